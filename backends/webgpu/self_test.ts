@@ -38,18 +38,6 @@ const FLOAT64: Probe = {
   onHost: (x, y) => [x + y, x * y, x / y, Math.sqrt(x)],
 };
 
-/** Mesa 22.3 gets the order of a widened int32 and a constant wrong. */
-const SIGN_EXTENSION: Probe = {
-  name: "signExtension",
-  dtype: "float32",
-  array: Float32Array,
-  pairs: [[-83, 83], [0, -1], [7, 8], [-(2 ** 31), 2 ** 30]],
-  onDevice: (x, y) =>
-    [x, y].map((value) => value.cast("int32").cast("int64"))
-      .flatMap((wide) => [wide.lt(0), wide.le(7)]).map((holds) => holds.cast("float32")),
-  onHost: (x, y) => [x, y].flatMap((value) => [value < 0, value <= 7]).map(Number),
-};
-
 const HALF_PACKING: Probe = {
   name: "halfPacking",
   dtype: "float32",
@@ -134,9 +122,6 @@ export async function runSelfTests(gpu: Gpu): Promise<void> {
     for (const value of [1, 2, 3]) {
       if (!await readsBack(gpu, value) || gpu.reader.retries > 0) gpu.reader.early = false;
     }
-  }
-  if (gpu.abilities.signExtension && !await passes(gpu, SIGN_EXTENSION)) {
-    gpu.withdraw({ signExtension: false });
   }
   if (gpu.abilities.float64 && !await passes(gpu, FLOAT64)) gpu.withdraw({ float64: false });
   if (gpu.abilities.exactHalfPacking && !await passes(gpu, HALF_PACKING)) {

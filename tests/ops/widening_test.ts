@@ -1,7 +1,6 @@
 // Mesa 22.3 misjudges how a sign-extended int32 compares with a constant. Any op that looks at the sign of an
 // int64 would then go wrong in the kernel that widens its operand.
 import assert from "node:assert/strict";
-import { openWebGpu } from "../../backends/webgpu/mod.ts";
 import { useBackend } from "../../dispatch/devices.ts";
 import { fuse, tensor } from "../../mod.ts";
 import { differenceOnGpu, searchForFault } from "../support/check.ts";
@@ -34,21 +33,13 @@ const usesOfTheSign = fuse((narrow, y) => {
   ];
 });
 
-const byWords = async () => {
-  const gpu = await openWebGpu();
-  gpu.withdraw({ signExtension: false });
-  return gpu;
-};
-
-for (const [how, open] of [["", gpuBackend], [" by words", byWords]]) {
-  gpuTest(`an integer that a kernel widens to int64${how} keeps its value`, async () => {
-    useBackend(await open());
-    for (const dtype of ["int8", "int16", "int32", "uint32"]) {
-      const operands = operandsIn([dtype, "int64"].map((dtype) => ({ kind: "tensor", dtype })), "contiguous");
-      const findFault = (specs) =>
-        differenceOnGpu((device) => usesOfTheSign(...specs.map((spec) => makeOperand(spec, device))));
-      const fault = await searchForFault(dtype, operands, findFault, { seed: SEED, runs: 5 * RUNS });
-      assert(!fault, fault);
-    }
-  });
-}
+gpuTest("an integer that a kernel widens to int64 keeps its value", async () => {
+  useBackend(await gpuBackend());
+  for (const dtype of ["int8", "int16", "int32", "uint32"]) {
+    const operands = operandsIn([dtype, "int64"].map((dtype) => ({ kind: "tensor", dtype })), "contiguous");
+    const findFault = (specs) =>
+      differenceOnGpu((device) => usesOfTheSign(...specs.map((spec) => makeOperand(spec, device))));
+    const fault = await searchForFault(dtype, operands, findFault, { seed: SEED, runs: 5 * RUNS });
+    assert(!fault, fault);
+  }
+});

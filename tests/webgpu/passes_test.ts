@@ -68,28 +68,21 @@ Deno.test("emulation removes the 64-bit types in turn", () => {
   assert(!words.has("uint64") && !words.has("int64") && words.has("pair"));
 });
 
-Deno.test("native 64-bit code extends an integer by its own sign", () => {
-  const kernel = through(kernelOf("int32", (x) => x.cast("uint64"), "uint64"), completeInt64);
-  assert.deepEqual(nodesOf(kernel).filter(({ op }) => op === "cast").map(({ result }) => result.type), [
-    "int64",
-  ]);
+Deno.test("native 64-bit code leaves the compiler no sign to extend", () => {
+  for (const from of ["int8", "int16", "int32", "uint8", "uint16", "uint32"]) {
+    for (const to of ["int64", "uint64"]) {
+      const widenings = nodesOf(lower(kernelOf(from, (x) => x.cast(to), to), { int64: true }))
+        .filter(({ op, result }) => op === "cast" && result.type.endsWith("int64"))
+        .map(({ args, result }) => [args[0].type.startsWith("int"), result.type]);
+      assert.deepEqual(widenings, from.startsWith("int") ? [] : [[false, "uint64"]]);
+    }
+  }
 });
 
 Deno.test("narrow integers are wrapped after each operation that can overflow", () => {
   const kernel = through(kernelOf("uint8", (x, y) => x.add(y).mul(y).max(x)), widenIntegers);
   assert(!typesIn(kernel).has("uint8"));
   assert.equal(countOf(kernel, "and"), 2);
-});
-
-Deno.test("a sign is extended by words only where the device's own cast is faulty", () => {
-  for (const from of ["int8", "int16", "int32"]) {
-    for (const to of ["int64", "uint64"]) {
-      const casts = (signExtension) =>
-        nodesOf(lower(kernelOf(from, (x) => x.cast(to), to), { int64: true, signExtension }))
-          .filter(({ op, result }) => op === "cast" && result.type === "int64").length;
-      assert.deepEqual([casts(true), casts(false)], [1, 0]);
-    }
-  }
 });
 
 Deno.test("unrolling copies a body, with locals of its own", () => {

@@ -6,7 +6,7 @@ import { makeFloatsExact } from "./exact_floats.ts";
 import { guardFloat64Division } from "./guard_division.ts";
 import { hideBounds } from "./hide_bounds.ts";
 import { keepRolled } from "./keep_rolled.ts";
-import { completeInt64, emulateInt64, extendSignsByWords } from "./lower_int64.ts";
+import { completeInt64, emulateInt64 } from "./lower_int64.ts";
 import { lowerReductions, lowerReductionsWithSubgroups } from "./lower_reductions.ts";
 import { packWords } from "./pack_words.ts";
 import type { Pass } from "./rewrite.ts";
@@ -17,8 +17,6 @@ import { widenIntegers } from "./widen_integers.ts";
 /** What a device's shaders can do. With everything false they are core WGSL. */
 export interface Target {
   readonly int64: boolean;
-  /** Whether its own cast from int32 to int64 can be trusted. */
-  readonly signExtension: boolean;
   /** Only with `int64`, through which its bits are reached. */
   readonly float64: boolean;
   /** Whether the built-in float16 conversions round to even and keep subnormals. */
@@ -40,7 +38,6 @@ function passesFor(target: Target): Pass[] {
     packWords,
     ...(target.float64 ? [] : [emulateFloat64]),
     target.int64 ? completeInt64 : emulateInt64,
-    ...(target.int64 && !target.signExtension ? [extendSignsByWords] : []),
     widenIntegers,
     ...(target.software ? [hideBounds] : []),
     dropDeadCode,

@@ -16,23 +16,16 @@ export const completeInt64: Pass = definePass({
         : a.cast("uint64").mul(b.cast("uint64")).high();
     }
     if (node.op === "cast" && isBigInteger(node.result.type) && !isBigInteger(a.type)) {
-      // Deno's compiler extends by the sign of the result, not of the operand.
-      return a.cast(isSigned(a.type) ? "int64" : "uint64").bitcast(node.result.type);
+      // Deno's compiler extends by the sign of the result, not of the operand, and Mesa 22.3 misjudges how an
+      // extended sign compares with a constant. So no compiler is left to extend one.
+      const bits = isSigned(a.type) ? join("uint64", a.cast("uint32"), signWord(a)) : a.cast("uint64");
+      return bits.bitcast(node.result.type);
     }
-    // It also aborts on a 64-bit count of leading zeros.
+    // Deno's compiler aborts on a 64-bit count of leading zeros.
     if (node.op === "leadingZeros" && a.type === "uint64") {
       return pairs.leadingZerosOfWords(a.low(), a.high());
     }
     return undefined;
-  },
-});
-
-/** Builds a widened signed integer from two words, so that the compiler sees no sign extension. */
-export const extendSignsByWords: Pass = definePass({
-  node(node, [a]) {
-    const extendsSign = node.kind === "primitive" && node.op === "cast" && node.result.type === "int64" &&
-      a.type !== "int64" && isSigned(a.type);
-    return extendsSign ? join("int64", a.cast("uint32"), signWord(a)) : undefined;
   },
 });
 

@@ -70,7 +70,6 @@ export async function openDevice(settings: Settings): Promise<OpenDevice> {
     description: description || `${vendor} ${architecture}`.trim() || "unnamed adapter",
     abilities: {
       int64: has(INT64),
-      signExtension: has(INT64),
       float64: has(INT64) && has(FLOAT64),
       subgroups: has(SUBGROUPS),
       exactHalfPacking: !portable,
