@@ -11,7 +11,7 @@ import { type AxisOption, flatten } from "./axes.ts";
 import { composite } from "./composite.ts";
 import { joinDevice } from "./join_device.ts";
 import { gatherOperands, promoteInputs } from "./operands.ts";
-import type { Promoted, TensorLike } from "./result_types.ts";
+import type { AllPromoted, TensorLike } from "./result_types.ts";
 import { sliceLayout, type SliceSpec } from "./slice_specs.ts";
 import { relaid, type Tensor, viewOf, wrap } from "./tensor.ts";
 
@@ -47,10 +47,7 @@ function shapesOf(op: string, list: unknown): Shape[] {
  * The dtype that a list of tensors meets in.
  * @internal
  */
-export type Joined<List extends readonly Tensor[]> = List extends
-  readonly [infer Head extends Tensor, ...infer Rest extends readonly Tensor[]]
-  ? Rest extends readonly [] ? Head["dtype"] : Promoted<Head["dtype"], Joined<Rest>>
-  : Promoted<List[number]["dtype"], List[number]["dtype"]>;
+export type Joined<List extends readonly Tensor[]> = AllPromoted<{ [I in keyof List]: List[I]["dtype"] }>;
 
 /**
  * Joins tensors along an axis that they have, the first by default. With `axis: null` it flattens them first.

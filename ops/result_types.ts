@@ -51,6 +51,17 @@ export type Promoted<A extends DType, B extends DType> = A extends "bool" ? B
   : B extends FloatDType ? B
   : NarrowestHolder<A, B>;
 
+/**
+ * The dtype that several tensors meet in. Integers that do not meet each other still yield to a float.
+ * @internal
+ */
+export type AllPromoted<DTypes extends readonly DType[]> = DTypes extends
+  readonly [infer Head extends DType, ...infer Rest extends readonly DType[]]
+  ? Rest extends readonly [] ? Head : Beside<Head, AllPromoted<Rest>>
+  : Promoted<DTypes[number], DTypes[number]>;
+
+type Beside<A extends DType, B extends DType> = [B] extends [never] ? Extract<A, FloatDType> : Promoted<A, B>;
+
 /** A `number` that is not a literal may be whole or not, so both dtypes are possible. */
 export type WithScalar<D extends DType, S> = D extends FloatDType ? D
   : S extends boolean ? D

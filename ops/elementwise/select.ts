@@ -1,5 +1,5 @@
 // The ops whose result is one of their operands.
-import type { DType } from "../../dispatch/dtype.ts";
+import type { DType, FloatDType } from "../../dispatch/dtype.ts";
 import { defineStub } from "../../dispatch/registry.ts";
 import { checkNoOptions } from "../arguments.ts";
 import { composite } from "../composite.ts";
@@ -66,10 +66,11 @@ export function where<
 export type Bound = TensorLike | null | undefined;
 
 /**
- * The dtype that a tensor and its bounds meet in. A scalar has its say after the tensors.
+ * The dtype that a tensor and its bounds meet in. A float has its say first, and a scalar last.
  * @internal
  */
-export type Clipped<T, Low, High> = Low extends Tensor ? Meet<Tensor<Meet<T, Low>>, High>
+export type Clipped<T, Low, High> = Low extends Tensor
+  ? High extends Tensor<FloatDType> ? Meet<Tensor<Meet<Low, High>>, T> : Meet<Tensor<Meet<T, Low>>, High>
   : Meet<Tensor<Meet<T, High>>, Low>;
 
 type Meet<T, B> = Common<T, B extends TensorLike ? B : boolean>;

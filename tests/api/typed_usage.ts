@@ -3,6 +3,8 @@ import {
   add,
   bincount,
   bitwiseAnd,
+  clip,
+  concat,
   type DataArrays,
   divmod,
   type DType,
@@ -17,6 +19,7 @@ import {
   random,
   scatterAdd,
   scope,
+  stack,
   sub,
   take,
   type Tensor,
@@ -240,6 +243,33 @@ export function anyFloat<D extends FloatDType>(t: Tensor<D>, n: number): Tensor<
   // @ts-expect-error: no float has bits
   t.bitwiseNot();
   return sub(1, t.mul(n).exp().div(t).sub(0.5).sqrt()).cumsum().softmax().mean();
+}
+
+export function lists<D extends DType, T extends Tensor, List extends readonly Tensor[]>(
+  [i8, u64, half]: [Tensor<"int8">, Tensor<"uint64">, Tensor<"float16">],
+  [t, generic, some, either]: [Tensor, Tensor<D>, T, Tensor<"int8" | "uint64">],
+  [ids, generics, list]: [readonly Tensor<"uint64">[], Tensor<D>[], List],
+): Tensor[] {
+  typeOf(concat([half, u64, i8])).is<Tensor<"float16">>();
+  typeOf(stack([u64, i8, half])).is<Tensor<"float16">>();
+  typeOf(clip(u64, i8, half)).is<Tensor<"float16">>();
+  typeOf(u64.clip(half, i8)).is<Tensor<"float16">>();
+  typeOf(concat(ids)).is<Tensor<"uint64">>();
+  typeOf(concat([half, ...ids])).is<Tensor<"float16">>();
+  typeOf(concat([tensor([1]), tensor([1n])])).is<Tensor<"float32">>();
+  return [
+    concat([t, u64]),
+    concat([either, either]),
+    concat([generic, generic, u64]),
+    concat([some, i8]),
+    concat(generics),
+    concat([...generics, generic]),
+    concat<List>(list),
+    stack(list),
+    stack([...list, some]),
+    stack(ids.map((id) => id.add(1))),
+    [ids].map((each) => stack(each))[0],
+  ];
 }
 
 export function someDTypes(bytes: Tensor<"int8" | "uint8">, t: Tensor): void {
