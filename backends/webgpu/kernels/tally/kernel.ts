@@ -1,7 +1,7 @@
 // The kernel that takes each term, or a 1 for each index, to its slot.
 import { type DType, DTYPES, isBigInteger, isFloat, isSigned } from "../../../../dispatch/dtype.ts";
 import { builtin, forRange, repeat, when } from "../../ir/control.ts";
-import { localArray, variable } from "../../ir/memory.ts";
+import { localArray, type Memory, variable } from "../../ir/memory.ts";
 import { constant, type Value } from "../../ir/value.ts";
 import { toWords } from "../../numerics/words.ts";
 import type { Binding } from "../../runtime/buffers.ts";
@@ -40,6 +40,9 @@ export interface TallyArgs {
   readonly rounds: number;
   readonly copies: number;
 }
+
+/** How many terms a thread with local bins loads at once. Without them it has only one. */
+export const BATCH = 8;
 
 /** How many indices a counting thread loads at once. */
 export function lanesOf(indices: DType): number {
@@ -87,25 +90,38 @@ export const launchTally: Launcher<TallyForm, TallyArgs> = defineKernel<TallyFor
       );
     }
 
-    function addTerm(item: Value, term: Value, update: Update): void {
-      const [outer, which, column] = unravel(item, [items, count, inner]);
-      at(indices.load(which), (position) => {
-        const slot = outer.mul(length).add(position).mul(inner).add(column);
-        update(
-          slot,
-          form.scaling ? [scaleOf(term)] : scales ? toFixedPoint(term, scales.load(slot)) : toWords(term),
-        );
+    const batch = terms && form.local ? BATCH : 1;
+
+    /** Loads a batch before it uses any, so that the loads are in flight together. */
+    function addTerms(terms: Memory, first: Value, update: Update): void {
+      const loaded = localArray(terms.type, batch, "terms"), ids = localArray(form.indices, batch, "ids");
+      const itemAt = (i: Value): Value => first.add(i.mul(WORKGROUP_SIZE));
+      repeat(batch, (i) => {
+        const item = itemAt(i).min(end.sub(1));
+        loaded.store(i, terms.load(item));
+        ids.store(i, indices.load(unravel(item, [items, count, inner])[1]));
       });
+      repeat(batch, (i) =>
+        when(itemAt(i).lt(end), () =>
+          at(ids.load(i), (position) => {
+            const [outer, , column] = unravel(itemAt(i), [items, count, inner]);
+            const slot = outer.mul(length).add(position).mul(inner).add(column);
+            const term = loaded.load(i).cast(form.total);
+            update(
+              slot,
+              form.scaling ? [scaleOf(term)] : scales ? toFixedPoint(term, scales.load(slot)) : toWords(term),
+            );
+          })));
     }
 
     const share = rounds.mul(WORKGROUP_SIZE), start = builtin("workgroupIndex").mul(share);
+    const end = start.add(share).min(items);
     const work = (update: Update): void =>
       forRange(
         start.add(builtin("thread")),
-        start.add(share).min(items),
-        WORKGROUP_SIZE,
-        (item) =>
-          terms ? addTerm(item, terms.load(item).cast(form.total), update) : countVector(item, update),
+        end,
+        WORKGROUP_SIZE * batch,
+        (item) => terms ? addTerms(terms, item, update) : countVector(item, update),
       );
     const merge = form.scaling ? "max" : "add";
     if (form.local) withLocalBins(merge, planes, slots, copies, work);

@@ -14,11 +14,11 @@ import { Program } from "../program.ts";
 import { copyInto, withWorkspace } from "../workspace.ts";
 import { copiesFor } from "./bins.ts";
 import { finishTotal, wordsOfTotal } from "./fixed_point.ts";
-import { lanesOf, launchTally, type TallyArgs } from "./kernel.ts";
+import { BATCH, lanesOf, launchTally, type TallyArgs } from "./kernel.ts";
 
 /** Local bins cost a workgroup a clearing and a merge, so there are only enough workgroups to fill a large GPU. */
 const WORKGROUPS = 1024;
-const MIN_ROUNDS = 4, MAX_ROUNDS = 256;
+const MIN_ROUNDS = BATCH, MAX_ROUNDS = 256;
 
 /** What differs between the launches of one call. */
 type Pass = Pick<TallyArgs, "indices" | "terms" | "scales" | "count" | "items">;
