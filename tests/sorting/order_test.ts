@@ -20,6 +20,12 @@ async function checkSizes() {
     await checkRows("float32", [3, length], [1], length);
   }
   for (const length of [2048, 2049]) await checkRows("int64", [2, length], [7], length);
+  // Every depth of merging, with little padding and with much, and a last workgroup that is not full.
+  for (let pitch = 4; pitch <= 2048; pitch *= 2) {
+    for (const [dtype, length] of [["int8", pitch - 1], ["uint32", pitch + 1], ["uint64", pitch / 2 + 1]]) {
+      await checkRows(dtype, [4096 / pitch + 1, length], [2], length + Math.log2(pitch));
+    }
+  }
   await checkRows("int16", [2, 130_000], [3, 5000], 1);
   await checkRows("uint8", [2100, 130], [2], 2);
 }

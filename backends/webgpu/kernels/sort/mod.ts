@@ -9,11 +9,12 @@ import { copyInto, withWorkspace, type Workspace } from "../workspace.ts";
 import { inBatches, reshaped } from "./batches.ts";
 import { allocateTally } from "./count.ts";
 import { bitsOf, type Ordering, orderingOf } from "./keys.ts";
+import { SHORT_ROW } from "./merge.ts";
 import { type Job, type Source, type Target, temporary } from "./rows.ts";
 import { sortByDigit } from "./scatter.ts";
 import { searchsorted } from "./search.ts";
 import { selectFront } from "./select.ts";
-import { SHORT_ROW, sortShortRows } from "./short_rows.ts";
+import { sortShortRows } from "./short_rows.ts";
 
 function allocateRows(job: Job, length: number): Source {
   const size = job.rows * length;

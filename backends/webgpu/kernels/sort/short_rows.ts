@@ -1,73 +1,44 @@
-// Sorts rows that fit in shared memory, several to a workgroup, in one dispatch. It is a merge sort in which
-// each element stays with its thread, and finds its place in the merged run by searching the other run.
-import { barrier, breakIf, builtin, loop, repeat, unless, when } from "../../ir/control.ts";
-import { localArray, sharedArray, variable } from "../../ir/memory.ts";
+// Sorts rows that fit in shared memory, several to a workgroup, in one dispatch.
+import { builtin, forRange, unless, when } from "../../ir/control.ts";
 import { constant, type Value } from "../../ir/value.ts";
-import { defineKernel, WORKGROUP_SIZE } from "../define.ts";
+import { defineKernel } from "../define.ts";
 import { declareKeys, type KeyType } from "./keys.ts";
+import { SHORT_ROW, Slots } from "./merge.ts";
 import { declareSourceIndices, declareTarget, type Job } from "./rows.ts";
 
-/** The keys that fill 16 KiB. */
-export const SHORT_ROW: Readonly<Record<KeyType, number>> = { uint32: 4096, uint64: 2048 };
+/** The power of two that a row is padded to, as its exponent. */
+function pitchBits({ length }: Job): number {
+  return 32 - Math.clz32(length - 1);
+}
 
-/** Workgroups take more rows each only once there are this many. */
-const BUSY_WORKGROUPS = 1024;
-
-const launch = defineKernel<KeyType, Job & { rowsEach: number }>({
+const launch = defineKernel<KeyType, Job>({
   name: (type) => `sort_short_rows_${type}`,
   build(k, type) {
     const source = k.input("source", type, (job) => job.source.values), given = declareSourceIndices(k);
     const values = declareTarget(k, "values", type), indices = declareTarget(k, "indices", "uint32");
-    const [rows, length, keep, rowsEach] = (["rows", "length", "keep", "rowsEach"] as const)
+    const [rows, length, keep] = (["rows", "length", "keep"] as const)
       .map((name) => k.index(name, (job) => job[name]));
-    const keyOf = declareKeys(k, type), items = SHORT_ROW[type] / WORKGROUP_SIZE;
-    const firstRow = builtin("workgroupIndex").mul(rowsEach), first = firstRow.mul(length);
-    const size = rows.sub(firstRow).min(rowsEach).mul(length), shared = sharedArray(type, SHORT_ROW[type]);
-    const keys = localArray(type, items, "keys"), ranks = localArray("uint32", items, "ranks");
-    const starts = localArray("uint32", items, "starts");
-    const eachItem = (body: (item: Value, slot: Value) => void): void =>
-      repeat(items, (item) => {
-        const slot = item.mul(WORKGROUP_SIZE).add(builtin("thread"));
-        when(slot.lt(size), () => body(item, slot));
-      });
+    const keyOf = declareKeys(k, type), slots = new Slots(type);
+    const bits = k.index("pitchBits", pitchBits), pitch = constant("uint32", 1).shl(bits);
+    const firstRow = builtin("workgroupIndex").mul(constant("uint32", SHORT_ROW[type]).shr(bits));
+    const rowOf = (slot: Value): Value => firstRow.add(slot.shr(bits));
+    const columnOf = (slot: Value): Value => slot.and(pitch.sub(1));
 
-    function merge(item: Value, width: Value): void {
-      const key = keys.load(item), rank = ranks.load(item), start = starts.load(item);
-      const within = rank.and(width.sub(1)), own = rank.sub(within), other = own.xor(width);
-      const begin = start.add(other), end = start.add(other.add(width).min(length));
-      const at = variable(begin), step = variable(width), yieldsTies = other.lt(own);
-      loop(() => {
-        const next = at.get().add(step.get()), probe = shared.load(next.min(end).sub(1));
-        const precedes = probe.lt(key).or(yieldsTies.and(probe.eq(key)));
-        at.set(precedes.and(next.le(end)).select(next, at.get()));
-        step.set(step.get().shr(1));
-        breakIf(step.get().eq(0));
-      });
-      ranks.store(item, own.min(other).add(within).add(at.get().sub(begin)));
-    }
-
-    repeat(items, (item) => {
-      const slot = item.mul(WORKGROUP_SIZE).add(builtin("thread")), start = slot.div(length).mul(length);
-      keys.store(item, keyOf(source.load(first.add(slot.min(size.sub(1))))));
-      starts.store(item, start);
-      ranks.store(item, slot.sub(start));
+    // Padding has the largest key, and stays behind its equals.
+    slots.fill((slot) => {
+      const column = columnOf(slot),
+        from = rowOf(slot).min(rows.sub(1)).mul(length).add(column.min(length.sub(1)));
+      return column.lt(length).select(keyOf(source.load(from)), -1);
     });
-    const width = variable(constant("uint32", 1));
-    loop(() => {
-      breakIf(width.get().ge(length));
-      eachItem((item) => shared.store(starts.load(item).add(ranks.load(item)), keys.load(item)));
-      barrier();
-      eachItem((item) => merge(item, width.get()));
-      barrier();
-      width.set(width.get().shl(1));
-    });
-    eachItem((item, slot) => {
-      const rank = ranks.load(item), start = starts.load(item), from = first.add(slot);
-      when(rank.lt(keep), () => {
-        const to = firstRow.add(start.div(length)).mul(keep).add(rank);
+    slots.sortRuns(pitch);
+    forRange(Math.log2(slots.items), bits, 1, (level) => slots.merge(constant("uint32", 1).shl(level)));
+    slots.drain((slot, origin) => {
+      const row = rowOf(slot), rank = columnOf(slot), column = columnOf(origin);
+      when(row.lt(rows).and(rank.lt(keep)), () => {
+        const from = row.mul(length).add(column), to = row.mul(keep).add(rank);
         when(values.present, () => values.buffer.store(to, source.load(from)));
         when(indices.present, () => {
-          indices.buffer.store(to, unless(given.present, slot.sub(start), () => given.buffer.load(from)));
+          indices.buffer.store(to, unless(given.present, column, () => given.buffer.load(from)));
         });
       });
     });
@@ -75,8 +46,6 @@ const launch = defineKernel<KeyType, Job & { rowsEach: number }>({
 });
 
 export function sortShortRows(job: Job): void {
-  const { rows, length, ordering: { type } } = job;
-  const enough = Math.max(Math.floor(WORKGROUP_SIZE / length), Math.ceil(rows / BUSY_WORKGROUPS));
-  const rowsEach = Math.min(enough, Math.floor(SHORT_ROW[type] / length));
-  launch(job.space.gpu, type, { ...job, rowsEach }, Math.ceil(rows / rowsEach));
+  const { type } = job.ordering;
+  launch(job.space.gpu, type, job, Math.ceil(job.rows / (SHORT_ROW[type] >> pitchBits(job))));
 }
