@@ -8,7 +8,7 @@ import { emulateFloat64 } from "../../backends/webgpu/passes/emulate_float64.ts"
 import { makeFloatsExact } from "../../backends/webgpu/passes/exact_floats.ts";
 import { keepRolled } from "../../backends/webgpu/passes/keep_rolled.ts";
 import { lower } from "../../backends/webgpu/passes/lower.ts";
-import { completeInt64, emulateInt64 } from "../../backends/webgpu/passes/lower_int64.ts";
+import { emulateInt64 } from "../../backends/webgpu/passes/lower_int64.ts";
 import { packWords } from "../../backends/webgpu/passes/pack_words.ts";
 import { unroll } from "../../backends/webgpu/passes/unroll.ts";
 import { widenHalves, widenHalvesInHardware } from "../../backends/webgpu/passes/widen_halves.ts";
