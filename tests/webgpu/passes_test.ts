@@ -1,7 +1,7 @@
 // Each pass on IR alone. The suites in tests/ops check the values that the lowered kernels give.
 import assert from "node:assert/strict";
 import { repeat } from "../../backends/webgpu/ir/control.ts";
-import { variable } from "../../backends/webgpu/ir/memory.ts";
+import { localArray, variable } from "../../backends/webgpu/ir/memory.ts";
 import { verify } from "../../backends/webgpu/ir/verify.ts";
 import { dropDeadCode } from "../../backends/webgpu/passes/drop_dead_code.ts";
 import { emulateFloat64 } from "../../backends/webgpu/passes/emulate_float64.ts";
@@ -83,6 +83,21 @@ Deno.test("narrow integers are wrapped after each operation that can overflow", 
   const kernel = through(kernelOf("uint8", (x, y) => x.add(y).mul(y).max(x)), widenIntegers);
   assert(!typesIn(kernel).has("uint8"));
   assert.equal(countOf(kernel, "and"), 2);
+});
+
+Deno.test("an unrolled kernel keeps its arrays of 64-bit values as words", () => {
+  for (const dtype of ["int64", "uint64", "float64"]) {
+    const kernel = kernelOf(dtype, (x, y) => {
+      const held = localArray(dtype, 3, "held");
+      held.store(0, x);
+      held.store(2, y);
+      return held.load(2);
+    });
+    const accesses = nodesOf(lower(kernel, { int64: true, float64: true, unroll: true }))
+      .filter(({ kind, place }) => kind !== "declare" && place?.name === "held");
+    assert.deepEqual(accesses.map(({ args }) => args.at(-1).constant), [0, 3, 2, 5, 2, 5]);
+    assert(accesses.every(({ place }) => place.type === "uint32" && place.length === 6));
+  }
 });
 
 Deno.test("unrolling copies a body, with locals of its own", () => {

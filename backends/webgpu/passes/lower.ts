@@ -10,6 +10,7 @@ import { completeInt64, emulateInt64 } from "./lower_int64.ts";
 import { lowerReductions, lowerReductionsWithSubgroups } from "./lower_reductions.ts";
 import { packWords } from "./pack_words.ts";
 import type { Pass } from "./rewrite.ts";
+import { splitLocals } from "./split_locals.ts";
 import { unroll } from "./unroll.ts";
 import { widenHalves, widenHalvesInHardware } from "./widen_halves.ts";
 import { widenIntegers } from "./widen_integers.ts";
@@ -41,7 +42,7 @@ function passesFor(target: Target): Pass[] {
     widenIntegers,
     ...(target.software ? [hideBounds] : []),
     dropDeadCode,
-    ...(target.unroll ? [unroll] : target.software ? [keepRolled] : []),
+    ...(target.unroll ? [unroll, splitLocals] : target.software ? [keepRolled] : []),
   ];
 }
 
