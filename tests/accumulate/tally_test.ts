@@ -20,6 +20,13 @@ onEachDevice("bincount counts in few bins and in many", async () => {
   );
 });
 
+onEachDevice("each weight counts once where a thread's share ends within a batch of loads", async () => {
+  const weights = Int32Array.from({ length: 9 * 2 ** 18 - 5 }, (_, i) => i + 1), sums = [0, 0, 0];
+  for (const weight of weights) sums[weight % 3] += weight;
+  using t = tensor(weights);
+  assert.deepEqual(await t.remainder(3).bincount({ length: 3, weights: t }).toArray(), sums.map(BigInt));
+});
+
 onEachDevice("a million updates of one index all count", async () => {
   const count = 2 ** 20, indices = full([count], -1, { dtype: "int32" });
   // The longer target does not fit a workgroup's memory.
