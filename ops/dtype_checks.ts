@@ -3,7 +3,7 @@
 // A conditional type of a type parameter is never resolved, so a check of `D` itself would refuse all generic
 // code. An op checks the operand's bound instead: `D` where that is known, else the constraint of `D`.
 import type { DType, FloatDType, IntegerDType } from "../dispatch/dtype.ts";
-import type { Common, FloatOf, Promoted, WithScalar } from "./result_types.ts";
+import type { AllPromoted, Common, FloatOf, Promoted, WithScalar } from "./result_types.ts";
 import type { Tensor } from "./tensor.ts";
 
 /** @internal */
@@ -15,11 +15,12 @@ type BoxOfEach = { [D in DType]: { readonly dtype: D } };
 interface Boxes extends BoxOfEach {}
 
 /**
- * Never set. Inference looks through the indexed access to the constraint of `D`.
+ * Never set. Inference looks through the indexed access to the constraint of `D`. It lies one level down because,
+ * where `D` is a generic union, the checker cannot match it with itself inside an intersection.
  * @internal
  */
 export interface Bounded<D extends DType> {
-  readonly [BOUND]: Boxes[D];
+  readonly [BOUND]: { readonly box: Boxes[D] };
 }
 
 /**
@@ -27,7 +28,7 @@ export interface Bounded<D extends DType> {
  * @internal
  */
 export interface Within<X extends DType> {
-  readonly [BOUND]?: { readonly dtype: X } | object;
+  readonly [BOUND]?: { readonly box: { readonly dtype: X } } | object;
 }
 
 /**
@@ -98,6 +99,22 @@ export type Second<R extends Rule, A, B, X extends DType, Y extends DType> =
   & B
   & Within<Y>
   & Check<R, Meeting<A, B, X, Y>>;
+
+/**
+ * Infers the bounds of a list. It stands beside the list's own type in a union, and admits no further value:
+ * an intersection would not take a choice between tuples.
+ * @internal
+ */
+export type AllWithin<Bounds extends readonly DType[]> =
+  & { readonly [I in keyof Bounds]: Within<Bounds[I]> }
+  & Refused<"expected a list of tensors">;
+
+/**
+ * Refuses bounds that meet in no dtype.
+ * @internal
+ */
+export type CheckAll<Bounds extends readonly DType[]> = Bounds extends readonly [] ? unknown
+  : Check<"same", AllPromoted<Bounds>>;
 
 /**
  * The result dtype of computing in `D`, whose bound is `X`. It is `D` itself where it can be.

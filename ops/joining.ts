@@ -9,6 +9,7 @@ import type { View } from "../dispatch/view.ts";
 import { checkAxis, checkAxisOptions, checkCount, checkInteger } from "./arguments.ts";
 import { type AxisOption, flatten } from "./axes.ts";
 import { composite } from "./composite.ts";
+import type { AllWithin, CheckAll } from "./dtype_checks.ts";
 import { joinDevice } from "./join_device.ts";
 import { gatherOperands, promoteInputs } from "./operands.ts";
 import type { AllPromoted, TensorLike } from "./result_types.ts";
@@ -56,8 +57,9 @@ export type Joined<List extends readonly Tensor[]> = AllPromoted<{ [I in keyof L
  * await concat([tensor([1, 2]), tensor([3, 4])]).toArray(); // [1, 2, 3, 4]
  * ```
  */
-export function concat<const List extends readonly Tensor[]>(
-  list: List,
+export function concat<const List extends readonly Tensor[], Bounds extends readonly DType[] = DType[]>(
+  this: CheckAll<Bounds>,
+  list: List | AllWithin<Bounds>,
   options?: AxisOption | { readonly axis: null },
 ): Tensor<Joined<List>>;
 export function concat(list: readonly Tensor[], options?: unknown): Tensor {
@@ -89,8 +91,9 @@ export function concat(list: readonly Tensor[], options?: unknown): Tensor {
  * await stack([tensor([1, 2]), tensor([3, 4])]).toArray(); // [[1, 2], [3, 4]]
  * ```
  */
-export function stack<const List extends readonly Tensor[]>(
-  list: List,
+export function stack<const List extends readonly Tensor[], Bounds extends readonly DType[] = DType[]>(
+  this: CheckAll<Bounds>,
+  list: List | AllWithin<Bounds>,
   options?: AxisOption,
 ): Tensor<Joined<List>>;
 export function stack(list: readonly Tensor[], options?: AxisOption): Tensor {

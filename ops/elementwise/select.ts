@@ -3,7 +3,7 @@ import type { DType, FloatDType } from "../../dispatch/dtype.ts";
 import { defineStub } from "../../dispatch/registry.ts";
 import { checkNoOptions } from "../arguments.ts";
 import { composite } from "../composite.ts";
-import type { Second, Within } from "../dtype_checks.ts";
+import type { CheckAll, Refused, Second, Within } from "../dtype_checks.ts";
 import { gatherOperands, promoteInputs, runElementwise, withCasts } from "../operands.ts";
 import type { Common, TensorLike } from "../result_types.ts";
 import { type Tensor, wrap } from "../tensor.ts";
@@ -76,16 +76,38 @@ export type Clipped<T, Low, High> = Low extends Tensor
 type Meet<T, B> = Common<T, B extends TensorLike ? B : boolean>;
 
 /**
+ * The bounds of `clip`. As in `AllWithin`, the second member only infers: the dtypes `Y` and `Z` of tensors.
+ * @internal
+ */
+export type Bounds<Low, High, Y extends DType, Z extends DType> =
+  | [low?: Low, high?: High]
+  | [low?: Tensor & Within<Y>, high?: Tensor & Within<Z>] & Refused<"expected tensors or scalars">;
+
+/**
+ * Refuses operands of `clip` whose tensors cannot meet, unless it may have a `Result` all the same, as when a
+ * bound may be null. Generic code leaves that type open, so it is asked last.
+ * @internal
+ */
+export type CheckClip<Result, X extends DType, Y extends DType, Z extends DType> = unknown extends
+  CheckAll<[X, Y, Z]> ? unknown : [Result] extends [never] ? CheckAll<[X, Y, Z]> : unknown;
+
+/**
  * `minimum(maximum(t, low), high)`, in the dtype that all three meet in.
  *
  * ```ts
  * await clip(tensor([-5, 1, 5]), 0, 2).toArray(); // [0, 1, 2]
  * ```
  */
-export function clip<T extends TensorLike, Low extends Bound = undefined, High extends Bound = undefined>(
-  t: T,
-  low?: Low,
-  high?: High,
+export function clip<
+  T extends TensorLike,
+  Low extends Bound = undefined,
+  High extends Bound = undefined,
+  X extends DType = "bool",
+  Y extends DType = "bool",
+  Z extends DType = "bool",
+>(
+  t: T & Within<X> & CheckClip<Clipped<T, Low, High>, X, Y, Z>,
+  ...bounds: Bounds<Low, High, Y, Z>
 ): Tensor<Clipped<T, Low, High>>;
 export function clip(t: TensorLike, low?: Bound, high?: Bound): Tensor {
   checkNoOptions("clip", arguments[3]);
@@ -102,9 +124,15 @@ export interface SelectMethods {
     b: Second<"same", A, B, X, Y>,
   ): Tensor<Common<A, B>>;
   /** `this.maximum(low).minimum(high)`. A bound that is null or undefined is left out. */
-  clip<T extends Tensor, Low extends Bound = undefined, High extends Bound = undefined>(
-    this: T,
-    low?: Low,
-    high?: High,
+  clip<
+    T extends Tensor,
+    Low extends Bound = undefined,
+    High extends Bound = undefined,
+    X extends DType = "bool",
+    Y extends DType = "bool",
+    Z extends DType = "bool",
+  >(
+    this: T & Within<X> & CheckClip<Clipped<T, Low, High>, X, Y, Z>,
+    ...bounds: Bounds<Low, High, Y, Z>
   ): Tensor<Clipped<T, Low, High>>;
 }

@@ -184,6 +184,16 @@ export function wrongDTypes(
   matmul(u64, i8);
   // @ts-expect-error: no dtype holds both
   i8.dot(u64);
+  // @ts-expect-error: no dtype holds both
+  concat([u64, i8]);
+  // @ts-expect-error: no dtype holds both
+  stack([i8, mask, u64], 1);
+  // @ts-expect-error: no dtype holds both
+  clip(u64, i8);
+  // @ts-expect-error: no dtype holds both
+  clip(0, u64, i8);
+  // @ts-expect-error: no dtype holds both
+  i8.clip(null, u64);
   // @ts-expect-error: indices are integers
   take(i8, f32);
   // @ts-expect-error: indices are integers
@@ -266,9 +276,29 @@ export function lists<D extends DType, T extends Tensor, List extends readonly T
     concat([...generics, generic]),
     concat<List>(list),
     stack(list),
+    stack(t.size ? [half, half] : [i8]),
+    stack([u64, i8, generic.exp()]),
     stack([...list, some]),
     stack(ids.map((id) => id.add(1))),
     [ids].map((each) => stack(each))[0],
+  ];
+}
+
+export function bounds<D extends DType, B extends TensorLike | null>(
+  [i8, u64, t]: [Tensor<"int8">, Tensor<"uint64">, Tensor<D>],
+  [like, bound, maybe]: [TensorLike, B, Tensor<"float32"> | null],
+): Tensor[] {
+  typeOf(i8.clip(t.size ? u64 : 0)).is<Tensor<"int8">>();
+  typeOf(i8.clip(maybe)).is<Tensor<"int8" | "float32">>();
+  return [clip(like, like, like), clip(t, bound, bound), clip(u64, i8, like), clip(u64, i8, t.exp())];
+}
+
+export function genericResults<D extends DType>(t: Tensor<D>): Tensor[] {
+  return [
+    t.exp().add(1),
+    t.sub(t.mean()).div(t.std()),
+    matmul(t.exp(), t.sqrt().neg()),
+    t.where(t.mean(), t.sum()),
   ];
 }
 
