@@ -1,5 +1,5 @@
 // Registers the two built-in backends, through the functions that any other backend would use.
-import { cpuBackend, cpuKernels } from "./backends/cpu/mod.ts";
+import { cpuBackend, cpuKernels } from "./backends/reference/mod.ts";
 import { webgpuFuser, webgpuKernels, webgpuProvider } from "./backends/webgpu/mod.ts";
 import { registerBackend, registerHost } from "./dispatch/devices.ts";
 import { registerFuser } from "./dispatch/graph/run.ts";

@@ -16,7 +16,7 @@ export type { Layout } from "./dispatch/layout.ts";
 export { type Iteration, planIteration, type Walk } from "./dispatch/plan.ts";
 export { defineStub, listRegistered, type Registered, type Stub } from "./dispatch/registry.ts";
 export type { ScalarOperand } from "./dispatch/scalar.ts";
-export { callStub, type StubCall } from "./ops/call_stub.ts";
+export { callStub, type StubCall } from "./ops/core/call_stub.ts";
 
 /**
  * Gives a stub, or the built-in op of that name, its kernel on one device.

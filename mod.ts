@@ -41,10 +41,10 @@ export {
   moveaxis,
   permuteDims,
   squeeze,
-} from "./ops/axes.ts";
-export { astype } from "./ops/cast.ts";
-export { maskedSelect, nonzero } from "./ops/compaction.ts";
-export { cumprod, cumsum, type CumulativeOptions } from "./ops/cumulative.ts";
+} from "./ops/shape/axes.ts";
+export { astype } from "./ops/elementwise/cast.ts";
+export { maskedSelect, nonzero } from "./ops/index/masks.ts";
+export { cumprod, cumsum, type CumulativeOptions } from "./ops/reduce/cumulative.ts";
 export { asarray, broadcastArrays, broadcastShapes, positive } from "./ops/conforming.ts";
 export {
   canCast,
@@ -55,7 +55,7 @@ export {
   type IntegerInfo,
   isDtype,
   resultType,
-} from "./ops/dtype_info.ts";
+} from "./ops/types/dtype_info.ts";
 export {
   type CreationOptions,
   empty,
@@ -66,22 +66,22 @@ export {
   onesLike,
   zeros,
   zerosLike,
-} from "./ops/creation.ts";
+} from "./ops/create/filled.ts";
 export * from "./ops/elementwise/aliases.ts";
 export { allClose, type CloseOptions, isClose } from "./ops/elementwise/closeness.ts";
 export { divmod } from "./ops/elementwise/derived.ts";
 export * from "./ops/elementwise/logical.ts";
 export * from "./ops/elementwise/primitives.ts";
 export * from "./ops/elementwise/shorthands.ts";
-export { fromBytes, tensor, type TensorOptions, type TensorValues } from "./ops/from_values.ts";
-export { fuse, type Fused, type FuseOptions, type Plan } from "./ops/fuse.ts";
-export { describeDevice, init } from "./ops/init.ts";
-export { type DiagonalOptions, eye, meshgrid, type MeshgridOptions, tril, triu } from "./ops/grids.ts";
-export { type Indices, take, takeAlongAxis, with } from "./ops/indexing.ts";
-export { concat, split, stack, unstack } from "./ops/joining.ts";
-export { arange, linspace, type LinspaceOptions } from "./ops/ranges.ts";
-export { memory, scope } from "./ops/lifetimes.ts";
-export { norm, type NormOptions } from "./ops/norm.ts";
+export { fromBytes, tensor, type TensorOptions, type TensorValues } from "./ops/create/from_values.ts";
+export { fuse, type Fused, type FuseOptions, type Plan } from "./transforms/fuse.ts";
+export { describeDevice, init } from "./ops/core/init.ts";
+export { type DiagonalOptions, eye, meshgrid, type MeshgridOptions, tril, triu } from "./ops/create/grids.ts";
+export { type Indices, take, takeAlongAxis, with } from "./ops/index/take.ts";
+export { concat, split, stack, unstack } from "./ops/shape/joining.ts";
+export { arange, linspace, type LinspaceOptions } from "./ops/create/ranges.ts";
+export { memory, scope } from "./ops/core/lifetimes.ts";
+export { norm, type NormOptions } from "./ops/linalg/norm.ts";
 export {
   dot,
   matmul,
@@ -90,17 +90,17 @@ export {
   type TensordotOptions,
   vecdot,
   type VecdotOptions,
-} from "./ops/products.ts";
-export { median, quantile, type QuantileOptions } from "./ops/quantiles.ts";
+} from "./ops/linalg/products.ts";
+export { median, quantile, type QuantileOptions } from "./ops/order/quantiles.ts";
 export {
   type IntegersOptions,
   type NormalOptions,
   random,
   type RandomOptions,
   type UniformOptions,
-} from "./ops/random.ts";
-export type { Item, Nested } from "./ops/read.ts";
-export type { ReduceOptions } from "./ops/reduce_call.ts";
+} from "./ops/create/random.ts";
+export type { Item, Nested } from "./ops/core/read.ts";
+export type { ReduceOptions } from "./ops/reduce/reduce_call.ts";
 export {
   all,
   any,
@@ -113,13 +113,20 @@ export {
   min,
   prod,
   sum,
-} from "./ops/reductions.ts";
-export type { TensorLike } from "./ops/result_types.ts";
-export { repeat, tile } from "./ops/repeating.ts";
+} from "./ops/reduce/reductions.ts";
+export type { TensorLike } from "./ops/types/result_types.ts";
+export { repeat, tile } from "./ops/index/repeating.ts";
 export { diff, type DiffOptions, pad, type PadOptions, type PadWidths, roll } from "./ops/shifting.ts";
-export { isin, type IsinOptions, type SearchOptions, searchsorted } from "./ops/searching.ts";
-export type { SliceRange, SliceSpec } from "./ops/slice_specs.ts";
-export { argsort, sort, type SortOptions, topk, type TopkOptions, type TopkResult } from "./ops/sorting.ts";
+export { isin, type IsinOptions, type SearchOptions, searchsorted } from "./ops/order/searching.ts";
+export type { SliceRange, SliceSpec } from "./ops/shape/slice_specs.ts";
+export {
+  argsort,
+  sort,
+  type SortOptions,
+  topk,
+  type TopkOptions,
+  type TopkResult,
+} from "./ops/order/sorting.ts";
 export {
   logSoftmax,
   logsumexp,
@@ -128,14 +135,14 @@ export {
   std,
   variance,
   type VarianceOptions,
-} from "./ops/statistics.ts";
+} from "./ops/reduce/statistics.ts";
 export {
   bincount,
   type BincountOptions,
   scatterAdd,
   type ScatterOptions,
   type WeightedBincountOptions,
-} from "./ops/tally.ts";
-export { Tensor } from "./ops/tensor.ts";
-export { unique, uniqueAll, uniqueCounts, uniqueInverse, type UniqueResult } from "./ops/unique.ts";
-export { broadcastTo, reshape, slice, transpose } from "./ops/views.ts";
+} from "./ops/index/sum_by_index.ts";
+export { Tensor } from "./ops/core/tensor.ts";
+export { unique, uniqueAll, uniqueCounts, uniqueInverse, type UniqueResult } from "./ops/order/unique.ts";
+export { broadcastTo, reshape, slice, transpose } from "./ops/shape/views.ts";

@@ -14,8 +14,8 @@ import {
 } from "./backends/webgpu/interop.ts";
 import { type DType, DTYPES } from "./dispatch/dtype.ts";
 import type { Shape } from "./dispatch/layout.ts";
-import { checkDType, checkOptions, checkShape } from "./ops/arguments.ts";
-import { type Tensor, viewOf, wrap } from "./ops/tensor.ts";
+import { checkDType, checkOptions, checkShape } from "./ops/core/arguments.ts";
+import { type Tensor, viewOf, wrap } from "./ops/core/tensor.ts";
 
 export type { BufferPlace };
 

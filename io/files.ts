@@ -1,7 +1,7 @@
 // `load` and `save`: they pick a format, and leave the rest to it and to the file system.
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
-import { checkOptions } from "../ops/arguments.ts";
-import { isTensor, type Tensor } from "../ops/tensor.ts";
+import { checkOptions } from "../ops/core/arguments.ts";
+import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { type Parts, startsWith } from "./bytes.ts";
 import { checkPath, readFile, replaceFile } from "./file_system.ts";
 import { decodeNpy, type NpyOptions, npyParts } from "./npy.ts";

@@ -1,10 +1,10 @@
 import { DTYPES } from "../dispatch/dtype.ts";
 import { blame, rangeError } from "../dispatch/errors.ts";
-import { checkInteger, checkOptions } from "../ops/arguments.ts";
-import { fromBytes } from "../ops/from_values.ts";
-import { bytesUnder } from "../ops/host_values.ts";
-import { type Tensor, viewOf } from "../ops/tensor.ts";
-import { transpose } from "../ops/views.ts";
+import { checkInteger, checkOptions } from "../ops/core/arguments.ts";
+import { fromBytes } from "../ops/create/from_values.ts";
+import { bytesUnder } from "../ops/core/host_values.ts";
+import { type Tensor, viewOf } from "../ops/core/tensor.ts";
+import { transpose } from "../ops/shape/views.ts";
 import { joinParts, type Parts } from "./bytes.ts";
 import { decodeNpyHeader, encodeNpyHeader } from "./npy_header.ts";
 import { checkDecodeOptions, type DecodeOptions, runAsync } from "./records.ts";

@@ -2,7 +2,7 @@
 import { type DType, DTYPES } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../dispatch/layout.ts";
-import { checkShape } from "../ops/arguments.ts";
+import { checkShape } from "../ops/core/arguments.ts";
 import { type Bytes, joinParts, packUints, readUint, startsWith } from "./bytes.ts";
 import { type Literal, parseLiteral } from "./python_literal.ts";
 

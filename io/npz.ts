@@ -1,7 +1,7 @@
 // NumPy's .npz: a zip archive of .npy files.
 import { rangeError, show } from "../dispatch/errors.ts";
-import { checkFlag, checkOptions } from "../ops/arguments.ts";
-import { bytesUnder } from "../ops/host_values.ts";
+import { checkFlag, checkOptions } from "../ops/core/arguments.ts";
+import { bytesUnder } from "../ops/core/host_values.ts";
 import { joinParts, type Parts } from "./bytes.ts";
 import { decodeNpy } from "./npy.ts";
 import { decodeNpyHeader, encodeNpyHeader, MAX_DATA_OFFSET } from "./npy_header.ts";

@@ -1,9 +1,9 @@
 // Shows an image-shaped tensor as a picture.
 import { isFloat } from "../dispatch/dtype.ts";
 import { rangeError, show } from "../dispatch/errors.ts";
-import { checkNoOptions } from "../ops/arguments.ts";
-import { composite } from "../ops/composite.ts";
-import { type Tensor, viewOf } from "../ops/tensor.ts";
+import { checkNoOptions } from "../ops/core/arguments.ts";
+import { composite } from "../ops/core/composite.ts";
+import { type Tensor, viewOf } from "../ops/core/tensor.ts";
 import { crc32 } from "./crc32.ts";
 
 /** A PNG image. As the last value of a cell, `deno jupyter` shows it. */

@@ -2,8 +2,8 @@
 import { backendFor } from "../dispatch/devices.ts";
 import { blame, rangeError, show, typeError } from "../dispatch/errors.ts";
 import { refuseWhileRecording } from "../dispatch/graph/recording.ts";
-import { checkOptions, isPlainObject } from "../ops/arguments.ts";
-import { type Tensor, viewOf } from "../ops/tensor.ts";
+import { checkOptions, isPlainObject } from "../ops/core/arguments.ts";
+import { type Tensor, viewOf } from "../ops/core/tensor.ts";
 
 /** Options of the functions that decode a file. */
 export interface DecodeOptions {

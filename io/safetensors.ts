@@ -1,8 +1,8 @@
 import { DTYPES } from "../dispatch/dtype.ts";
 import { blame, rangeError, typeError } from "../dispatch/errors.ts";
-import { checkNoOptions, checkOptions } from "../ops/arguments.ts";
-import { fromBytes } from "../ops/from_values.ts";
-import { bytesUnder } from "../ops/host_values.ts";
+import { checkNoOptions, checkOptions } from "../ops/core/arguments.ts";
+import { fromBytes } from "../ops/create/from_values.ts";
+import { bytesUnder } from "../ops/core/host_values.ts";
 import { joinParts, type Parts } from "./bytes.ts";
 import {
   checkDecodeOptions,

@@ -2,7 +2,7 @@
 import { type DType, DTYPES } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../dispatch/layout.ts";
-import { checkShape, isPlainObject } from "../ops/arguments.ts";
+import { checkShape, isPlainObject } from "../ops/core/arguments.ts";
 import { decodeUtf8, packUints, type Parts, readUint } from "./bytes.ts";
 import { checkEntryCount, inEntry } from "./records.ts";
 

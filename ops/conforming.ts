@@ -2,14 +2,14 @@
 import type { DType } from "../dispatch/dtype.ts";
 import { typeError } from "../dispatch/errors.ts";
 import { broadcastShapes as broadcastPair, type Shape } from "../dispatch/layout.ts";
-import { checkNoOptions, checkOptions, checkShape } from "./arguments.ts";
-import { astype } from "./cast.ts";
-import { composite } from "./composite.ts";
-import { CREATION_KEYS, type CreationOptions, targetOf } from "./creation.ts";
-import type { Checked } from "./dtype_checks.ts";
-import { type InferredDType, tensor, type TensorValues } from "./from_values.ts";
-import { isTensor, share, type Tensor, viewOf } from "./tensor.ts";
-import { broadcastTo } from "./views.ts";
+import { checkNoOptions, checkOptions, checkShape } from "./core/arguments.ts";
+import { astype } from "./elementwise/cast.ts";
+import { composite } from "./core/composite.ts";
+import { CREATION_KEYS, type CreationOptions, targetOf } from "./create/filled.ts";
+import type { Checked } from "./types/dtype_checks.ts";
+import { type InferredDType, tensor, type TensorValues } from "./create/from_values.ts";
+import { isTensor, share, type Tensor, viewOf } from "./core/tensor.ts";
+import { broadcastTo } from "./shape/views.ts";
 
 /**
  * `tensor(values)`, or for a tensor a further one over its elements, cast if `dtype` differs.

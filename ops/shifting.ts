@@ -3,20 +3,20 @@ import type { DType } from "../dispatch/dtype.ts";
 import { blame, rangeError, show, typeError } from "../dispatch/errors.ts";
 import { checkLimits, rowMajor, sizeOf } from "../dispatch/layout.ts";
 import { isScalar, type Scalar } from "../dispatch/scalar.ts";
-import { checkAxis, checkAxisOptions, checkCount, checkIntegers, checkOptions } from "./arguments.ts";
-import { type AxesOption, flatten } from "./axes.ts";
-import { astype } from "./cast.ts";
-import { composite } from "./composite.ts";
+import { checkAxis, checkAxisOptions, checkCount, checkIntegers, checkOptions } from "./core/arguments.ts";
+import { type AxesOption, flatten } from "./shape/axes.ts";
+import { astype } from "./elementwise/cast.ts";
+import { composite } from "./core/composite.ts";
 import { clip, minimum, ne, remainder, sub } from "./elementwise/primitives.ts";
-import { take } from "./indexing.ts";
-import { along, assemble, concat } from "./joining.ts";
-import { scope } from "./lifetimes.ts";
-import { promoteInputs } from "./operands.ts";
-import { iota } from "./ranges.ts";
-import type { TensorLike } from "./result_types.ts";
-import { sliceLayout } from "./slice_specs.ts";
-import { isTensor, relaid, share, type Tensor, viewOf } from "./tensor.ts";
-import { reshape, slice } from "./views.ts";
+import { take } from "./index/take.ts";
+import { along, assemble, concat } from "./shape/joining.ts";
+import { scope } from "./core/lifetimes.ts";
+import { promoteInputs } from "./core/operands.ts";
+import { iota } from "./create/ranges.ts";
+import type { TensorLike } from "./types/result_types.ts";
+import { sliceLayout } from "./shape/slice_specs.ts";
+import { isTensor, relaid, share, type Tensor, viewOf } from "./core/tensor.ts";
+import { reshape, slice } from "./shape/views.ts";
 
 /**
  * `t` moved `shift` places along an axis; what leaves at one end comes back at the other. Lists give a shift for

@@ -8,12 +8,12 @@ import { assemble, iota } from "./kernels/movement.ts";
 import { matmul } from "./kernels/matmul/mod.ts";
 import { randomWords } from "./kernels/random.ts";
 import { reductionKernel } from "./kernels/reduce/mod.ts";
-import * as reducers from "./kernels/reduce/reducers.ts";
-import * as rules from "./kernels/rules/mod.ts";
+import * as reducers from "../../compiler/reducers.ts";
+import * as rules from "../../compiler/rules/mod.ts";
 import { sortKernels } from "./kernels/sort/mod.ts";
 import { scanKernel } from "./kernels/scan/mod.ts";
 import { findSteps } from "./kernels/scan/steps.ts";
-import { sumByIndex } from "./kernels/tally/mod.ts";
+import { sumByIndex } from "./kernels/sum_by_index/mod.ts";
 import type { Settings } from "./runtime/abilities.ts";
 import { isSoftware, openDevice, requestAdapter } from "./runtime/adapter.ts";
 import type { GpuMemory } from "./runtime/buffers.ts";
@@ -21,7 +21,7 @@ import { watch } from "./runtime/faults.ts";
 import { Gpu } from "./runtime/gpu.ts";
 import { runSelfTests } from "./self_test.ts";
 
-export { webgpuFuser } from "./fusion/mod.ts";
+export { webgpuFuser } from "../../compiler/fusion/mod.ts";
 
 export async function openWebGpu(settings: Settings = {}): Promise<Gpu> {
   const opened = await openDevice(settings);

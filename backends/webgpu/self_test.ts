@@ -1,7 +1,7 @@
 // Tries each fast path that no specification vouches for, and withdraws those that give a wrong bit.
 import type { DType } from "../../dispatch/dtype.ts";
-import { builtin } from "./ir/control.ts";
-import type { Value } from "./ir/value.ts";
+import { builtin } from "../../compiler/ir/control.ts";
+import type { Value } from "../../compiler/ir/value.ts";
 import { defineKernel, WORKGROUP_SIZE } from "./kernels/define.ts";
 import type { Binding } from "./runtime/buffers.ts";
 import { mayReadEarly } from "./runtime/early_read.ts";

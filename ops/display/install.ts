@@ -1,6 +1,6 @@
 // Makes tensors show their values in the console and in `deno jupyter`.
-import { data } from "../read.ts";
-import { isDisposed, isTensor, share, Tensor, viewOf } from "../tensor.ts";
+import { data } from "../core/read.ts";
+import { isDisposed, isTensor, share, Tensor, viewOf } from "../core/tensor.ts";
 import { formatTable, TABLE_EDGE } from "./html.ts";
 import { sampleOf } from "./sample.ts";
 import { formatSample, formatTensor, TEXT_EDGE } from "./text.ts";

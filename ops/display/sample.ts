@@ -4,7 +4,7 @@ import { isRecording } from "../../dispatch/graph/recording.ts";
 import { isRowMajor, type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { decodeElements } from "../../dispatch/typed_arrays.ts";
 import { type View, viewOver } from "../../dispatch/view.ts";
-import { copyView } from "../operands.ts";
+import { copyView } from "../core/operands.ts";
 
 /** A tensor of more elements than this shows only both ends of each long axis. */
 const THRESHOLD = 1000;

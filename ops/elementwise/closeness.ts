@@ -2,13 +2,13 @@
 import { isFloat, isHalf } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { isScalar, toElement } from "../../dispatch/scalar.ts";
-import { checkFlag, checkOptions } from "../arguments.ts";
-import { composite } from "../composite.ts";
-import { tensor } from "../from_values.ts";
-import { gatherOperands, promoteInputs } from "../operands.ts";
-import { all } from "../reductions.ts";
-import type { TensorLike } from "../result_types.ts";
-import type { Tensor } from "../tensor.ts";
+import { checkFlag, checkOptions } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
+import { tensor } from "../create/from_values.ts";
+import { gatherOperands, promoteInputs } from "../core/operands.ts";
+import { all } from "../reduce/reductions.ts";
+import type { TensorLike } from "../types/result_types.ts";
+import type { Tensor } from "../core/tensor.ts";
 
 /** How far apart two values may lie. */
 export interface CloseOptions {

@@ -3,12 +3,12 @@ import { type DType, isFloat, isInteger } from "../../dispatch/dtype.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { defineStub, type Stub } from "../../dispatch/registry.ts";
-import { checkNoOptions } from "../arguments.ts";
-import { composite } from "../composite.ts";
-import type { BinaryResult, Checked, Result, Rule, Second, Within } from "../dtype_checks.ts";
-import { gatherOperands, type Operands, promoteInputs, runElementwise, withCasts } from "../operands.ts";
-import type { TensorLike } from "../result_types.ts";
-import { isTensor, type Tensor, wrap } from "../tensor.ts";
+import { checkNoOptions } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
+import type { BinaryResult, Checked, Result, Rule, Second, Within } from "../types/dtype_checks.ts";
+import { gatherOperands, type Operands, promoteInputs, runElementwise, withCasts } from "../core/operands.ts";
+import type { TensorLike } from "../types/result_types.ts";
+import { isTensor, type Tensor, wrap } from "../core/tensor.ts";
 
 /**
  * An elementwise op of one tensor.

@@ -4,11 +4,11 @@ import { commonDType } from "../../dispatch/promotion.ts";
 import { defineStub } from "../../dispatch/registry.ts";
 import { isScalar, scalarOperand } from "../../dispatch/scalar.ts";
 import { isView, type View } from "../../dispatch/view.ts";
-import { checkNoOptions } from "../arguments.ts";
-import { astype } from "../cast.ts";
-import { composite } from "../composite.ts";
-import { gatherOperands, type Input, runElementwise } from "../operands.ts";
-import { type Tensor, wrap } from "../tensor.ts";
+import { checkNoOptions } from "../core/arguments.ts";
+import { astype } from "./cast.ts";
+import { composite } from "../core/composite.ts";
+import { gatherOperands, type Input, runElementwise } from "../core/operands.ts";
+import { type Tensor, wrap } from "../core/tensor.ts";
 import { add, mul } from "./arithmetic.ts";
 import { applyRule, type Binary, named } from "./define.ts";
 

@@ -1,10 +1,10 @@
 // Elementwise ops that other ops can express, and that therefore have no kernel.
 import type { DType } from "../../dispatch/dtype.ts";
-import { checkNoOptions } from "../arguments.ts";
-import { composite } from "../composite.ts";
-import type { Second, Within } from "../dtype_checks.ts";
-import type { Common, TensorLike } from "../result_types.ts";
-import type { Tensor } from "../tensor.ts";
+import { checkNoOptions } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
+import type { Second, Within } from "../types/dtype_checks.ts";
+import type { Common, TensorLike } from "../types/result_types.ts";
+import type { Tensor } from "../core/tensor.ts";
 import { floorDivide, remainder } from "./arithmetic.ts";
 
 /**

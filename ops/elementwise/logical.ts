@@ -1,8 +1,8 @@
 // Logic on any dtypes. Whatever is not zero is true, NaN included.
 import { isScalar } from "../../dispatch/scalar.ts";
-import { astype } from "../cast.ts";
-import type { TensorLike } from "../result_types.ts";
-import { isTensor } from "../tensor.ts";
+import { astype } from "./cast.ts";
+import type { TensorLike } from "../types/result_types.ts";
+import { isTensor } from "../core/tensor.ts";
 import { bitwiseAnd, bitwiseOr, bitwiseXor } from "./bitwise.ts";
 import { eq } from "./compare.ts";
 import { type Binary, derivedBinary, derivedUnary, type Unary } from "./define.ts";

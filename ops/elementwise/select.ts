@@ -1,12 +1,12 @@
 // The ops whose result is one of their operands.
 import type { DType, FloatDType } from "../../dispatch/dtype.ts";
 import { defineStub } from "../../dispatch/registry.ts";
-import { checkNoOptions } from "../arguments.ts";
-import { composite } from "../composite.ts";
-import type { CheckAll, Refused, Second, Within } from "../dtype_checks.ts";
-import { gatherOperands, promoteInputs, runElementwise, withCasts } from "../operands.ts";
-import type { Common, TensorLike } from "../result_types.ts";
-import { type Tensor, wrap } from "../tensor.ts";
+import { checkNoOptions } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
+import type { CheckAll, Refused, Second, Within } from "../types/dtype_checks.ts";
+import { gatherOperands, promoteInputs, runElementwise, withCasts } from "../core/operands.ts";
+import type { Common, TensorLike } from "../types/result_types.ts";
+import { type Tensor, wrap } from "../core/tensor.ts";
 import { applyRule, type Binary, binary } from "./define.ts";
 
 /**

@@ -1,4 +1,4 @@
-// The one table of ops. It drives the suites in tests/ops, `deno task verify` and `deno task verify:browser`.
+// The one table of ops. It drives the suites in tests/system/agreement, `deno task verify` and `deno task verify:browser`.
 import { type DType, DTYPE_NAMES, isFloat } from "../../dispatch/dtype.ts";
 import * as tenon from "../../mod.ts";
 import { accumulation, drawLike } from "./accumulate_cases.ts";

@@ -7,7 +7,7 @@ import { PAIR_OPS, planTasks } from "../../tools/verify/pairs/plan.ts";
 import { verifyPairs } from "../../tools/verify/pairs/mod.ts";
 import { backendFor } from "../../dispatch/devices.ts";
 import { gpuTest } from "../support/gpu_test.ts";
-import { tamperOnce } from "../webgpu/gpu_support.ts";
+import { tamperOnce } from "../backends/webgpu/gpu_support.ts";
 
 Deno.test("a plan has just the pairs asked for, and a billion reach every op, dtype and mode", () => {
   const plan = (pairs, seed) => planTasks({ pairs, ops: PAIR_OPS, seed });

@@ -7,7 +7,7 @@ from pathlib import Path
 import mpmath as mp
 
 mp.mp.prec = 400
-OUTPUT = Path(__file__).resolve().parents[2] / "backends/webgpu/numerics/math/coefficients.ts"
+OUTPUT = Path(__file__).resolve().parents[2] / "compiler/numerics/math/coefficients.ts"
 
 
 def to_bits(x, bits):

@@ -1,6 +1,6 @@
 // Checks the op table on the adapter at hand and prints ops by dtypes. It runs in Deno and in browsers.
 import { type DType, DTYPE_NAMES } from "../../dispatch/dtype.ts";
-import { checkPrograms } from "../../tests/fusion/property.ts";
+import { checkPrograms } from "../../tests/transforms/property.ts";
 import { checkVariant, type Effort, showError } from "../../tests/support/check.ts";
 import { rotate, type Variant } from "../../tests/support/families.ts";
 import { gpuBackend } from "../../tests/support/gpu_backends.ts";

@@ -1,9 +1,9 @@
 // How much code a program's formulas come to, and how long their loops can run.
-import { type Measure, measure } from "../ir/measure.ts";
-import { localArray } from "../ir/memory.ts";
-import { collect } from "../ir/value.ts";
+import { type Measure, measure } from "../../../compiler/ir/measure.ts";
+import { localArray } from "../../../compiler/ir/memory.ts";
+import { collect } from "../../../compiler/ir/value.ts";
 import { lower, type Target } from "../passes/lower.ts";
-import type { Step } from "./program.ts";
+import type { Step } from "../../../compiler/program.ts";
 
 /** Of the lowered code for one element. */
 export type Cost = Pick<Measure, "size" | "rounds">;

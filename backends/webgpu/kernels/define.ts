@@ -1,10 +1,10 @@
 // The way to write a kernel: build IR from a form, and say where each buffer and uniform comes from at launch.
 import { type DType, DTYPES, isFloat } from "../../../dispatch/dtype.ts";
-import { builtin } from "../ir/control.ts";
-import { Memory } from "../ir/memory.ts";
-import type { Kernel, Place } from "../ir/nodes.ts";
-import { collect, type Value } from "../ir/value.ts";
-import { bitsOfNumber } from "../numerics/format.ts";
+import { builtin } from "../../../compiler/ir/control.ts";
+import { Memory } from "../../../compiler/ir/memory.ts";
+import type { Kernel, Place } from "../../../compiler/ir/nodes.ts";
+import { collect, type Value } from "../../../compiler/ir/value.ts";
+import { bitsOfNumber } from "../../../compiler/numerics/format.ts";
 import type { Abilities } from "../runtime/abilities.ts";
 import type { Binding } from "../runtime/buffers.ts";
 import type { Gpu } from "../runtime/gpu.ts";

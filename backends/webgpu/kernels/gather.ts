@@ -6,9 +6,9 @@ import { planGather } from "../../../dispatch/plan_moves.ts";
 import type { Iteration, Walk } from "../../../dispatch/plan.ts";
 import type { Kernel } from "../../../dispatch/registry.ts";
 import type { GatherAttributes } from "../../../dispatch/stubs.ts";
-import { builtin, repeat, when } from "../ir/control.ts";
-import { localArray, variable } from "../ir/memory.ts";
-import { constant, type Value } from "../ir/value.ts";
+import { builtin, repeat, when } from "../../../compiler/ir/control.ts";
+import { localArray, variable } from "../../../compiler/ir/memory.ts";
+import { constant, type Value } from "../../../compiler/ir/value.ts";
 import type { GpuMemory } from "../runtime/buffers.ts";
 import type { Flag } from "../runtime/flags.ts";
 import type { Gpu } from "../runtime/gpu.ts";
@@ -23,7 +23,7 @@ import {
 } from "./access.ts";
 import { defineKernel, type KernelBuilder, WORKGROUP_SIZE } from "./define.ts";
 import { elementwiseKernel } from "./map.ts";
-import { bitwiseOr } from "./rules/bitwise.ts";
+import { bitwiseOr } from "../../../compiler/rules/bitwise.ts";
 import { copyInto, declareFlag, withWorkspace, type Workspace } from "./workspace.ts";
 
 /** A thread's runs are independent, so their loads overlap. */

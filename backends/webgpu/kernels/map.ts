@@ -9,7 +9,7 @@ import type { Gpu } from "../runtime/gpu.ts";
 import { accessOf, fitsWhole, type GpuView, lanesFor } from "./access.ts";
 import { WORKGROUP_SIZE } from "./define.ts";
 import { launchMap } from "./map_kernel.ts";
-import { Program, type Rule, type Step, type Term } from "./program.ts";
+import { Program, type Rule, type Step, type Term } from "../../../compiler/program.ts";
 import { copyInTiles } from "./transpose.ts";
 
 /** Whether all that a program does is to store its one input, in some dtype. */

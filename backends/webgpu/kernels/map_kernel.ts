@@ -2,12 +2,12 @@
 import { listKey } from "../../../dispatch/keys.ts";
 import type { Shape } from "../../../dispatch/layout.ts";
 import type { WalkClass } from "../../../dispatch/plan.ts";
-import { repeat, returnIf } from "../ir/control.ts";
-import { localArray, type Memory } from "../ir/memory.ts";
-import type { Value } from "../ir/value.ts";
+import { repeat, returnIf } from "../../../compiler/ir/control.ts";
+import { localArray, type Memory } from "../../../compiler/ir/memory.ts";
+import type { Value } from "../../../compiler/ir/value.ts";
 import { type Access, axisUniforms, hasWholeVectors, loadRuns, locate, unravel } from "./access.ts";
 import { defineKernel, type KernelBuilder, type Launcher } from "./define.ts";
-import { describeSteps, evaluator, type Step } from "./program.ts";
+import { describeSteps, evaluator, type Step } from "../../../compiler/program.ts";
 
 export interface MapForm {
   readonly key: string;

@@ -4,9 +4,9 @@ import { type DType, DTYPES, UNSIGNED_OF_WIDTH } from "../../../dispatch/dtype.t
 import { type Shape, sizeOf } from "../../../dispatch/layout.ts";
 import type { Iteration } from "../../../dispatch/plan.ts";
 import { planTurn } from "../../../dispatch/plan_moves.ts";
-import { barrier, builtin, repeat, when } from "../ir/control.ts";
-import { localArray, sharedArray } from "../ir/memory.ts";
-import type { Value } from "../ir/value.ts";
+import { barrier, builtin, repeat, when } from "../../../compiler/ir/control.ts";
+import { localArray, sharedArray } from "../../../compiler/ir/memory.ts";
+import type { Value } from "../../../compiler/ir/value.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 import {
   type Access,

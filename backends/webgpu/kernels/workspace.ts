@@ -10,7 +10,7 @@ import type { Gpu } from "../runtime/gpu.ts";
 import { type Access, accessOf, type GpuView } from "./access.ts";
 import type { KernelBuilder } from "./define.ts";
 import { elementwiseKernel } from "./map.ts";
-import { astype } from "./rules/arithmetic.ts";
+import { astype } from "../../../compiler/rules/arithmetic.ts";
 
 const castKernel = elementwiseKernel(astype);
 

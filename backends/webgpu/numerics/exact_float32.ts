@@ -1,8 +1,8 @@
 // Exact float32 arithmetic: the hardware's result where that can be trusted or corrected, else soft float.
-import { defineFunction, unless } from "../ir/control.ts";
-import { constant, type Value } from "../ir/value.ts";
-import { hasExponentIn, toBits } from "./format.ts";
-import { softAdd, softDiv, softMul } from "./soft_float.ts";
+import { defineFunction, unless } from "../../../compiler/ir/control.ts";
+import { constant, type Value } from "../../../compiler/ir/value.ts";
+import { hasExponentIn, toBits } from "../../../compiler/numerics/format.ts";
+import { softAdd, softDiv, softMul } from "../../../compiler/numerics/soft_float.ts";
 
 type Binary = (x: Value, y: Value) => Value;
 

@@ -1,6 +1,6 @@
 // fmod, remainder and floor division of float32 and float64, as C and Python define them.
-import { defineFunction, returnIf, unless } from "../ir/control.ts";
-import { constant, type Value } from "../ir/value.ts";
+import { defineFunction, returnIf, unless } from "../../../compiler/ir/control.ts";
+import { constant, type Value } from "../../../compiler/ir/value.ts";
 import { normalSignificand } from "./exact_float32.ts";
 import {
   absolute,
@@ -11,9 +11,9 @@ import {
   magnitudeBits,
   signBits,
   toBits,
-} from "./format.ts";
-import { correctStep, DIVISION_STEP_BITS, UNDERESTIMATE } from "./significand.ts";
-import { softFmod } from "./soft_float.ts";
+} from "../../../compiler/numerics/format.ts";
+import { correctStep, DIVISION_STEP_BITS, UNDERESTIMATE } from "../../../compiler/numerics/significand.ts";
+import { softFmod } from "../../../compiler/numerics/soft_float.ts";
 import { toWhole } from "./whole_numbers.ts";
 
 type Binary = (x: Value, y: Value) => Value;

@@ -1,7 +1,7 @@
 // Rounds floats to whole numbers, on their bits.
-import { defineFamily } from "../ir/control.ts";
-import { constant, type Value } from "../ir/value.ts";
-import { formatOf, fromBits, hasSign, magnitudeBits, signBits } from "./format.ts";
+import { defineFamily } from "../../../compiler/ir/control.ts";
+import { constant, type Value } from "../../../compiler/ir/value.ts";
+import { formatOf, fromBits, hasSign, magnitudeBits, signBits } from "../../../compiler/numerics/format.ts";
 
 export type Rounding = "floor" | "ceil" | "trunc" | "round";
 

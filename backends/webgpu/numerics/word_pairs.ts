@@ -1,8 +1,8 @@
 // 64-bit integer arithmetic on pairs of 32-bit words.
-import { defineFunction, repeat, returnIf } from "../ir/control.ts";
-import { variable } from "../ir/memory.ts";
-import { type Arg, constant, join, type Value } from "../ir/value.ts";
-import { UNDERESTIMATE } from "./significand.ts";
+import { defineFunction, repeat, returnIf } from "../../../compiler/ir/control.ts";
+import { variable } from "../../../compiler/ir/memory.ts";
+import { type Arg, constant, join, type Value } from "../../../compiler/ir/value.ts";
+import { UNDERESTIMATE } from "../../../compiler/numerics/significand.ts";
 
 type Binary = (a: Value, b: Value) => Value;
 

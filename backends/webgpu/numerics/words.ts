@@ -1,7 +1,7 @@
 // Values as the 32-bit words that memory holds and that threads exchange.
-import type { Type } from "../ir/nodes.ts";
-import { bitsOfType } from "../ir/primitives.ts";
-import { join, type Value } from "../ir/value.ts";
+import type { Type } from "../../../compiler/ir/nodes.ts";
+import { bitsOfType } from "../../../compiler/ir/primitives.ts";
+import { join, type Value } from "../../../compiler/ir/value.ts";
 
 export function wordCount(type: Type): number {
   return Math.ceil(bitsOfType(type) / 32);

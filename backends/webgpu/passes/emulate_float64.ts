@@ -1,12 +1,16 @@
 // Removes float64: a value becomes its bits in a uint64, and arithmetic becomes soft float.
 import { isInteger } from "../../../dispatch/dtype.ts";
-import type { Type } from "../ir/nodes.ts";
-import type { Primitive } from "../ir/primitives.ts";
-import { constant, type Value } from "../ir/value.ts";
-import { floatBitsToInteger, floatToFloatBits, integerToFloatBits } from "../numerics/convert.ts";
-import { bitsOfNumber, formatOf, toBits } from "../numerics/format.ts";
-import { softAdd, softDiv, softMul, softSqrt } from "../numerics/soft_float.ts";
-import { definePass, type Pass } from "./rewrite.ts";
+import type { Type } from "../../../compiler/ir/nodes.ts";
+import type { Primitive } from "../../../compiler/ir/primitives.ts";
+import { constant, type Value } from "../../../compiler/ir/value.ts";
+import {
+  floatBitsToInteger,
+  floatToFloatBits,
+  integerToFloatBits,
+} from "../../../compiler/numerics/convert.ts";
+import { bitsOfNumber, formatOf, toBits } from "../../../compiler/numerics/format.ts";
+import { softAdd, softDiv, softMul, softSqrt } from "../../../compiler/numerics/soft_float.ts";
+import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
 const SIGN = formatOf("float64").sign;
 

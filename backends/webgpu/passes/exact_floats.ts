@@ -1,13 +1,24 @@
 // Replaces the exact float32 and float64 operations by sequences that are exact on real hardware.
 import { isFloat, isInteger, isSigned } from "../../../dispatch/dtype.ts";
-import type { Type } from "../ir/nodes.ts";
-import { bitsOfType, type Primitive } from "../ir/primitives.ts";
-import { constant, primitive, type Value } from "../ir/value.ts";
-import { floatBitsToInteger, floatToFloatBits, integerToFloatBits } from "../numerics/convert.ts";
+import type { Type } from "../../../compiler/ir/nodes.ts";
+import { bitsOfType, type Primitive } from "../../../compiler/ir/primitives.ts";
+import { constant, primitive, type Value } from "../../../compiler/ir/value.ts";
+import {
+  floatBitsToInteger,
+  floatToFloatBits,
+  integerToFloatBits,
+} from "../../../compiler/numerics/convert.ts";
 import { exactAdd, exactDiv, exactMul } from "../numerics/exact_float32.ts";
-import { areOrdered, fromBits, isZero, negate, orderedInteger, toBits } from "../numerics/format.ts";
-import { softSqrt } from "../numerics/soft_float.ts";
-import { definePass, type Pass } from "./rewrite.ts";
+import {
+  areOrdered,
+  fromBits,
+  isZero,
+  negate,
+  orderedInteger,
+  toBits,
+} from "../../../compiler/numerics/format.ts";
+import { softSqrt } from "../../../compiler/numerics/soft_float.ts";
+import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
 const FLOAT32: Partial<Record<Primitive, (x: Value, y: Value) => Value>> = {
   add: exactAdd,

@@ -1,7 +1,7 @@
-import { unless } from "../ir/control.ts";
-import { hasExponentIn, toBits } from "../numerics/format.ts";
-import { softDiv } from "../numerics/soft_float.ts";
-import { definePass, type Pass } from "./rewrite.ts";
+import { unless } from "../../../compiler/ir/control.ts";
+import { hasExponentIn, toBits } from "../../../compiler/numerics/format.ts";
+import { softDiv } from "../../../compiler/numerics/soft_float.ts";
+import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
 /** For native float64. NVIDIA's division misrounds some ties between subnormals, so it is trusted only for normal quotients. */
 export const guardFloat64Division: Pass = definePass({

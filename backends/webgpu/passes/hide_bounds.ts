@@ -1,6 +1,6 @@
 import { isBigInteger, isInteger } from "../../../dispatch/dtype.ts";
-import { constant, primitive, type Value } from "../ir/value.ts";
-import { definePass, type Pass } from "./rewrite.ts";
+import { constant, primitive, type Value } from "../../../compiler/ir/value.ts";
+import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
 function hidden(x: Value): Value {
   const zero = constant("uint32", 0).pin();

@@ -1,6 +1,6 @@
-import { forRange } from "../ir/control.ts";
-import { constant } from "../ir/value.ts";
-import { definePass, type Pass } from "./rewrite.ts";
+import { forRange } from "../../../compiler/ir/control.ts";
+import { constant } from "../../../compiler/ir/value.ts";
+import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
 /**
  * Hides the length of a `repeat` from a software adapter, which would else unroll it and then take longer to

@@ -1,6 +1,6 @@
-import type { Kernel } from "../ir/nodes.ts";
-import { verify } from "../ir/verify.ts";
-import { dropDeadCode } from "./drop_dead_code.ts";
+import type { Kernel } from "../../../compiler/ir/nodes.ts";
+import { verify } from "../../../compiler/ir/verify.ts";
+import { dropDeadCode } from "../../../compiler/passes/drop_dead_code.ts";
 import { emulateFloat64 } from "./emulate_float64.ts";
 import { makeFloatsExact } from "./exact_floats.ts";
 import { guardFloat64Division } from "./guard_division.ts";
@@ -9,11 +9,11 @@ import { keepRolled } from "./keep_rolled.ts";
 import { completeInt64, emulateInt64 } from "./lower_int64.ts";
 import { lowerReductions, lowerReductionsWithSubgroups } from "./lower_reductions.ts";
 import { packWords } from "./pack_words.ts";
-import type { Pass } from "./rewrite.ts";
+import type { Pass } from "../../../compiler/passes/rewrite.ts";
 import { splitLocals } from "./split_locals.ts";
 import { unroll } from "./unroll.ts";
-import { widenHalves, widenHalvesInHardware } from "./widen_halves.ts";
-import { widenIntegers } from "./widen_integers.ts";
+import { widenHalves, widenHalvesInHardware } from "../../../compiler/passes/widen_halves.ts";
+import { widenIntegers } from "../../../compiler/passes/widen_integers.ts";
 
 /** What a device's shaders can do. With everything false they are core WGSL. */
 export interface Target {

@@ -1,10 +1,10 @@
 // Leaves 64-bit integers only in the operations that the device has for them: all but a few, or none.
 import { isBigInteger, isSigned } from "../../../dispatch/dtype.ts";
-import type { Type } from "../ir/nodes.ts";
-import type { Primitive } from "../ir/primitives.ts";
-import { join, primitive, type Value } from "../ir/value.ts";
+import type { Type } from "../../../compiler/ir/nodes.ts";
+import type { Primitive } from "../../../compiler/ir/primitives.ts";
+import { join, primitive, type Value } from "../../../compiler/ir/value.ts";
 import * as pairs from "../numerics/word_pairs.ts";
-import { definePass, type Pass } from "./rewrite.ts";
+import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
 /** For a device with 64-bit integers. */
 export const completeInt64: Pass = definePass({

@@ -1,10 +1,10 @@
 // Lowers a reduction to its stages: a loop in each thread, an exchange within the workgroup, and the grid's.
-import { barrier, breakIf, builtin, forRange, loop, repeat, when } from "../ir/control.ts";
-import { Memory, sharedArray, variable } from "../ir/memory.ts";
-import { type Grid, GRID_ROLES, type Kernel, type Reduction } from "../ir/nodes.ts";
-import type { Value } from "../ir/value.ts";
+import { barrier, breakIf, builtin, forRange, loop, repeat, when } from "../../../compiler/ir/control.ts";
+import { Memory, sharedArray, variable } from "../../../compiler/ir/memory.ts";
+import { type Grid, GRID_ROLES, type Kernel, type Reduction } from "../../../compiler/ir/nodes.ts";
+import type { Value } from "../../../compiler/ir/value.ts";
 import { fromWords, toWords, wordCount } from "../numerics/words.ts";
-import { definePass, type Pass, type Walk } from "./rewrite.ts";
+import { definePass, type Pass, type Walk } from "../../../compiler/passes/rewrite.ts";
 
 /** The fields of a state, each an array with an entry for each of a thread's results. */
 class State {

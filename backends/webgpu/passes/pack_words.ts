@@ -1,12 +1,19 @@
 // Makes every buffer and uniform a matter of 32-bit words, in which narrow elements lie packed.
 import { assert } from "../../../dispatch/errors.ts";
-import { range } from "../ir/control.ts";
-import { localArray, Memory } from "../ir/memory.ts";
-import { eachNode, isBuffer, type Kernel, type Node, type Place, type Type } from "../ir/nodes.ts";
-import { bitsOfType } from "../ir/primitives.ts";
-import { constant, type Value } from "../ir/value.ts";
+import { range } from "../../../compiler/ir/control.ts";
+import { localArray, Memory } from "../../../compiler/ir/memory.ts";
+import {
+  eachNode,
+  isBuffer,
+  type Kernel,
+  type Node,
+  type Place,
+  type Type,
+} from "../../../compiler/ir/nodes.ts";
+import { bitsOfType } from "../../../compiler/ir/primitives.ts";
+import { constant, type Value } from "../../../compiler/ir/value.ts";
 import { fromWords, toWords } from "../numerics/words.ts";
-import { definePass, type Walk } from "./rewrite.ts";
+import { definePass, type Walk } from "../../../compiler/passes/rewrite.ts";
 
 const MAX_VECTOR_WORDS = 4;
 

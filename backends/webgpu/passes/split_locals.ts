@@ -1,8 +1,8 @@
-import { Memory } from "../ir/memory.ts";
-import type { Place } from "../ir/nodes.ts";
-import type { Value } from "../ir/value.ts";
+import { Memory } from "../../../compiler/ir/memory.ts";
+import type { Place } from "../../../compiler/ir/nodes.ts";
+import type { Value } from "../../../compiler/ir/value.ts";
 import { fromWords, toWords } from "../numerics/words.ts";
-import { definePass, type Pass } from "./rewrite.ts";
+import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
 function isWideArray({ space, type, length }: Place): boolean {
   return space === "local" && length !== undefined && ["int64", "uint64", "float64"].includes(type);

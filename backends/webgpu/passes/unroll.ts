@@ -1,6 +1,6 @@
-import { measure } from "../ir/measure.ts";
-import { constant } from "../ir/value.ts";
-import { definePass, type Pass } from "./rewrite.ts";
+import { measure } from "../../../compiler/ir/measure.ts";
+import { constant } from "../../../compiler/ir/value.ts";
+import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
 /** A loop that does more than this gains little, and its copies would take seconds to compile. */
 const MAX_USUAL_NODES = 6000;

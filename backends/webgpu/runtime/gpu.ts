@@ -1,6 +1,6 @@
 import type { Backend } from "../../../dispatch/backend.ts";
 import { IdleWatch } from "../../../dispatch/idle.ts";
-import type { Kernel } from "../ir/nodes.ts";
+import type { Kernel } from "../../../compiler/ir/nodes.ts";
 import type { Abilities, Stats } from "./abilities.ts";
 import type { OpenDevice } from "./adapter.ts";
 import { BufferPool, type GpuMemory } from "./buffers.ts";

@@ -1,4 +1,4 @@
-import type { Kernel } from "../ir/nodes.ts";
+import type { Kernel } from "../../../compiler/ir/nodes.ts";
 import { lower } from "../passes/lower.ts";
 import { printWgsl } from "../wgsl/module.ts";
 import type { Abilities, Stats } from "./abilities.ts";

@@ -1,9 +1,9 @@
 // The WGSL spelling of types, constants and primitives.
 import { isBigInteger } from "../../../dispatch/dtype.ts";
 import { assert } from "../../../dispatch/errors.ts";
-import type { Type } from "../ir/nodes.ts";
-import type { Primitive } from "../ir/primitives.ts";
-import { bitsOfNumber } from "../numerics/format.ts";
+import type { Type } from "../../../compiler/ir/nodes.ts";
+import type { Primitive } from "../../../compiler/ir/primitives.ts";
+import { bitsOfNumber } from "../../../compiler/numerics/format.ts";
 
 const TYPES: Partial<Record<Type, string>> = {
   bool: "bool",

@@ -1,5 +1,12 @@
-import { indent, Names } from "../ir/names.ts";
-import { type Builtin, calledFunctions, eachNode, type Func, type Kernel, type Place } from "../ir/nodes.ts";
+import { indent, Names } from "../../../compiler/ir/names.ts";
+import {
+  type Builtin,
+  calledFunctions,
+  eachNode,
+  type Func,
+  type Kernel,
+  type Place,
+} from "../../../compiler/ir/nodes.ts";
 import { typeName } from "./expressions.ts";
 import { placeType, printBlock } from "./statements.ts";
 

@@ -1,7 +1,7 @@
 // Prints the blocks of a lowered kernel.
 import { assert } from "../../../dispatch/errors.ts";
-import { indent, type Names } from "../ir/names.ts";
-import type { Block, Node, Place, Ref } from "../ir/nodes.ts";
+import { indent, type Names } from "../../../compiler/ir/names.ts";
+import type { Block, Node, Place, Ref } from "../../../compiler/ir/nodes.ts";
 import { literal, spell, typeName } from "./expressions.ts";
 
 /** The WGSL type of a whole place. */

@@ -1,9 +1,9 @@
 // The tiled product. A workgroup makes one tile of results from one share of the inner axis.
 import { type DType, isFloat } from "../../../../dispatch/dtype.ts";
 import type { Shape } from "../../../../dispatch/layout.ts";
-import { barrier, builtin, forRange, range, when } from "../../ir/control.ts";
-import { localArray, type Memory } from "../../ir/memory.ts";
-import { constant, type Value } from "../../ir/value.ts";
+import { barrier, builtin, forRange, range, when } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
+import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import { type Access, axisUniforms, locate, unravel } from "../access.ts";
 import { defineKernel, type KernelBuilder, type Launcher } from "../define.ts";
 import { BANK_VECTORS, digitsOf, Panel, type Reading, vectorOf } from "./panel.ts";

@@ -9,9 +9,9 @@ import { halveToFit, narrowIteration, WINDOW_ALIGNMENT } from "../../../../dispa
 import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { Gpu } from "../../runtime/gpu.ts";
 import { accessOf, type GpuView } from "../access.ts";
-import { type Formula, Program } from "../program.ts";
+import { type Formula, Program } from "../../../../compiler/program.ts";
 import { runReduceProgram, tilesOf } from "../reduce/mod.ts";
-import { sum } from "../reduce/reducers.ts";
+import { sum } from "../../../../compiler/reducers.ts";
 import { copyInto, withWorkspace, type Workspace } from "../workspace.ts";
 import { launchTiled, times } from "./kernel.ts";
 import { type Reading, runLength } from "./panel.ts";

@@ -1,8 +1,8 @@
 // One operand's way through shared memory. Rows of the left operand and columns of the right are its "edge".
 import { type DType, DTYPES } from "../../../../dispatch/dtype.ts";
-import { range, when } from "../../ir/control.ts";
-import { localArray, type Memory, sharedArray, sharedVectors } from "../../ir/memory.ts";
-import { constant, type Value } from "../../ir/value.ts";
+import { range, when } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory, sharedArray, sharedVectors } from "../../../../compiler/ir/memory.ts";
+import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import { lanesOf, sumTypeOf, type Tile } from "./tiles.ts";
 
 /** How an operand is read. */

@@ -2,8 +2,8 @@
 import type { Shape } from "../../../../dispatch/layout.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import type { Access } from "../access.ts";
-import type { Step } from "../program.ts";
-import type { Fold } from "./reducers.ts";
+import type { Step } from "../../../../compiler/program.ts";
+import type { Fold } from "../../../../compiler/reducers.ts";
 
 /**
  * How an operand moves. `perResult` does not move along the reduced axes. `fixed` does not move along a

@@ -1,9 +1,9 @@
 // Where one thread of a reduction kernel stands, and how it reaches its operands.
 import type { DType } from "../../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../../dispatch/layout.ts";
-import { builtin, repeat, when } from "../../ir/control.ts";
-import { localArray, type Memory } from "../../ir/memory.ts";
-import { constant, type Value } from "../../ir/value.ts";
+import { builtin, repeat, when } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
+import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import {
   type Access,
   axisUniforms,

@@ -1,12 +1,12 @@
 // The kernel that runs a program with reductions in it. Formulas before a reduction join its loads, and
 // those after it run under its predicate or, in a resident kernel, on a further pass over the row.
 // A resident kernel has one round, and keeps the values that later passes need in registers.
-import { repeat, when } from "../../ir/control.ts";
-import { localArray, type Memory } from "../../ir/memory.ts";
-import type { Grid } from "../../ir/nodes.ts";
-import { collect, constant, emit, Value } from "../../ir/value.ts";
+import { repeat, when } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
+import type { Grid } from "../../../../compiler/ir/nodes.ts";
+import { collect, constant, emit, Value } from "../../../../compiler/ir/value.ts";
 import { defineKernel, type KernelBuilder, type Launcher } from "../define.ts";
-import { describeSteps, evaluator } from "../program.ts";
+import { describeSteps, evaluator } from "../../../../compiler/program.ts";
 import { foldOf, perResultSteps, phasesOf, type ReduceArgs, type ReduceForm } from "./form.ts";
 import { Frame, type Port, type Slot } from "./frame.ts";
 

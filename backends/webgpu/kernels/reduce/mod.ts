@@ -7,18 +7,18 @@ import type { Kernel } from "../../../../dispatch/registry.ts";
 import type { ReductionAttributes } from "../../../../dispatch/stubs.ts";
 import { viewOver } from "../../../../dispatch/view.ts";
 import { halveToFit, narrowIteration } from "../../../../dispatch/windows.ts";
-import { GRID_ROLES } from "../../ir/nodes.ts";
+import { GRID_ROLES } from "../../../../compiler/ir/nodes.ts";
 import { wordCount } from "../../numerics/words.ts";
 import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { Gpu } from "../../runtime/gpu.ts";
 import { accessOf, fitsWhole, type GpuView } from "../access.ts";
 import { costOf, MAX_THREAD_ROUNDS } from "../cost.ts";
-import { Program, type Term } from "../program.ts";
+import { Program, type Term } from "../../../../compiler/program.ts";
 import { foldOf, type Geometry, phasesOf, type ReduceForm } from "./form.ts";
 import { finalGeometry, firstGeometry, MAX_ROUNDS } from "./geometry.ts";
 import { launchReduce } from "./kernel.ts";
 import { type Domain, planReduce } from "./plan.ts";
-import type { Reducer } from "./reducers.ts";
+import type { Reducer } from "../../../../compiler/reducers.ts";
 
 function stateBytes({ steps }: ReduceForm): number {
   const fields = phasesOf(steps)[0].flatMap((step) => foldOf(steps, step).identity);

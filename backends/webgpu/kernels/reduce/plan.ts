@@ -3,7 +3,7 @@ import { DTYPES } from "../../../../dispatch/dtype.ts";
 import { type Layout, type Shape, sizeOf } from "../../../../dispatch/layout.ts";
 import { type Iteration, planReduction } from "../../../../dispatch/plan.ts";
 import { type GpuView, hasWholeVectors, lanesFor } from "../access.ts";
-import type { Program } from "../program.ts";
+import type { Program } from "../../../../compiler/program.ts";
 import { type Movement, perResultSteps, phasesOf, type ReduceForm } from "./form.ts";
 import { HELD_ELEMENTS } from "./geometry.ts";
 

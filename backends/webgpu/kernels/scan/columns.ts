@@ -1,12 +1,12 @@
 // Scans along an axis that is not the last. A thread walks down a stretch of one column, so neighbouring
 // threads reach neighbouring elements.
-import { forRange, repeat, returnIf, when } from "../../ir/control.ts";
-import { localArray, variable } from "../../ir/memory.ts";
-import { constant, type Value } from "../../ir/value.ts";
+import { forRange, repeat, returnIf, when } from "../../../../compiler/ir/control.ts";
+import { localArray, variable } from "../../../../compiler/ir/memory.ts";
+import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import { unravel } from "../access.ts";
 import { defineKernel, type Launcher } from "../define.ts";
-import { prod, sum } from "../reduce/reducers.ts";
+import { prod, sum } from "../../../../compiler/reducers.ts";
 import { nameOf, runningDType, type ScanForm } from "./form.ts";
 
 /** How many loads a thread has under way at once. */

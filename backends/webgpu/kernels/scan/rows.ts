@@ -2,9 +2,9 @@
 // aligned vector whether there is one long row or many short ones; a running value restarts where a row does.
 // Every sum is a tree, of a depth near the logarithm of the length, which is what bounds a float's error.
 import { isFloat } from "../../../../dispatch/dtype.ts";
-import { barrier, builtin, repeat, when } from "../../ir/control.ts";
-import { localArray, type Memory, sharedArray, variable } from "../../ir/memory.ts";
-import { constant, type Value } from "../../ir/value.ts";
+import { barrier, builtin, repeat, when } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory, sharedArray, variable } from "../../../../compiler/ir/memory.ts";
+import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import type { Access } from "../access.ts";
 import { defineKernel, type Launcher, WORKGROUP_SIZE } from "../define.ts";

@@ -1,6 +1,6 @@
 // The last stage of stream compaction: from a running count to the places where it rises.
 import type { Kernel } from "../../../../dispatch/registry.ts";
-import { returnIf, when } from "../../ir/control.ts";
+import { returnIf, when } from "../../../../compiler/ir/control.ts";
 import type { Binding, GpuMemory } from "../../runtime/buffers.ts";
 import type { GpuView } from "../access.ts";
 import { defineKernel, WORKGROUP_SIZE } from "../define.ts";

@@ -1,7 +1,7 @@
 // Counts the digits of each tile, and sums those counts along each row.
-import { barrier, builtin, forRange, repeat, when } from "../../ir/control.ts";
-import { localArray, sharedArray, variable } from "../../ir/memory.ts";
-import { constant } from "../../ir/value.ts";
+import { barrier, builtin, forRange, repeat, when } from "../../../../compiler/ir/control.ts";
+import { localArray, sharedArray, variable } from "../../../../compiler/ir/memory.ts";
+import { constant } from "../../../../compiler/ir/value.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import { defineKernel } from "../define.ts";
 import { type Job, temporary } from "./rows.ts";

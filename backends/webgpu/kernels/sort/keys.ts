@@ -1,7 +1,7 @@
 // Sorting moves an element's own bits, and computes from them an unsigned key that has the element's order.
 // The dtype and the direction are uniforms, so all dtypes of one word share their kernels, as do those of two.
 import { type DType, DTYPES, FLOAT_FORMATS, isFloat, isUnsigned } from "../../../../dispatch/dtype.ts";
-import type { Value } from "../../ir/value.ts";
+import type { Value } from "../../../../compiler/ir/value.ts";
 import type { GpuView } from "../access.ts";
 import type { KernelBuilder } from "../define.ts";
 

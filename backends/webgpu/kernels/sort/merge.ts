@@ -1,8 +1,8 @@
 // A stable merge sort of one workgroup's slots. Each thread sorts a run in its registers, and then sorted
 // stretches are merged in pairs through shared memory.
-import { barrier, breakIf, builtin, forRange, loop, repeat } from "../../ir/control.ts";
-import { localArray, type Memory, sharedArray, variable } from "../../ir/memory.ts";
-import type { Value } from "../../ir/value.ts";
+import { barrier, breakIf, builtin, forRange, loop, repeat } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory, sharedArray, variable } from "../../../../compiler/ir/memory.ts";
+import type { Value } from "../../../../compiler/ir/value.ts";
 import { WORKGROUP_SIZE } from "../define.ts";
 import type { KeyType } from "./keys.ts";
 

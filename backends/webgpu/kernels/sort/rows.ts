@@ -1,6 +1,6 @@
 // The operands that every sorting kernel has: dense rows to read, and rows for the front of each to write.
-import type { Memory } from "../../ir/memory.ts";
-import type { Value } from "../../ir/value.ts";
+import type { Memory } from "../../../../compiler/ir/memory.ts";
+import type { Value } from "../../../../compiler/ir/value.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import type { KernelBuilder } from "../define.ts";
 import type { Workspace } from "../workspace.ts";

@@ -1,8 +1,8 @@
 // Moves each tile's elements to their places by digit. It orders the tile in shared memory first, so that
 // neighbouring threads write neighbouring words.
-import { barrier, builtin, returnIf, when } from "../../ir/control.ts";
-import { localArray, type Memory, sharedArray } from "../../ir/memory.ts";
-import type { Value } from "../../ir/value.ts";
+import { barrier, builtin, returnIf, when } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory, sharedArray } from "../../../../compiler/ir/memory.ts";
+import type { Value } from "../../../../compiler/ir/value.ts";
 import { fromWords, toWords, wordCount } from "../../numerics/words.ts";
 import { defineKernel } from "../define.ts";
 import { fillTally, type Tally } from "./count.ts";

@@ -1,6 +1,6 @@
 // Radix select: finds each row's `keep`-th key a byte at a time, and gathers the elements up to it.
-import { builtin, when } from "../../ir/control.ts";
-import { sharedArray } from "../../ir/memory.ts";
+import { builtin, when } from "../../../../compiler/ir/control.ts";
+import { sharedArray } from "../../../../compiler/ir/memory.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import { defineKernel } from "../define.ts";
 import { allocateTally, countDigits } from "./count.ts";

@@ -1,6 +1,6 @@
 // Sorts rows that fit in shared memory, several to a workgroup, in one dispatch.
-import { builtin, forRange, unless, when } from "../../ir/control.ts";
-import { constant, type Value } from "../../ir/value.ts";
+import { builtin, forRange, unless, when } from "../../../../compiler/ir/control.ts";
+import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import { defineKernel } from "../define.ts";
 import { declareKeys, type KeyType } from "./keys.ts";
 import { SHORT_ROW, Slots } from "./merge.ts";

@@ -1,7 +1,7 @@
 // What one workgroup does with its tile of a long row: find its digits, and order them in shared memory.
-import { barrier, builtin, repeat } from "../../ir/control.ts";
-import { localArray, type Memory, variable } from "../../ir/memory.ts";
-import { constant, type Value } from "../../ir/value.ts";
+import { barrier, builtin, repeat } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory, variable } from "../../../../compiler/ir/memory.ts";
+import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import { type KernelBuilder, WORKGROUP_SIZE } from "../define.ts";
 import { declareKeys, type KeyType } from "./keys.ts";

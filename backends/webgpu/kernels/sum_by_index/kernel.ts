@@ -1,0 +1,131 @@
+// The kernel that takes each term, or a 1 for each index, to its slot.
+import { type DType, DTYPES, isBigInteger, isFloat, isSigned } from "../../../../dispatch/dtype.ts";
+import { builtin, forRange, repeat, when } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory, variable } from "../../../../compiler/ir/memory.ts";
+import { constant, type Value } from "../../../../compiler/ir/value.ts";
+import { toWords } from "../../numerics/words.ts";
+import type { Binding } from "../../runtime/buffers.ts";
+import type { Flag } from "../../runtime/flags.ts";
+import { type Access, unravel } from "../access.ts";
+import { defineKernel, type Launcher, WORKGROUP_SIZE } from "../define.ts";
+import { declareFlag } from "../workspace.ts";
+import { globalBins, type Update, withLocalBins } from "./bins.ts";
+import { scaleOf, toFixedPoint, wordsOfTotal } from "./fixed_point.ts";
+
+export interface TallyForm {
+  readonly indices: DType;
+  /** Without terms it counts. */
+  readonly terms?: DType;
+  readonly total: DType;
+  /** Whether this is the first pass over floats, which finds each slot's scale. */
+  readonly scaling: boolean;
+  readonly local: boolean;
+}
+
+export interface TallyArgs {
+  readonly indices: Access;
+  readonly terms?: Binding;
+  readonly scales?: Binding;
+  readonly planes: readonly Binding[];
+  readonly flag: Flag;
+  /** The terms have shape [any, count, inner] and the slots [any, length, inner]. */
+  readonly count: number;
+  readonly length: number;
+  readonly inner: number;
+  readonly slots: number;
+  /** Whether a negative index counts from the end. */
+  readonly wraps: boolean;
+  /** Each thread takes up to `rounds` of the `items`: terms, or vectors of indices. */
+  readonly items: number;
+  readonly rounds: number;
+  readonly copies: number;
+}
+
+/** How many terms a thread with local bins loads at once. Without them it has only one. */
+export const BATCH = 8;
+
+/** How many indices a counting thread loads at once. */
+export function lanesOf(indices: DType): number {
+  return 16 / DTYPES[indices].bytes;
+}
+
+/** As a uint32, which is at least 2^31 for an index that is out of the range of int32. */
+function positionOf(index: Value, wrap: Value): Value {
+  const low = index.cast("uint32");
+  if (!isSigned(index.type)) return isBigInteger(index.type) ? index.high().eq(0).select(low, 2 ** 31) : low;
+  const position = low.ge(2 ** 31).select(low.add(wrap), low);
+  return isBigInteger(index.type) ? index.high().add(low.shr(31)).eq(0).select(position, 2 ** 31) : position;
+}
+
+export const launchTally: Launcher<TallyForm, TallyArgs> = defineKernel<TallyForm, TallyArgs>({
+  name: ({ terms, indices, scaling }) =>
+    terms ? `${scaling ? "scale" : "sum"}ByIndex_${terms}` : `count_${indices}`,
+  build(k, form) {
+    const indices = k.input("indices", form.indices, (args) => args.indices);
+    const terms = form.terms && k.input("terms", form.terms, (args) => args.terms!);
+    const scales = isFloat(form.total) && !form.scaling &&
+      k.input("scales", "uint32", (args) => args.scales!);
+    const planes = Array.from(
+      { length: form.scaling ? 1 : wordsOfTotal(form.total) },
+      (_, i) => k.output("plane", "uint32", (args) => args.planes[i], { atomic: true }),
+    );
+    const raise = declareFlag(k, (args) => args.flag), faulty = variable(constant("bool", false));
+    const [count, length, inner, slots, items, rounds, copies] =
+      (["count", "length", "inner", "slots", "items", "rounds", "copies"] as const)
+        .map((name) => k.index(name, (args) => args[name]));
+    const wrap = k.index("wrap", (args) => args.wraps ? args.length : 0);
+    const at = (index: Value, use: (position: Value) => void): void => {
+      const position = positionOf(index, wrap);
+      when(position.lt(length), () => use(position), () => faulty.set(true));
+    };
+
+    function countVector(item: Value, update: Update): void {
+      const width = lanesOf(form.indices), lanes = localArray(form.indices, width);
+      indices.loadVector(k.index("first", (args) => args.indices.offset / width).add(item), lanes);
+      const left = count.sub(item.mul(width));
+      repeat(
+        width,
+        (lane) =>
+          when(lane.lt(left), () => at(lanes.load(lane), (slot) => update(slot, [constant("uint32", 1)]))),
+      );
+    }
+
+    const batch = terms && form.local ? BATCH : 1;
+
+    /** Loads a batch before it uses any, so that the loads are in flight together. */
+    function addTerms(terms: Memory, first: Value, update: Update): void {
+      const loaded = localArray(terms.type, batch, "terms"), ids = localArray(form.indices, batch, "ids");
+      const itemAt = (i: Value): Value => first.add(i.mul(WORKGROUP_SIZE));
+      repeat(batch, (i) => {
+        const item = itemAt(i).min(end.sub(1));
+        loaded.store(i, terms.load(item));
+        ids.store(i, indices.load(unravel(item, [items, count, inner])[1]));
+      });
+      repeat(batch, (i) =>
+        when(itemAt(i).lt(end), () =>
+          at(ids.load(i), (position) => {
+            const [outer, , column] = unravel(itemAt(i), [items, count, inner]);
+            const slot = outer.mul(length).add(position).mul(inner).add(column);
+            const term = loaded.load(i).cast(form.total);
+            update(
+              slot,
+              form.scaling ? [scaleOf(term)] : scales ? toFixedPoint(term, scales.load(slot)) : toWords(term),
+            );
+          })));
+    }
+
+    const share = rounds.mul(WORKGROUP_SIZE), start = builtin("workgroupIndex").mul(share);
+    const end = start.add(share).min(items);
+    const work = (update: Update): void =>
+      forRange(
+        start.add(builtin("thread")),
+        end,
+        WORKGROUP_SIZE * batch,
+        (item) => terms ? addTerms(terms, item, update) : countVector(item, update),
+      );
+    const merge = form.scaling ? "max" : "add";
+    if (form.local) withLocalBins(merge, planes, slots, copies, work);
+    else work(globalBins(merge, planes));
+    when(faulty.get(), raise);
+  },
+});

@@ -1,0 +1,149 @@
+// Decides, for each input of each node, whether it is computed in the same kernel or loaded from memory.
+// Nodes are taken in order, and a decision never changes an earlier one.
+import { type Graph, type GraphNode, isResult, layoutKey, NodeKeys } from "../../dispatch/graph/graph.ts";
+import { type Layout, sameShape, sizeOf } from "../../dispatch/layout.ts";
+import type { Storage } from "../../dispatch/storage.ts";
+import type { View } from "../../dispatch/view.ts";
+import { type Cost, costOf } from "../../backends/webgpu/kernels/cost.ts";
+import { WORKGROUP_SIZE } from "../../backends/webgpu/kernels/define.ts";
+import { Program } from "../program.ts";
+import { HELD_ELEMENTS } from "../../backends/webgpu/kernels/reduce/geometry.ts";
+import { type Domain, runsAcross } from "../../backends/webgpu/kernels/reduce/plan.ts";
+import type { Abilities } from "../../backends/webgpu/runtime/abilities.ts";
+import { plainLayout, pushThrough, stretchResults } from "./compose.ts";
+import { Draft, type NodePlan } from "./draft.ts";
+import { addToProgram, domainOf, isFusible } from "./ops.ts";
+
+/** Up to this many items, computing a value again is cheaper than storing and loading it. */
+const CHEAP_WEIGHT = 4;
+
+function costOfNode(node: GraphNode, abilities: Abilities): Cost {
+  if (!isFusible(node)) return { size: 0, rounds: 0 };
+  const program = new Program();
+  addToProgram(
+    program,
+    node,
+    node.inputs.map((input) => input.kind === "scalar" ? input : program.input(input.dtype)),
+  );
+  return costOf(program.steps, abilities);
+}
+
+function sameDomain(a: Domain, b: Domain): boolean {
+  return sameShape(a.shape, b.shape) && sameShape(a.axes, b.axes);
+}
+
+/** A node's output as a kernel over `domain` sees it: one value for each result, or one for each element. */
+function placeIn({ outputs: [output] }: GraphNode, { shape, axes }: Domain): Layout | undefined {
+  return stretchResults(output, shape, axes) ??
+    (sameShape(output.shape, shape) ? plainLayout(output) : undefined);
+}
+
+/** An empty kernel that the node could be stored from. */
+export function draftFor({ node, domain }: NodePlan): Draft {
+  return domain ? new Draft(domain.shape, domain.axes) : new Draft(node.outputs[0].shape);
+}
+
+export function storeIn(draft: Draft, plan: NodePlan): boolean {
+  return draft.store(
+    plan,
+    plan.domain ? placeIn(plan.node, plan.domain)! : plainLayout(plan.node.outputs[0]),
+  );
+}
+
+/** Whether a kernel can go over the rows of a reduction's input more than once, and do well by it. */
+function canReside(input: View, { shape, axes }: Domain): boolean {
+  return sizeOf(axes.map((axis) => shape[axis])) <= HELD_ELEMENTS * WORKGROUP_SIZE &&
+    !runsAcross(input, axes);
+}
+
+class Inliner {
+  readonly #resident = new WeakSet<Domain>();
+
+  constructor(readonly abilities: Abilities, readonly isShared: (plan: NodePlan) => boolean) {}
+
+  /** Whether a node takes, from a source with reductions in it, just the values that its thread would hold. */
+  #linesUp({ node }: NodePlan, input: number, source: NodePlan): boolean {
+    const domain = source.domain!, own = domainOf(node), view = node.inputs[input] as View;
+    const perResult = !own && stretchResults(node.outputs[0], domain.shape, domain.axes) !== undefined;
+    if ((own && !sameDomain(own, domain)) || (!perResult && !this.#resident.has(domain))) return false;
+    const place = placeIn(node, domain),
+      read = own ? plainLayout(view) : place && pushThrough(place, node.outputs[0], view);
+    return read !== undefined && layoutKey(read) === layoutKey(placeIn(source.node, domain)!);
+  }
+
+  /** Works out the stage and the domain from the decisions so far. */
+  #update(plan: NodePlan): void {
+    const { node, sources, inlined } = plan;
+    plan.stage = Math.max(0, ...sources.map((source, i) => source ? source.stage + Number(!inlined[i]) : 0));
+    const own = isFusible(node) ? domainOf(node) : undefined;
+    if (own && canReside(node.inputs[0] as View, own)) this.#resident.add(own);
+    plan.domain = own ?? sources.find((source, i) => inlined[i] && source!.domain)?.domain;
+  }
+
+  /** A kernel has one domain. That of the latest source is kept, since loading the others costs no stage. */
+  #chooseDomain(plan: NodePlan): void {
+    const { sources, inlined } = plan;
+    let latest: NodePlan | undefined;
+    sources.forEach((source, i) => {
+      if (!inlined[i] || !source!.domain) return;
+      inlined[i] = this.#linesUp(plan, i, source!);
+      if (inlined[i] && source!.stage >= (latest?.stage ?? 0)) latest = source;
+    });
+    sources.forEach((source, i) =>
+      inlined[i] &&= !source!.domain || sameDomain(source!.domain, latest!.domain!)
+    );
+  }
+
+  decide(plan: NodePlan): void {
+    const { sources, inlined } = plan;
+    if (!isFusible(plan.node)) return this.#update(plan);
+    sources.forEach((source, i) => inlined[i] = source !== undefined && isFusible(source.node));
+    this.#chooseDomain(plan);
+    this.#update(plan);
+    // A costly value that an earlier stage computes for others is stored there.
+    sources.forEach((source, i) => {
+      if (!inlined[i] || source!.stage === plan.stage || !this.isShared(source!)) return;
+      if (source!.domain || source!.weight > CHEAP_WEIGHT) inlined[i] = false;
+    });
+    // Then inputs are loaded, the heaviest first, until the node's kernel can be built.
+    for (;;) {
+      this.#update(plan);
+      const draft = draftFor(plan), stored = storeIn(draft, plan);
+      plan.weight = draft.items.length;
+      if ((stored && draft.fits(this.abilities)) || !inlined.includes(true)) return;
+      const weights = sources.map((source, i) => inlined[i] ? source!.weight : -1);
+      inlined[
+        !stored && inlined[draft.failedInput!] ? draft.failedInput! : weights.indexOf(Math.max(...weights))
+      ] = false;
+    }
+  }
+}
+
+export function planInlining(graph: Graph, abilities: Abilities): NodePlan[] {
+  const keys = new NodeKeys(),
+    producers = new Map<Storage, NodePlan>(),
+    readers = new Map<NodePlan, Set<number>>();
+  const plans = graph.map((node, index): NodePlan => {
+    const sources = node.inputs.map((input) =>
+      input.kind === "view" ? producers.get(input.storage) : undefined
+    );
+    const storages = node.inputs.map((input) => input.kind === "view" ? keys.numberOf(input.storage) : -1);
+    const plan = {
+      node,
+      index,
+      cost: costOfNode(node, abilities),
+      sources,
+      storages,
+      inlined: sources.map(() => false),
+      stage: 0,
+      weight: 0,
+    };
+    for (const { storage } of node.outputs) producers.set(storage, plan);
+    for (const source of sources) if (source) readers.get(source)!.add(index);
+    readers.set(plan, new Set());
+    return plan;
+  });
+  const inliner = new Inliner(abilities, (plan) => readers.get(plan)!.size > 1 || isResult(plan.node));
+  for (const plan of plans) inliner.decide(plan);
+  return plans;
+}

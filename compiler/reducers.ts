@@ -1,0 +1,172 @@
+// What each reduction computes: identity, step, merge and finish.
+import { type DType, isBigInteger, isFloat, isSigned, RANGES } from "../dispatch/dtype.ts";
+import { constant, type Value } from "./ir/value.ts";
+import {
+  fromTotalOrder,
+  isFinite,
+  isNan,
+  magnitudeBits,
+  orderedInteger,
+  totalOrder,
+  totalOrderOfNumber,
+} from "./numerics/format.ts";
+
+/** A reduction of one dtype. A state is a list of values. */
+export interface Fold {
+  /** Constants. */
+  readonly identity: readonly Value[];
+  /** A thread takes at most 32 steps from the identity, in order of rising index. */
+  step(state: Value[], element: Value, index: Value): Value[];
+  /** It must give the same bits with its arguments swapped. */
+  merge(a: Value[], b: Value[]): Value[];
+  /** `count` is a uint32. The caller casts the value to the result's dtype. */
+  finish(state: Value[], count: Value): Value;
+}
+
+export interface Reducer {
+  readonly name: string;
+  over(dtype: DType): Fold;
+}
+
+/** A fold whose state is one value, and whose step is its merge. */
+function simple(
+  identity: Value,
+  combine: (a: Value, b: Value) => Value,
+  enter = (x: Value) => x.cast(identity.type),
+): Fold {
+  return {
+    identity: [identity],
+    step: ([state], element) => [combine(state, enter(element))],
+    merge: ([a], [b]) => [combine(a, b)],
+    finish: ([state]) => state,
+  };
+}
+
+function accumulatorOf(dtype: DType): DType {
+  return dtype === "float64" || dtype === "uint64" ? dtype : isFloat(dtype) ? "float32" : "int64";
+}
+
+/** Each merge keeps its own rounding error, so the total's error is that of 32 steps at any length. */
+function floatSum(type: DType): Fold {
+  return {
+    identity: [constant(type, 0), constant(type, 0)],
+    step: ([sum, error], element) => [sum.fastAdd(element.cast(type).pin()), error],
+    merge([a, errorA], [b, errorB]) {
+      const ordered = magnitudeBits(a).ge(magnitudeBits(b));
+      const large = ordered.select(a, b).pin(),
+        small = ordered.select(b, a).pin(),
+        sum = large.fastAdd(small).pin();
+      const lost = small.fastSub(sum.fastSub(large).pin()).pin();
+      return [sum, errorA.fastAdd(errorB).pin().fastAdd(lost)];
+    },
+    // Beside an infinite sum the error is NaN.
+    finish: ([sum, error]) => isFinite(sum).select(sum.fastAdd(error), sum).pin(),
+  };
+}
+
+export const sum: Reducer = {
+  name: "sum",
+  over(dtype) {
+    const type = accumulatorOf(dtype);
+    return isFloat(type) ? floatSum(type) : simple(constant(type, 0), (a, b) => a.add(b));
+  },
+};
+
+/** The two words of 64-bit integers are summed apart, so that the total cannot wrap. */
+function wideIntegerSum(): Fold {
+  const merge = (a: Value[], b: Value[]): Value[] => a.map((part, i) => part.add(b[i]));
+  return {
+    identity: [constant("int64", 0), constant("int64", 0)],
+    step: (state, element) => merge(state, [element.low().cast("int64"), element.shr(32).cast("int64")]),
+    merge,
+    finish: ([low, high]) =>
+      high.add(low.shr(32)).cast("float64").mul(2 ** 32).add(low.low().cast("float64")),
+  };
+}
+
+export const mean: Reducer = {
+  name: "mean",
+  over(dtype) {
+    const fold = isBigInteger(dtype) ? wideIntegerSum() : sum.over(dtype);
+    const type = isBigInteger(dtype) || dtype === "float64" ? "float64" : "float32";
+    return { ...fold, finish: (state, count) => fold.finish(state, count).cast(type).div(count.cast(type)) };
+  },
+};
+
+export const prod: Reducer = {
+  name: "prod",
+  over: (dtype) =>
+    simple(
+      constant(accumulatorOf(dtype), 1),
+      (a, b) => isFloat(dtype) ? a.pin().fastMul(b.pin()).pin() : a.mul(b),
+    ),
+};
+
+/** Maps elements to integers of which the best is the greatest. */
+interface Ranking {
+  readonly lowest: Value;
+  rank(element: Value): Value;
+  /** The element that has a rank, where the two zeros were kept apart. */
+  element(rank: Value): Value;
+}
+
+/** Inverting the bits reverses the order of integers. NaN is best either way. */
+function ranking(dtype: DType, largest: boolean, zerosDiffer: boolean): Ranking {
+  const directed = (x: Value): Value => largest ? x : x.not();
+  if (!isFloat(dtype)) {
+    const type = isBigInteger(dtype) ? dtype : isSigned(dtype) ? "int32" : "uint32";
+    return {
+      lowest: constant(type, RANGES[type][0]),
+      rank: (x) => directed(x.cast(type)),
+      element: directed,
+    };
+  }
+  const type = dtype === "float64" ? "int64" : "int32", [lowest, highest] = RANGES[type];
+  if (!zerosDiffer) {
+    const rank = (x: Value): Value => isNan(x).select(highest, directed(orderedInteger(x)));
+    return { lowest: constant(type, lowest), rank, element: (best) => best };
+  }
+  // Subtracting this wraps the NaNs below minus infinity round to the top.
+  const turn = totalOrderOfNumber(dtype, -Infinity) - lowest;
+  return {
+    lowest: constant(type, lowest),
+    rank: (x) => directed(totalOrder(x)).sub(turn),
+    element: (rank) => fromTotalOrder(dtype, directed(rank.add(turn))),
+  };
+}
+
+function extreme(name: string, largest: boolean): Reducer {
+  return {
+    name,
+    over(dtype) {
+      const { lowest, rank, element } = ranking(dtype, largest, true);
+      return { ...simple(lowest, (a, b) => a.max(b), rank), finish: ([best]) => element(best) };
+    },
+  };
+}
+
+function argExtreme(name: string, largest: boolean): Reducer {
+  return {
+    name,
+    over(dtype) {
+      const { lowest, rank } = ranking(dtype, largest, false);
+      const pick = (second: Value, a: Value[], b: Value[]): Value[] =>
+        a.map((field, i) => second.select(b[i], field));
+      return {
+        // If no element beats the lowest rank, all have it, and the first is right.
+        identity: [lowest, constant("uint32", 0)],
+        step(state, element, index) {
+          const next = [rank(element), index];
+          return pick(next[0].gt(state[0]), state, next);
+        },
+        merge: (a, b) => pick(b[0].gt(a[0]).or(b[0].eq(a[0]).and(b[1].lt(a[1]))), a, b),
+        finish: ([, index]) => index,
+      };
+    },
+  };
+}
+
+export const max: Reducer = extreme("max", true);
+export const min: Reducer = extreme("min", false);
+export const argmax: Reducer = argExtreme("argmax", true);
+export const argmin: Reducer = argExtreme("argmin", false);

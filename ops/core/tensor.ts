@@ -1,0 +1,122 @@
+import type { DType } from "../../dispatch/dtype.ts";
+import { show, showAs, typeError } from "../../dispatch/errors.ts";
+import { type Layout, type Shape, sizeOf } from "../../dispatch/layout.ts";
+import { currentScope, type Scope } from "../../dispatch/scope.ts";
+import { type View, viewOver } from "../../dispatch/view.ts";
+import type { Bounded } from "../types/dtype_checks.ts";
+import type { TensorMethods } from "../methods.ts";
+
+const INTERNAL = Symbol();
+
+/** A tensor over `view`. It becomes the holder of the storage in the caller's place. */
+export let wrap: <D extends DType>(view: View) => Tensor<D>;
+/** The view of a live tensor. Anything else is the user's error. */
+export let viewOf: (op: string, tensor: unknown) => View;
+/** Makes `scope` the owner of a tensor. */
+export let adopt: (tensor: Tensor, scope: Scope | undefined) => void;
+export let isDisposed: (tensor: Tensor) => boolean;
+export let isTensor: (value: unknown) => value is Tensor;
+
+// The methods are installed by methods.ts, which this file knows by type alone.
+/** An immutable array of `D` values with any number of axes, on one device. */
+export interface Tensor<out D extends DType = DType> extends TensorMethods, Bounded<D> {}
+
+/**
+ * Each op whose first operand is a tensor is also a method of the class: `t.add(1)` is `add(t, 1)`.
+ *
+ * ```ts
+ * const t = tensor([[1, 2], [3, 4]]);
+ * [t instanceof Tensor, t.dtype, t.shape]; // [true, "float32", [2, 2]]
+ * await t.add(1).sum().item(); // 14
+ * ```
+ */
+export class Tensor<out D extends DType = DType> {
+  readonly #view: View;
+  #shape: Shape | undefined;
+  #scope: Scope | undefined;
+  #disposed = false;
+
+  private constructor(key: symbol, view: View) {
+    if (key !== INTERNAL) throw typeError("new Tensor", "tensors are made by tensor() and fromBytes()");
+    this.#view = view;
+    adopt(this, currentScope());
+  }
+
+  static {
+    wrap = (view) => new Tensor(INTERNAL, view);
+    isTensor = (value): value is Tensor => typeof value === "object" && value !== null && #view in value;
+    viewOf = (op, tensor) => {
+      if (!isTensor(tensor)) throw typeError(op, `expected a tensor, not ${show(tensor)}`);
+      if (tensor.#disposed) throw typeError(op, "the tensor has been disposed");
+      return tensor.#view;
+    };
+    adopt = (tensor, scope) => {
+      tensor.#scope?.owned.delete(tensor);
+      tensor.#scope = scope;
+      scope?.owned.add(tensor);
+    };
+    isDisposed = (tensor) => tensor.#disposed;
+    showAs(Tensor.prototype, "a tensor");
+  }
+
+  /** The type of the elements. */
+  get dtype(): D {
+    return this.#view.dtype as D;
+  }
+
+  /** The length of each axis. */
+  get shape(): Shape {
+    return this.#shape ??= Object.freeze([...this.#view.shape]);
+  }
+
+  /** The number of axes. */
+  get ndim(): number {
+    return this.#view.shape.length;
+  }
+
+  /** The number of elements. */
+  get size(): number {
+    return sizeOf(this.#view.shape);
+  }
+
+  /** The name of the device that holds the elements. */
+  get device(): string {
+    return this.#view.storage.backend.device;
+  }
+
+  /** Frees the tensor now. Its views, and work or reads already started, are not affected. */
+  dispose(): void {
+    if (this.#disposed) return;
+    this.#disposed = true;
+    this.#scope?.owned.delete(this);
+    this.#scope = undefined;
+    this.#view.storage.release();
+  }
+
+  /** Lets `using` dispose the tensor. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** Names the dtype, the shape and the device. */
+  toString(): string {
+    return `Tensor<${this.dtype}>[${this.shape.join(", ")}] on ${this.device}`;
+  }
+
+  /** Refuses `a + b` and `a < b`, which JavaScript would otherwise answer with nonsense. */
+  [Symbol.toPrimitive](hint: string): string {
+    if (hint === "string") return this.toString();
+    throw typeError("a JavaScript operator on a tensor", "use an op such as add or lt, or await item()");
+  }
+}
+
+/** A further tensor over a view whose storage already has a holder. */
+export function share<D extends DType>(view: View): Tensor<D> {
+  view.storage.retain();
+  return wrap(view);
+}
+
+/** A further tensor over a view's storage, with another layout. */
+export function relaid<D extends DType>({ storage, dtype }: View, layout: Layout): Tensor<D> {
+  return share(viewOver(storage, dtype, layout));
+}

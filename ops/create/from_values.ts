@@ -1,0 +1,135 @@
+import { backendFor } from "../../dispatch/devices.ts";
+import { type DType, DTYPES } from "../../dispatch/dtype.ts";
+import { rangeError, typeError } from "../../dispatch/errors.ts";
+import { type Shape, sizeOf } from "../../dispatch/layout.ts";
+import type { Scalar } from "../../dispatch/scalar.ts";
+import { checkDType, checkOptions, checkShapeOfSize } from "../core/arguments.ts";
+import { bytesUnder, encodeValues } from "../core/host_values.ts";
+import type { DefaultDType } from "../types/result_types.ts";
+import { type Tensor, wrap } from "../core/tensor.ts";
+import { upload } from "../core/upload.ts";
+
+/**
+ * The dtype of each kind of typed array.
+ * @internal
+ */
+interface ArrayDTypes {
+  Int8Array: "int8";
+  Int16Array: "int16";
+  Int32Array: "int32";
+  BigInt64Array: "int64";
+  Uint8Array: "uint8";
+  Uint8ClampedArray: "uint8";
+  Uint16Array: "uint16";
+  Uint32Array: "uint32";
+  BigUint64Array: "uint64";
+  Float16Array: "float16";
+  Float32Array: "float32";
+  Float64Array: "float64";
+}
+
+/** What `tensor` copies: a scalar, a typed array, or arrays of those nested evenly. */
+export type TensorValues =
+  | Scalar
+  | { readonly [Symbol.toStringTag]: keyof ArrayDTypes }
+  | readonly TensorValues[];
+
+/** Booleans among other values take their dtype. */
+type Mixed<D> = [D] extends ["bool"] ? D : Exclude<D, "bool">;
+
+type LeafDTypes<V> = V extends Scalar ? DefaultDType<V>
+  : V extends { readonly [Symbol.toStringTag]: infer Name extends keyof ArrayDTypes } ? ArrayDTypes[Name]
+  : V extends readonly (infer Item)[] ? TensorValues extends Item ? DType : Mixed<LeafDTypes<Item>>
+  : never;
+
+/**
+ * The dtype that `tensor` gives values when none is named.
+ * @internal
+ */
+export type InferredDType<V> = [LeafDTypes<V>] extends [never] ? "float32" : LeafDTypes<V>;
+
+/** Options of `tensor` and `fromBytes`. */
+export interface TensorOptions<D extends DType = DType> {
+  /** The type of the elements. */
+  readonly dtype?: D;
+  /** The shape to give the values, in row-major order. One length may be -1. */
+  readonly shape?: Shape;
+  /** Where the tensor lives. It defaults to the device of the last `init`. */
+  readonly device?: string;
+}
+
+const KEYS = ["dtype", "shape", "device"] as const;
+
+/**
+ * Copies a scalar, nested arrays or a typed array into a tensor. Numbers default to float32, bigints to
+ * int64, booleans to bool and a typed array to its own type. A value that an integer dtype cannot hold throws.
+ *
+ * ```ts
+ * await tensor([[1, 2], [3, 4]], { dtype: "int64" }).toArray(); // [[1n, 2n], [3n, 4n]]
+ * ```
+ */
+export function tensor<D extends DType>(
+  values: TensorValues,
+  options: TensorOptions<D> & { dtype: D },
+): Tensor<D>;
+/**
+ * Copies values into a tensor of the dtype that they suggest.
+ *
+ * ```ts
+ * await tensor([[1, 2], [3, 4]]).toArray(); // [[1, 2], [3, 4]]
+ * tensor(new Uint8Array(4)).dtype; // "uint8"
+ * ```
+ */
+export function tensor<V extends TensorValues>(
+  values: V,
+  options?: TensorOptions<never>,
+): Tensor<InferredDType<V>>;
+/**
+ * Copies values into a tensor whose dtype is known only at run time.
+ *
+ * ```ts
+ * const dtype = resultType("int8", "uint8");
+ * tensor([1, 2], { dtype }).dtype; // "int16"
+ * ```
+ */
+export function tensor(values: TensorValues, options?: TensorOptions): Tensor;
+export function tensor(values: TensorValues, options?: TensorOptions): Tensor {
+  const op = "tensor", { dtype, shape, device } = checkOptions(op, options, KEYS);
+  const backend = backendFor(op, device);
+  const host = encodeValues(values, dtype === undefined ? undefined : checkDType(op, dtype));
+  const reshaped = shape === undefined
+    ? host
+    : { ...host, shape: checkShapeOfSize(op, shape, sizeOf(host.shape)) };
+  return wrap(upload(op, backend, reshaped));
+}
+
+/** Kernels count on a stored bool being 0 or 1. */
+function normalizeBools(bytes: Uint8Array): Uint8Array {
+  for (let i = 0; i < bytes.length; i++) if (bytes[i] > 1) return bytes.map((byte) => byte === 0 ? 0 : 1);
+  return bytes;
+}
+
+/**
+ * Copies little-endian, row-major bytes into a tensor, of one axis unless `shape` is given. A bool is one
+ * byte.
+ *
+ * ```ts
+ * await fromBytes(new Uint8Array([1, 0, 0, 1]), { dtype: "uint16" }).toArray(); // [1, 256]
+ * ```
+ */
+export function fromBytes<D extends DType>(
+  bytes: ArrayBufferView | ArrayBufferLike,
+  options: TensorOptions<D> & { dtype: D },
+): Tensor<D> {
+  const op = "fromBytes", given = checkOptions(op, options, KEYS);
+  if (given.dtype === undefined) throw typeError(op, "the dtype option is required");
+  const dtype = checkDType(op, given.dtype), backend = backendFor(op, given.device);
+  const source = bytesUnder(op, bytes), size = source.length / DTYPES[dtype].bytes;
+  if (!Number.isInteger(size)) {
+    throw rangeError(op, `${source.length} bytes are not a whole number of ${dtype} values`);
+  }
+  const shape = checkShapeOfSize(op, given.shape === undefined ? [size] : given.shape, size);
+  return wrap(
+    upload(op, backend, { dtype, shape, bytes: dtype === "bool" ? normalizeBools(source) : source }),
+  );
+}

@@ -1,0 +1,90 @@
+// Norms, made of reductions. The 16-bit floats are widened first and rounded once at the end.
+import { type DType, isHalf } from "../../dispatch/dtype.ts";
+import { rangeError, show, typeError } from "../../dispatch/errors.ts";
+import { floatDType } from "../../dispatch/promotion.ts";
+import { checkAxes } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
+import { checkReduction, type ReduceOptions } from "../reduce/reduce_call.ts";
+import type { FloatOf } from "../types/result_types.ts";
+import type { Tensor } from "../core/tensor.ts";
+
+/** Options of `norm`. */
+export interface NormOptions extends ReduceOptions {
+  /**
+   * Over one axis, any p: 0 counts what is not zero, and ±Infinity give the largest and the least magnitude.
+   * Over two axes, "fro", ±1 (the extreme column sum) or ±Infinity (the extreme row sum).
+   */
+  readonly ord?: number | "fro";
+}
+
+function along(axis: readonly number[]): ReduceOptions {
+  return { axis, keepdims: true };
+}
+
+/** Of magnitudes, so the largest of none is 0. */
+function extreme(sizes: Tensor, axes: readonly number[], sign: number): Tensor {
+  if (sign < 0) return sizes.min(along(axes));
+  return sizes.size === 0 ? sizes.sum(along(axes)) : sizes.max(along(axes));
+}
+
+function vectorNorm(values: Tensor, axes: readonly number[], p: number, dtype: DType): Tensor {
+  const total = (terms: Tensor): Tensor => terms.sum(along(axes));
+  if (p === 0) return total(values.ne(0));
+  // The square of a bfloat16 may not fit a float32.
+  if (p === 2 && dtype !== "bfloat16") return total(values.square()).sqrt();
+  const sizes = values.abs();
+  if (p === 1) return total(sizes);
+  if (!Number.isFinite(p)) return extreme(sizes, axes, p);
+  const root = (x: Tensor): Tensor => p === 2 ? total(x.square()).sqrt() : total(x.pow(p)).pow(1 / p);
+  if (sizes.size === 0 || Math.abs(p) < 1) return root(sizes);
+  // Scaled by the element that counts most, no power is above 1.
+  const leader = extreme(sizes, axes, p), scale = leader.isFinite().logicalAnd(leader.gt(0)).where(leader, 1);
+  return root(sizes.div(scale)).mul(scale);
+}
+
+function checkOrder(ord: unknown, axes: number): number | undefined {
+  if (ord === undefined || (ord === "fro" && axes === 2)) return undefined;
+  if (typeof ord !== "number" && ord !== "fro") {
+    throw typeError("norm", `ord must be a number or "fro", not ${show(ord)}`);
+  }
+  if (Number.isNaN(ord)) throw rangeError("norm", "ord must not be NaN");
+  if (ord !== "fro" && (axes === 1 || (axes === 2 && [1, Infinity].includes(Math.abs(ord))))) return ord;
+  throw rangeError(
+    "norm",
+    `there is no norm of order ${show(ord)} over ${axes} axes; one axis takes any number, ` +
+      `and two take "fro", ±1 or ±Infinity`,
+  );
+}
+
+/**
+ * A vector or matrix norm, as NumPy's `linalg.norm` without those that need singular values. Without `ord`
+ * it is the root of the sum of squares, over any axes.
+ *
+ * ```ts
+ * await norm(tensor([3, 4])).item(); // 5
+ * ```
+ */
+export function norm<D extends DType>(t: Tensor<D>, options?: NormOptions): Tensor<FloatOf<D>> {
+  // NumPy would take it for the order, and the other reductions for the axis.
+  if (typeof options === "number") {
+    throw typeError("norm", "a bare number is ambiguous; write { ord } or { axis }");
+  }
+  const call = checkReduction("norm", t, options, ["keepdims", "ord"]), { axes } = call;
+  const ord = checkOrder(call.options.ord, axes.length), dtype = floatDType(t.dtype);
+  const compute = (values: Tensor): Tensor => {
+    if (ord === undefined || axes.length === 1) return vectorNorm(values, axes, ord ?? 2, dtype);
+    const matrix = checkAxes("norm", call.options.axis ?? axes, t.ndim);
+    const [summed, compared] = Number.isFinite(ord) ? matrix : matrix.reverse();
+    return extreme(values.abs().sum(along([summed])), [compared], ord);
+  };
+  return composite("norm", () => {
+    const result = compute(t.astype(isHalf(dtype) ? "float32" : dtype));
+    return result.astype(dtype).reshape(call.resultShape) as Tensor<FloatOf<D>>;
+  });
+}
+
+/** The norm as a method. */
+export interface NormMethods {
+  /** A vector or matrix norm. By default it is the root of the sum of squares. */
+  norm<D extends DType>(this: Tensor<D>, options?: NormOptions): Tensor<FloatOf<D>>;
+}

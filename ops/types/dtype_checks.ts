@@ -1,0 +1,152 @@
+// Makes the type checker refuse dtypes that an op is certain to refuse.
+//
+// A conditional type of a type parameter is never resolved, so a check of `D` itself would refuse all generic
+// code. An op checks the operand's bound instead: `D` where that is known, else the constraint of `D`.
+import type { DType, FloatDType, IntegerDType } from "../../dispatch/dtype.ts";
+import type { AllPromoted, Common, FloatOf, Promoted, WithScalar } from "./result_types.ts";
+import type { Tensor } from "../core/tensor.ts";
+
+/** @internal */
+declare const BOUND: unique symbol;
+
+type BoxOfEach = { [D in DType]: { readonly dtype: D } };
+
+/** An interface, since the checker would turn a mapped type indexed by `D` back into `{ dtype: D }`. */
+interface Boxes extends BoxOfEach {}
+
+/**
+ * Never set. Inference looks through the indexed access to the constraint of `D`. It lies one level down because,
+ * where `D` is a generic union, the checker cannot match it with itself inside an intersection.
+ * @internal
+ */
+export interface Bounded<D extends DType> {
+  readonly [BOUND]: { readonly box: Boxes[D] };
+}
+
+/**
+ * An operand whose bound is inferred as `X`. A scalar, or a bound too deep to find, leaves `X` at its default.
+ * @internal
+ */
+export interface Within<X extends DType> {
+  readonly [BOUND]?: { readonly box: { readonly dtype: X } } | object;
+}
+
+/**
+ * No value has this type. The reason shows in the checker's message.
+ * @internal
+ */
+export interface Refused<Reason extends string> {
+  readonly refused: Reason;
+}
+
+/**
+ * For each rule, the dtypes that operands may meet in.
+ * @internal
+ */
+export interface Accepted {
+  /** The result keeps the dtype, as it does under the next three. */
+  same: DType;
+  numeric: IntegerDType | FloatDType;
+  bitwise: IntegerDType | "bool";
+  integer: IntegerDType;
+  /** Computed in the float dtype. */
+  float: DType;
+  /** Answered with bool. */
+  test: DType;
+}
+
+/**
+ * How an op gets from its operands' common dtype to its result's.
+ * @internal
+ */
+export type Rule = keyof Accepted;
+
+/**
+ * Refuses a bound of which the rule accepts no dtype.
+ * @internal
+ */
+export type Check<R extends Rule, X extends DType> = [X] extends [never]
+  ? R extends "test" ? unknown : Refused<"no integer dtype holds both; cast one with astype">
+  : [X & Accepted[R]] extends [never] ? Refused<`not defined for ${X}; cast with astype`>
+  : unknown;
+
+/**
+ * A tensor with the bound `X`, of a dtype that the rule may accept.
+ * @internal
+ */
+export type Checked<R extends Rule, X extends DType> = Within<X> & Check<R, X>;
+
+/**
+ * A tensor that may be of an integer dtype.
+ * @internal
+ */
+export type IntegerTensor<X extends DType> = Tensor & Checked<"integer", X>;
+
+/**
+ * The bound of the dtype that operands `A` and `B`, with the bounds `X` and `Y`, meet in.
+ * @internal
+ */
+export type Meeting<A, B, X extends DType, Y extends DType> = [X] extends [never]
+  ? [Y] extends [never] ? DType : WithScalar<Y, A>
+  : [Y] extends [never] ? WithScalar<X, B>
+  : Promoted<X, Y>;
+
+/**
+ * The second of two operands, which must suit the first and the rule.
+ * @internal
+ */
+export type Second<R extends Rule, A, B, X extends DType, Y extends DType> =
+  & B
+  & Within<Y>
+  & Check<R, Meeting<A, B, X, Y>>;
+
+/**
+ * Infers the bounds of a list. It stands beside the list's own type in a union, and admits no further value:
+ * an intersection would not take a choice between tuples.
+ * @internal
+ */
+export type AllWithin<Bounds extends readonly DType[]> =
+  & { readonly [I in keyof Bounds]: Within<Bounds[I]> }
+  & Refused<"expected a list of tensors">;
+
+/**
+ * Refuses bounds that meet in no dtype.
+ * @internal
+ */
+export type CheckAll<Bounds extends readonly DType[]> = Bounds extends readonly [] ? unknown
+  : Check<"same", AllPromoted<Bounds>>;
+
+/**
+ * The result dtype of computing in `D`, whose bound is `X`. It is `D` itself where it can be.
+ * @internal
+ */
+export type Result<R extends Rule, D extends DType, X extends DType> = R extends "test" ? "bool"
+  : R extends "float" ? [X] extends [FloatDType] ? D : FloatOf<D>
+  : [X] extends [Accepted[R]] ? D
+  : Extract<D, Accepted[R]>;
+
+/**
+ * The dtype of whichever of the operands is a tensor.
+ * @internal
+ */
+type DTypeOf<T> = T extends { readonly dtype: infer D } ? D & DType : never;
+
+/**
+ * `Common`, but resolved in generic code too: for one type twice, and a float with a scalar.
+ * @internal
+ */
+type Shared<A, B, X extends DType, Y extends DType> = [X] extends [never]
+  ? [Y] extends [FloatDType] ? DTypeOf<B> : Common<A, B>
+  : [Y] extends [never] ? [X] extends [FloatDType] ? DTypeOf<A> : Common<A, B>
+  : [A, B, Promoted<X, Y>] extends [B, A, X] ? DTypeOf<A>
+  : Common<A, B>;
+
+/**
+ * The result dtype of an op of two operands.
+ * @internal
+ */
+export type BinaryResult<R extends Rule, A, B, X extends DType, Y extends DType> = Result<
+  R,
+  Shared<A, B, X, Y>,
+  Meeting<A, B, X, Y>
+>;

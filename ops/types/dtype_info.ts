@@ -1,0 +1,147 @@
+// Questions about dtypes. Most take a tensor in a dtype's place.
+import {
+  type DType,
+  DTYPES,
+  FLOAT_FORMATS,
+  type FloatDType,
+  type IntegerDType,
+  isBigInteger,
+  isDType,
+  isFloat,
+  isInteger,
+  isSigned,
+  isUnsigned,
+  RANGES,
+} from "../../dispatch/dtype.ts";
+import { show, typeError } from "../../dispatch/errors.ts";
+import { commonDType } from "../../dispatch/promotion.ts";
+import { isScalar, scalarOperand } from "../../dispatch/scalar.ts";
+import { checkDType } from "../core/arguments.ts";
+import { promoteInputs } from "../core/operands.ts";
+import type { TensorLike } from "./result_types.ts";
+import { isTensor, type Tensor } from "../core/tensor.ts";
+
+function dtypeOf(op: string, value: unknown): DType {
+  return isTensor(value) ? value.dtype : checkDType(op, value);
+}
+
+/** The limits of a float dtype. */
+export interface FloatInfo {
+  /** The dtype described. */
+  readonly dtype: FloatDType;
+  /** Its width. */
+  readonly bits: number;
+  /** The distance from 1 to the next value above. */
+  readonly eps: number;
+  /** The greatest finite value. */
+  readonly max: number;
+  /** The least finite value. */
+  readonly min: number;
+  /** The least positive value that has full precision. */
+  readonly smallestNormal: number;
+  /** The least positive value. */
+  readonly smallestSubnormal: number;
+}
+
+/**
+ * The limits of a float dtype.
+ *
+ * ```ts
+ * finfo("float16").max; // 65504
+ * ```
+ */
+export function finfo(of: DType | Tensor): FloatInfo {
+  const dtype = dtypeOf("finfo", of);
+  if (!isFloat(dtype)) throw typeError("finfo", `${dtype} is not a float dtype`);
+  const { fractionBits, bias } = FLOAT_FORMATS[dtype], bits = DTYPES[dtype].bytes * 8;
+  const eps = 2 ** -fractionBits, max = (2 - eps) * 2 ** bias, smallestNormal = 2 ** (1 - bias);
+  return { dtype, bits, eps, max, min: -max, smallestNormal, smallestSubnormal: smallestNormal * eps };
+}
+
+/** The limits of an integer dtype. Those of the 64-bit ones are bigints, as their elements are. */
+export interface IntegerInfo<D extends DType = IntegerDType> {
+  /** The dtype described. */
+  readonly dtype: D;
+  /** Its width. */
+  readonly bits: number;
+  /** The least value. */
+  readonly min: D extends "int64" | "uint64" ? bigint : number;
+  /** The greatest value. */
+  readonly max: D extends "int64" | "uint64" ? bigint : number;
+}
+
+/**
+ * The limits of an integer dtype.
+ *
+ * ```ts
+ * iinfo("int8").min; // -128
+ * ```
+ */
+export function iinfo<D extends DType>(of: D | Tensor<D>): IntegerInfo<D> {
+  const dtype = dtypeOf("iinfo", of);
+  if (!isInteger(dtype)) throw typeError("iinfo", `${dtype} is not an integer dtype`);
+  const [min, max] = RANGES[dtype].map((limit) => isBigInteger(dtype) ? limit : Number(limit));
+  return { dtype, bits: DTYPES[dtype].bytes * 8, min, max } as IntegerInfo<D>;
+}
+
+/**
+ * The dtype that dtypes, tensors and scalars meet in, as in `add`.
+ *
+ * ```ts
+ * resultType("int8", "uint8"); // "int16"
+ * ```
+ */
+export function resultType(...operands: (DType | TensorLike)[]): DType {
+  const op = "resultType";
+  if (operands.every(isScalar)) throw typeError(op, "it needs at least one dtype or tensor");
+  return promoteInputs(
+    op,
+    operands.map((item) => isScalar(item) ? item : scalarOperand(dtypeOf(op, item), 0)),
+  );
+}
+
+/**
+ * Whether promotion takes `from` to `to`. It takes any integer to any float, which may round.
+ *
+ * ```ts
+ * canCast("int32", "int16"); // false
+ * ```
+ */
+export function canCast(from: DType | Tensor, to: DType): boolean {
+  return commonDType(dtypeOf("canCast", from), checkDType("canCast", to)) === to;
+}
+
+/** A dtype, or one of the array API standard's groups of them. */
+export type DTypeKind =
+  | DType
+  | "signed integer"
+  | "unsigned integer"
+  | "integral"
+  | "real floating"
+  | "complex floating"
+  | "numeric";
+
+const KINDS = new Map<unknown, (dtype: DType) => boolean>([
+  ["signed integer", isSigned],
+  ["unsigned integer", isUnsigned],
+  ["integral", isInteger],
+  ["real floating", isFloat],
+  ["complex floating", () => false],
+  ["numeric", (dtype) => dtype !== "bool"],
+]);
+
+/**
+ * Whether a dtype is of a kind, or of any in a list.
+ *
+ * ```ts
+ * isDtype("uint8", "integral"); // true
+ * ```
+ */
+export function isDtype(of: DType | Tensor, kind: DTypeKind | readonly DTypeKind[]): boolean {
+  const dtype = dtypeOf("isDtype", of);
+  return Array.from(Array.isArray(kind) ? kind : [kind], (name) => {
+    const test = KINDS.get(name);
+    if (test || isDType(name)) return test ? test(dtype) : name === dtype;
+    throw typeError("isDtype", `${show(name)} is neither a dtype nor one of ${[...KINDS.keys()].join(", ")}`);
+  }).includes(true);
+}

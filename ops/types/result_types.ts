@@ -1,0 +1,86 @@
+// The rules of dispatch/promotion.ts once more, for the type checker.
+import type { DType, FloatDType, SignedDType } from "../../dispatch/dtype.ts";
+import type { Scalar } from "../../dispatch/scalar.ts";
+import type { Tensor } from "../core/tensor.ts";
+
+/** What an elementwise op takes: a tensor or a JavaScript scalar. */
+export type TensorLike = Tensor | Scalar;
+
+/**
+ * The dtype in which an op with fractional results computes.
+ * @internal
+ */
+export type FloatOf<D extends DType> = D & FloatDType | Others<FloatDType, "float64", "float32">[D];
+
+/**
+ * What each dtype that is not `Kept` becomes. With a table, unlike a conditional type, the checker can tell that
+ * a generic float dtype stays as it is.
+ */
+export type Others<Kept, Of64Bits, OfNarrower> = {
+  [D in DType as D]: D extends Kept ? never : D extends "int64" | "uint64" ? Of64Bits : OfNarrower;
+};
+
+/** The integer dtypes that hold every value of each integer dtype. */
+interface Holders {
+  int8: SignedDType;
+  int16: "int16" | "int32" | "int64";
+  int32: "int32" | "int64";
+  int64: "int64";
+  uint8: "uint8" | "int16" | Holders["uint16"];
+  uint16: "uint16" | "int32" | Holders["uint32"];
+  uint32: "uint32" | "int64" | "uint64";
+  uint64: "uint64";
+}
+
+type FirstIn<Order, Set> = Order extends [infer Head extends DType, ...infer Rest]
+  ? Head extends Set ? Head : FirstIn<Rest, Set>
+  : never;
+
+type NarrowestHolder<A, B> = FirstIn<
+  ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"],
+  Holders[A & keyof Holders] & Holders[B & keyof Holders]
+>;
+
+/**
+ * The dtype that two tensors meet in.
+ * @internal
+ */
+export type Promoted<A extends DType, B extends DType> = A extends "bool" ? B
+  : B extends "bool" | A ? A
+  : A extends FloatDType ? B extends FloatDType ? "float64" extends A | B ? "float64" : "float32" : A
+  : B extends FloatDType ? B
+  : NarrowestHolder<A, B>;
+
+/**
+ * The dtype that several tensors meet in. Integers that do not meet each other still yield to a float.
+ * @internal
+ */
+export type AllPromoted<DTypes extends readonly DType[]> = DTypes extends
+  readonly [infer Head extends DType, ...infer Rest extends readonly DType[]]
+  ? Rest extends readonly [] ? Head : Beside<Head, AllPromoted<Rest>>
+  : Promoted<DTypes[number], DTypes[number]>;
+
+type Beside<A extends DType, B extends DType> = [B] extends [never] ? Extract<A, FloatDType> : Promoted<A, B>;
+
+/** A `number` that is not a literal may be whole or not, so both dtypes are possible. */
+export type WithScalar<D extends DType, S> = D extends FloatDType ? D
+  : S extends boolean ? D
+  : S extends bigint ? D extends "bool" ? "int64" : D
+  : number extends S ? FloatOf<D> | (D extends "bool" ? "int32" : D)
+  : `${S & number}` extends `${bigint}` ? D extends "bool" ? "int32" : D
+  : FloatOf<D>;
+
+/**
+ * The dtype that a JavaScript scalar has on its own.
+ * @internal
+ */
+export type DefaultDType<S> = S extends bigint ? "int64" : S extends boolean ? "bool" : "float32";
+
+/**
+ * The dtype that two operands meet in.
+ * @internal
+ */
+export type Common<A, B> = A extends { dtype: infer DA extends DType }
+  ? B extends { dtype: infer DB extends DType } ? Promoted<DA, DB> : WithScalar<DA, B>
+  : B extends { dtype: infer DB extends DType } ? WithScalar<DB, A>
+  : Promoted<DefaultDType<A>, DefaultDType<B>>;

@@ -1,0 +1,165 @@
+// How many kernels typical programs become, and what makes a new pipeline.
+import assert from "node:assert/strict";
+import { ScheduleCache } from "../../../compiler/fusion/cache.ts";
+import { cpuBackend } from "../../../backends/reference/mod.ts";
+import { useBackend } from "../../../dispatch/devices.ts";
+import { sizeOf } from "../../../dispatch/layout.ts";
+import { stubs } from "../../../dispatch/stubs.ts";
+import { newView } from "../../../dispatch/view.ts";
+import { fuse, tensor, where } from "../../../mod.ts";
+import { evaluate } from "../../support/check.ts";
+import { findDifference } from "../../support/compare.ts";
+import { gpuBackend } from "../../support/gpu_backends.ts";
+import { gpuTest } from "../../support/gpu_test.ts";
+import { spent } from "./gpu_support.ts";
+
+async function useGpu(settings) {
+  const gpu = await gpuBackend(settings);
+  useBackend(gpu);
+  return gpu;
+}
+
+const waves = (shape, phase, device) =>
+  tensor(Float32Array.from({ length: sizeOf(shape) }, (_, i) => 9 * Math.sin(i + phase)), { shape, device });
+
+/** Runs `fused` on the GPU and `fn` on the CPU. `error` is a share of a result's largest magnitude. */
+async function assertRuns(gpu, dispatches, fn, shapes, error = 0, fused = fuse(fn)) {
+  const [onGpu, onCpu] = ["webgpu", "cpu"].map((device) => shapes.map((shape, i) => waves(shape, i, device)));
+  let results;
+  assert.equal((await spent(gpu, () => results = fused(...onGpu))).dispatches, dispatches);
+  const [actual, expected] = await Promise.all([evaluate(() => results), evaluate(() => fn(...onCpu))]);
+  expected.forEach((wanted, i) => {
+    const values = error ? new Float32Array(wanted.bytes.buffer) : [];
+    const bound = error * values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+    assert.equal(findDifference(actual[i], wanted, "exact", values.map(() => bound)), undefined);
+  });
+}
+
+const ROWS = { axis: -1, keepdims: true }, MATRIX = [12, 500];
+const mixed = (x, y) => where(x.remainder(7).lt(3), x.floorDivide(2), x.mul(y).add(1));
+const distance = (x, y) => x.sub(y).square().sum().sqrt();
+
+function layerNorm(x, gain, bias) {
+  const centred = x.sub(x.mean(ROWS));
+  return centred.mul(centred.square().mean(ROWS).add(1e-5).rsqrt()).mul(gain).add(bias);
+}
+
+for (const portable of [false, true]) {
+  const mode = portable ? "portable" : "native";
+
+  gpuTest(`connected elementwise work is one kernel (${mode})`, async () => {
+    const gpu = await useGpu({ portable });
+    await assertRuns(gpu, 1, mixed, [[1001], [1001]]);
+    const several = (x, row) => {
+      const shared = x.transpose().mul(row.slice("::-1")).astype("int8");
+      return [shared.add(100), shared.astype("float16").div(3), fuse((t) => t.gt(0))(shared)];
+    };
+    await assertRuns(gpu, 1, several, [[7, 9], [7]]);
+    await assertRuns(gpu, 1, (x) => x.neg().slice("1:").sub(x.abs().slice(":-1")).transpose().neg(), [[
+      5,
+      6,
+    ]]);
+  });
+
+  gpuTest(`work before and after a reduction joins it (${mode})`, async () => {
+    const gpu = await useGpu({ portable });
+    await assertRuns(gpu, 1, distance, [[100], [100]], 2e-6);
+    await assertRuns(gpu, 2, distance, [[300_000], [300_000]], 2e-6);
+    await assertRuns(gpu, 1, (x) => x.max(0).sub(x.min(0)), [MATRIX]);
+  });
+
+  gpuTest(`reduce-then-broadcast over rows is one kernel (${mode})`, async () => {
+    const gpu = await useGpu({ portable });
+    await assertRuns(gpu, 1, layerNorm, [MATRIX, [500], [500]], 4e-6);
+    for (const op of ["softmax", "variance", "logsumexp"]) {
+      await assertRuns(gpu, 1, (x) => x[op](-1), [MATRIX], 8e-6, (x) => x[op](-1));
+    }
+  });
+}
+
+gpuTest("long rows keep their bits, in one workgroup and across many", async () => {
+  const gpu = await useGpu(), centre = (x) => x.sub(x.max(ROWS)).astype("float16");
+  await assertRuns(gpu, 1, centre, [[2, 2 ** 13]]);
+  await assertRuns(gpu, 3, centre, [[2, 2 ** 17 + 1]]);
+  const several = (x, y) => [x.mul(y).argmax(1), x.astype("int8").sum(1).add(x.min(1).gt(y.slice(0)))];
+  await assertRuns(gpu, 2, several, [[3, 100_001], [100_001]]);
+});
+
+gpuTest("a sum of 40 inputs is split at the binding limit", async () => {
+  const total = (...terms) => terms.reduce((a, b) => a.add(b));
+  await assertRuns(await useGpu({ portable: true }), 7, total, Array(40).fill([33]));
+});
+
+gpuTest("common work is done once, and dead work not at all", async () => {
+  await useGpu();
+  const [{ ir }, ...others] = fuse((x, y) => {
+    x.sub(y).sum();
+    return x.div(y).mul(x.div(y));
+  }).explain(waves([8], 0), waves([8], 1)).kernels;
+  assert.deepEqual([others.length, ir.match(/float32 = \w+\(/g)], [0, ["float32 = div(", "float32 = mul("]]);
+});
+
+/** The pipelines that each call after the first compiles. */
+async function pipelinesFor(fn, shapes) {
+  const gpu = await useGpu(), fused = fuse(fn), counts = [];
+  for (const [i, k] of [2, 3, 0, -0.5, 1, 2 ** 40].entries()) {
+    counts.push((await spent(gpu, () => fused(waves(shapes[i], 0), k))).pipelines);
+  }
+  return counts.slice(1);
+}
+
+gpuTest("new sizes and scalar values compile no pipeline", async () => {
+  const programs = [
+    (x, k) => where(x.remainder(k).lt(3), x.pow(k), x.mul(2).add(x.shape[0])),
+    (x, k) => x.astype("int64").floorDivide(Math.trunc(k)).gt(k),
+    (x, k) => x.sub(x.slice(0)).mul(k).sum(),
+  ];
+  const shapes = [[3, 8], [5, 12], [2, 2001], [700, 100], [9, 2], [3, 7]];
+  for (const fn of programs) assert.deepEqual(await pipelinesFor(fn, shapes), [0, 0, 0, 0, 0], `${fn}`);
+});
+
+gpuTest(
+  "a kernel that stores whole rows has one pipeline for aligned rows and one for the rest",
+  async () => {
+    const shapes = [[3, 8], [700, 100], [3, 7], [2, 2001], [5, 12], [9, 2]];
+    const centre = (x, k) => x.mul(k).sub(x.max(ROWS));
+    assert.deepEqual(await pipelinesFor(centre, shapes), [0, 1, 0, 0, 0]);
+  },
+);
+
+gpuTest("a reduction may follow a vector kernel that has the same bindings", async () => {
+  const gpu = await useGpu(), fn = (x) => [x.neg(), x.abs(), x.max()];
+  await assertRuns(gpu, 2, fn, [[16]]);
+});
+
+gpuTest("fast math takes the hardware's arithmetic, and shares no pipeline with exact", async () => {
+  const gpu = await useGpu(), fn = (x, y) => x.mul(y).add(x).div(y.abs().add(1).sqrt());
+  const fast = fuse(fn, { math: "fast" }), args = [waves([8], 0), waves([8], 1)];
+  await assertRuns(gpu, 1, fn, [[999], [999]], 1e-6, fast);
+  const [short, long] = [fast, fuse(fn)].map((fused) => fused.explain(...args).kernels[0].wgsl.length);
+  assert.ok(short * 2 < long);
+});
+
+gpuTest("explain shows each kernel's IR and WGSL", async () => {
+  await useGpu();
+  const plan = fuse((x, y) => x.mul(y).add(1)).explain(waves([8], 0), waves([8], 1)),
+    [{ ir, wgsl }] = plan.kernels;
+  assert.match(ir, /(v\d+): float32 = mul\(v\d+, v\d+\)\n +v\d+: float32 = add\(\1, scalar_0\)/);
+  assert.doesNotMatch(ir, /mul\(\w+, 1\)|add\(\w+, 0\)/);
+  assert.match(wgsl, /@compute/);
+  assert.ok(`${plan}`.includes(ir) && `${plan}`.includes(wgsl));
+});
+
+Deno.test("the cache of schedules keeps those used last, within its bound", () => {
+  const cache = new ScheduleCache({ maxStorageBuffers: 8 }, 1000);
+  const scheduleFor = (length) => {
+    const [input, output] = ["int8", "int16"].map((dtype) => newView(cpuBackend, dtype, [length]));
+    return cache.get([{ op: "astype", stub: stubs.astype, inputs: [input], outputs: [output] }]);
+  };
+  const [often, once] = [scheduleFor(2), scheduleFor(3)];
+  for (let length = 4; length < 100; length++) {
+    assert.equal(scheduleFor(length), scheduleFor(length));
+    assert.equal(scheduleFor(2), often);
+  }
+  assert.notEqual(scheduleFor(3), once);
+});

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { useBackend } from "../../../dispatch/devices.ts";
+import { DTYPE_NAMES } from "../../../dispatch/dtype.ts";
+import { init, tensor } from "../../../mod.ts";
+import { gpuBackend } from "../../support/gpu_backends.ts";
+import { gpuTest } from "../../support/gpu_test.ts";
+import { checkRows } from "./support.ts";
+
+async function checkDTypes(dtypes) {
+  for (const [i, dtype] of dtypes.entries()) {
+    await checkRows(dtype, [70, 9], [1, 4], i);
+    await checkRows(dtype, [3, 700], [10], i + 1);
+    await checkRows(dtype, [2, 7681], [1, 100, 5000], i);
+  }
+}
+
+/** Around the longest short rows and whole tiles; past one group of tiles; many rows to a workgroup. */
+async function checkSizes() {
+  for (const length of [1, 2, 48, 49, 256, 257, 4096, 4097, 7680]) {
+    await checkRows("float32", [3, length], [1], length);
+  }
+  for (const length of [2048, 2049]) await checkRows("int64", [2, length], [7], length);
+  // Every depth of merging, with little padding and with much, and a last workgroup that is not full.
+  for (let pitch = 4; pitch <= 2048; pitch *= 2) {
+    for (const [dtype, length] of [["int8", pitch - 1], ["uint32", pitch + 1], ["uint64", pitch / 2 + 1]]) {
+      await checkRows(dtype, [4096 / pitch + 1, length], [2], length + Math.log2(pitch));
+    }
+  }
+  await checkRows("int16", [2, 130_000], [3, 5000], 1);
+  await checkRows("uint8", [2100, 130], [2], 2);
+}
+
+Deno.test("the CPU sorts stably and keeps each element's bits", async () => {
+  await init("cpu");
+  await checkDTypes(DTYPE_NAMES);
+  await checkSizes();
+});
+
+gpuTest("the GPU sorts stably and keeps each element's bits", async () => {
+  useBackend(await gpuBackend());
+  await checkDTypes(DTYPE_NAMES);
+  await checkSizes();
+});
+
+gpuTest(
+  "rows past the binding limit are sorted in batches, unrolled and with emulated 64-bit keys",
+  async () => {
+    useBackend(
+      await gpuBackend({ portable: true, maxBindingBytes: 2 ** 16, maxWorkgroups: 3, unroll: true }),
+    );
+    await checkRows("float64", [3, 4000], [5], 1);
+    await checkRows("int64", [1001, 11], [3], 2);
+    using values = tensor(Float64Array.from({ length: 20_001 }, (_, i) => i % 5));
+    assert.throws(() => values.sort(), /RangeError: Cannot run sort: .* binding limit/);
+  },
+);

@@ -1,0 +1,95 @@
+// Every exported value shows a sentence and an example on hover, and each example gives what its comment says.
+import assert from "node:assert/strict";
+import { init, random } from "../../../mod.ts";
+import { gpuTest } from "../../support/gpu_test.ts";
+
+const urlOf = (path) => new URL(`../../../${path}`, import.meta.url).href;
+const ENTRY_POINTS = ["mod.ts", "dispatch.ts", "webgpu.ts"].map(urlOf);
+const EXAMPLE = /```ts\n(.*?)\n```/s, RESULT = /^(?!await init\(\))(.*); \/\/ (.*)$/gm;
+
+async function documentation(urls) {
+  const command = new Deno.Command(Deno.execPath(), { args: ["doc", "--json", ...urls] });
+  const { success, stdout, stderr } = await command.output();
+  assert.ok(success, new TextDecoder().decode(stderr));
+  return JSON.parse(new TextDecoder().decode(stdout)).nodes;
+}
+
+// In one run, an entry point would only refer to what it takes from the other files.
+const nodes = {
+  ...await documentation(ENTRY_POINTS),
+  ...await documentation(["ops/create/random.ts", "ops/core/read.ts"].map(urlOf)),
+};
+
+/** A hover for each overload, less the implementation, which users never see. */
+function hoversOf(url, { name, declarations }) {
+  const values = declarations.filter(({ kind }) => ["function", "class", "variable"].includes(kind));
+  return values.filter(({ def }) => values.length === 1 || !def.hasBody)
+    .map(({ jsDoc }) => ({ url, name, doc: jsDoc?.doc ?? "" }));
+}
+
+function hoversOfMethods(path, owner) {
+  const { declarations: [{ def }] } = nodes[urlOf(path)].symbols.find(({ name }) => name === owner);
+  return def.methods.map(({ name, jsDoc }) => ({ name, doc: jsDoc?.doc ?? "" }));
+}
+
+const hovers = [
+  ...ENTRY_POINTS.flatMap((url) => nodes[url].symbols.flatMap((symbol) => hoversOf(url, symbol))),
+  ...hoversOfMethods("ops/create/random.ts", "Random"),
+  ...hoversOfMethods("ops/core/read.ts", "ReadMethods"),
+];
+const exported = await Promise.all(ENTRY_POINTS.map(async (url) => Object.keys(await import(url))));
+
+const examples = [{ name: "the module", doc: nodes[urlOf("mod.ts")].module_doc.doc }, ...hovers]
+  .map(({ url, name, doc }) => ({ name, code: doc.match(EXAMPLE)?.[1], onGpu: url === urlOf("webgpu.ts") }))
+  .filter(({ code }) => code);
+
+/** One module whose default export has a function for each example. */
+function moduleOf(chosen) {
+  // `with` is a reserved word, so its example calls the method.
+  const imports = ENTRY_POINTS.map((url, i) =>
+    `import { ${exported[i].filter((name) => name !== "with")} } from ${JSON.stringify(url)};`
+  );
+  const bodies = chosen.map(({ code }) =>
+    `async (expect) => {\n${code.replace(/^import .*/gm, "").replace(RESULT, "expect($1, $2);")}\n}`
+  );
+  return `${imports.join("\n")}\nexport default [${bodies}];`;
+}
+
+/** Runs in a folder of its own, since some examples write files. */
+async function runExamples(device, chosen) {
+  const { default: bodies } = await import(`data:text/typescript,${encodeURIComponent(moduleOf(chosen))}`);
+  const home = Deno.cwd(), folder = Deno.makeTempDirSync(), failures = [];
+  Deno.chdir(folder);
+  try {
+    for (const [i, { name }] of chosen.entries()) {
+      await init(device);
+      await bodies[i](assert.deepEqual).catch((error) => failures.push(`${name}: ${error.message}`));
+    }
+  } finally {
+    Deno.chdir(home);
+    Deno.removeSync(folder, { recursive: true });
+    await init("cpu");
+  }
+  assert.deepEqual(failures, []);
+}
+
+Deno.test("every export has a sentence, and an example of up to three lines that uses it and gives a result", () => {
+  for (const name of [...exported.flat(), ...Object.keys(random)]) {
+    assert.ok(hovers.some((hover) => hover.name === name), `${name} is not documented`);
+  }
+  for (const { name, doc } of hovers) {
+    assert.match(doc.split("```")[0], /\w.*\.\s*$/s, `${name} has no sentence`);
+    const code = doc.match(EXAMPLE)?.[1] ?? "";
+    assert.match(code, new RegExp(`\\b${name}\\b`), `${name} has no example that uses it`);
+    assert.ok(code.match(RESULT), `the example of ${name} shows no result`);
+    assert.ok(code.split("\n").length <= 3, `the example of ${name} is too long`);
+  }
+});
+
+Deno.test("the examples give the results in their comments", () =>
+  runExamples("cpu", examples.filter(({ onGpu }) => !onGpu)));
+
+gpuTest(
+  "the WebGPU examples give the results in their comments",
+  () => runExamples("webgpu", examples.filter(({ onGpu }) => onGpu)),
+);

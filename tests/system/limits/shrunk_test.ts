@@ -1,0 +1,128 @@
+// Under shrunk limits small tensors take the paths of huge ones.
+import assert from "node:assert/strict";
+import { cpuBackend } from "../../../backends/reference/mod.ts";
+import { useBackend } from "../../../dispatch/devices.ts";
+import * as tenon from "../../../mod.ts";
+import { evaluate } from "../../support/check.ts";
+import { findDifference } from "../../support/compare.ts";
+import { gpuBackend } from "../../support/gpu_backends.ts";
+import { gpuTest } from "../../support/gpu_test.ts";
+
+const { concat, fuse, memory, random, stack, tensor } = tenon;
+const SHRUNK = { maxBindingBytes: 2048, maxWorkgroups: 2, maxStorageBuffers: 8 };
+
+/** Whole numbers from 0 to 60, whose sums are exact. */
+function numbers(shape, dtype = "int32") {
+  const length = shape.reduce((a, b) => a * b);
+  return tensor(Array.from({ length }, (_, i) => (i * 37 + (i >> 3)) % 61), { shape, dtype });
+}
+
+const INPUTS = {
+  "a long vector": () => numbers([3001]),
+  "a transposed and reversed matrix": () => numbers([67, 90]).slice("::-1", "1::2").transpose(),
+  "a permuted view of rank 8": () =>
+    numbers([3, 2, 3, 2, 3, 2, 3, 5]).transpose([7, 2, 5, 0, 3, 6, 1, 4]).flip(2),
+};
+
+const ALWAYS = {
+  read: (t) => t,
+  to: async (t) => (await t.to("cpu")).to(t.device),
+  elementwise: (t) => t.gt(9).where(t.flip(), t.slice(0)),
+  astype: (t) => [t.astype("uint8"), t.astype("float64")],
+  fused: fuse((t) => t.mul(3).sub(t.max({ axis: -1, keepdims: true })).sum(0)),
+  sum: (t) => [t.sum(), t.sum(0), t.sum(-1)],
+  argmax: (t) => [t.argmax(), t.argmax(0)],
+  flatten: (t) => t.flatten(),
+  concat: (t) => concat([t, t.flip()], -1),
+  stack: (t) => stack(Array.from({ length: 20 }, (_, i) => t.add(i)), -1),
+  with: (t) => t.with("::2", 7),
+  tile: (t) => t.tile(2),
+  repeat: (t) => t.repeat(2, 0),
+  roll: (t) => t.roll(5),
+  pad: (t) => t.pad(1).sum(0),
+  diff: (t) => t.diff(),
+  creation: (t) => [tenon.arange(t.size), tenon.eye(50), t.onesLike()],
+  random: (t) => random.integers(t.shape, { seed: 1, high: 9 }),
+};
+
+const MAY_STOP = {
+  cumsum: (t) => t.cumsum(-1),
+  sort: (t) => t.sort(),
+  argsort: (t) => t.argsort({ axis: 0 }),
+  topk: (t) => t.topk(2),
+  median: (t) => t.median(-1),
+  take: (t) => t.take([1, -1, 0], 0),
+  takeAlongAxis: (t) => t.takeAlongAxis(t.remainder(2), -1),
+  searchsorted: (t) => tenon.arange(40).searchsorted(t),
+  isin: (t) => t.isin(t.flatten().mul(2)),
+  nonzero: (t) => t.nonzero(),
+  maskedSelect: (t) => t.maskedSelect(t.gt(30)),
+  unique: (t) => t.unique(),
+  bincount: (t) => t.bincount({ length: 61 }),
+  scatterAdd: (t) => t.scatterAdd(tensor([1, 1], { dtype: "int32" }), 5),
+  matmul: (t) => t.matmul(t.ndim > 1 ? t.matrixTranspose() : t),
+};
+
+async function assertSameAsCpu(gpu, compute) {
+  useBackend(cpuBackend);
+  const expected = await evaluate(compute);
+  useBackend(gpu);
+  const actual = await evaluate(compute);
+  assert.equal(actual.length, expected.length);
+  expected.forEach((result, i) => assert.equal(findDifference(actual[i], result, "exact"), undefined));
+}
+
+for (const [kind, make] of Object.entries(INPUTS)) {
+  gpuTest(`elementwise ops, reductions, copies and transfers work past the limits, on ${kind}`, async (t) => {
+    const gpu = await gpuBackend(SHRUNK);
+    for (const [name, op] of Object.entries(ALWAYS)) {
+      await t.step(name, () => assertSameAsCpu(gpu, () => op(make())));
+    }
+  });
+
+  gpuTest(`other ops work or name the limit, and leave nothing behind, on ${kind}`, async (t) => {
+    const gpu = await gpuBackend(SHRUNK);
+    for (const [name, op] of Object.entries(MAY_STOP)) {
+      await t.step(name, async () => {
+        useBackend(gpu);
+        using neighbour = tenon.scope(() => tenon.arange(3).add(1));
+        const before = memory("webgpu").live;
+        await assertSameAsCpu(gpu, () => op(make())).catch((error) => {
+          assert.match(`${error}`, RegExp(`^RangeError: Cannot run ${name}: .* binding limit of 2048`));
+        });
+        assert.ok(memory("webgpu").live <= before);
+        assert.deepEqual(await neighbour.toArray(), [1, 2, 3]);
+      });
+    }
+  });
+}
+
+gpuTest("every op works when only the number of workgroups is short", async (t) => {
+  const gpu = await gpuBackend({ maxWorkgroups: 1 });
+  for (const [name, op] of Object.entries(MAY_STOP)) {
+    await t.step(name, () => assertSameAsCpu(gpu, () => op(numbers([3, 9001]))));
+  }
+});
+
+gpuTest("more inputs than bindings are joined and fused", async () => {
+  const gpu = await gpuBackend({ maxStorageBuffers: 4 });
+  const parts = (length) =>
+    Array.from({ length }, (_, i) => tensor([i % 256, 1, 2], { dtype: i % 2 ? "uint8" : "int16" }));
+  await assertSameAsCpu(gpu, () => [concat(parts(300)), stack(parts(300), 1)]);
+  await assertSameAsCpu(gpu, () => fuse((list) => list.reduce((a, b) => a.add(b)).sum())(parts(12)));
+});
+
+gpuTest("an axis may be longer than a thread may loop", async () => {
+  const gpu = await gpuBackend({ maxWorkgroups: 1 });
+  await assertSameAsCpu(gpu, () => {
+    const t = tenon.arange(300_000).remainder(61).reshape([2, -1]), columns = t.reshape([-1, 2]);
+    return [
+      t.sum(1),
+      columns.sum(0),
+      t.cumsum(1),
+      columns.cumsum(0),
+      t.matmul(columns),
+      t.bincount({ length: 61 }),
+    ];
+  });
+});
