@@ -1,4 +1,4 @@
-// Checks the end of each library's full-size result against Tenon's CPU reference.
+// Checks the end of each library's full-size result against Tenon's reference.
 import { sizeOf } from "../dispatch/layout.ts";
 import { type DType, fromBytes, scope } from "../mod.ts";
 import { byteLength, bytesOf } from "./inputs.ts";
@@ -15,7 +15,7 @@ export interface Expected {
   readonly bytes: number;
 }
 
-/** Runs the job on the CPU, on only the last rows of the inputs that allow it. */
+/** Runs the job on the reference, on only the last rows of the inputs that allow it. */
 export function expectedOf({ row, inputs }: Job): Promise<Expected> {
   return scope(async () => {
     let share = 1;
@@ -25,7 +25,7 @@ export function expectedOf({ row, inputs }: Job): Promise<Expected> {
         share = Math.min(1, CHECKED / sizeOf(shape));
         shape = shape.with(0, shape[0] * share);
       }
-      return fromBytes(bytesOf(input, sizeOf(shape)), { dtype: input.dtype, shape, device: "cpu" });
+      return fromBytes(bytesOf(input, sizeOf(shape)), { dtype: input.dtype, shape, device: "reference" });
     }));
     const values = await result.reshape([-1]).slice({ start: -CHECKED }).data();
     return { values, dtype: result.dtype, bytes: byteLength(result) / share };

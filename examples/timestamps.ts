@@ -98,8 +98,10 @@ const compiled = performance.now();
 const counts = await readCounts(stamps, nanosPerTick);
 const end = performance.now();
 
-if (String(counts) !== String(await readCounts(onCpu, nanosPerTick))) {
-  fail("The result differs from the CPU reference. `deno task verify` shows which op is at fault.");
+if (String(counts) !== String(await readCounts(await onCpu.to("reference"), nanosPerTick))) {
+  fail(
+    `The result differs from the reference. \`deno task verify --device ${device}\` shows which op is at fault.`,
+  );
 }
 
 const [byWeekday, byHour] = counts;
@@ -110,7 +112,7 @@ if (total < stamps.size) console.log(`Left out: ${stamps.size - total} NaT (not 
 printChart("By weekday (UTC)", WEEKDAYS, byWeekday);
 printChart("By hour (UTC)", HOURS, byHour);
 console.log(`\nOn a weekend: ${share(weekend)}. At night (22h to 06h): ${share(night)}.`);
-console.log(device === "cpu" ? "Computed by the CPU reference itself." : "Equal to the CPU reference.");
+console.log("Equal to the reference.");
 console.log(
   `Time, with the read: ${(end - compiled).toFixed(1)} ms (${(compiled - start).toFixed(1)} ms on first use)`,
 );

@@ -58,12 +58,12 @@ async function measure(dtype: FloatDType, devices: readonly string[]): Promise<n
     for (const [centre, width] of SPREADS) {
       await scope(async () => {
         const drawn = new Float64Array(rows * length).map(() => centre + width * (random.fraction() - 0.5));
-        const matrix = tensor(drawn, { dtype, shape: [rows, length], device: "cpu" });
+        const matrix = tensor(drawn, { dtype, shape: [rows, length], device: "reference" });
         const truths = (await matrix.toArray() as number[][]).map(truthsOf);
         const transposed = tensor(await matrix.transpose().data(), {
           dtype,
           shape: [length, rows],
-          device: "cpu",
+          device: "reference",
         });
         const inputs = await Promise.all(
           devices.map(async (device) => [await matrix.to(device), (await transposed.to(device)).transpose()]),

@@ -1,4 +1,4 @@
-// `deno task verify`: compares this machine's GPU with the CPU reference.
+// `deno task verify`: compares this machine's GPU, or its CPU, with the reference.
 import { readOptions } from "./verify/options.ts";
 import { verifyPairs } from "./verify/pairs/mod.ts";
 import { verify } from "./verify/run.ts";

@@ -1,4 +1,5 @@
-// The CPU backend: plain TypeScript kernels, and the reference that other backends are tested against.
+// The reference: plain TypeScript kernels, which the other backends are tested against.
+import type { Backend } from "../../dispatch/backend.ts";
 import { arithmetic } from "./arithmetic.ts";
 import { bitwise } from "./bitwise.ts";
 import { astype } from "./cast.ts";
@@ -7,6 +8,7 @@ import { divisions } from "./division.ts";
 import { floats } from "./floats.ts";
 import { gather } from "./gather.ts";
 import { math } from "./math/mod.ts";
+import { arrayBufferBackend } from "./memory.ts";
 import { assemble, iota } from "./movement.ts";
 import { matmul } from "./matmul.ts";
 import { randomWords } from "./random.ts";
@@ -17,9 +19,14 @@ import { signs } from "./signs.ts";
 import { sorting } from "./sort/mod.ts";
 import { sumByIndex } from "./sum_by_index.ts";
 
-export { cpuBackend } from "./memory.ts";
+export { arrayBufferBackend };
 
-export const cpuKernels = {
+export const referenceBackend: Backend<ArrayBuffer> = arrayBufferBackend(
+  "reference",
+  "Reference (JavaScript, one thread)",
+);
+
+export const referenceKernels = {
   ...arithmetic,
   ...bitwise,
   ...comparisons,

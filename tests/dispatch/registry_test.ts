@@ -9,9 +9,9 @@ import {
 } from "../../dispatch.ts";
 import { memory, tensor } from "../../mod.ts";
 
-Deno.test("both built-in backends have every built-in kernel", () => {
+Deno.test("each built-in backend has every built-in kernel", () => {
   const { devices, stubs } = listRegistered();
-  assert.deepEqual(devices, ["cpu", "webgpu"]);
+  assert.deepEqual(devices, ["cpu", "webgpu", "reference"]);
   assert.ok(["add", "floorDivide", "lt", "astype"].every((name) => name in stubs));
   for (const [name, having] of Object.entries(stubs)) {
     if (!name.startsWith("test")) assert.deepEqual(having, devices, name);

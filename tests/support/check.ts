@@ -1,5 +1,6 @@
-// The property behind the suites and `verify`: an op gives on the GPU what it gives on the CPU.
+// The property behind the suites and `verify`: an op gives on a backend what it gives on the reference.
 import * as fc from "fast-check";
+import { referenceBackend } from "../../backends/reference/mod.ts";
 import type { Backend } from "../../dispatch/backend.ts";
 import { useBackend } from "../../dispatch/devices.ts";
 import { isFloat } from "../../dispatch/dtype.ts";
@@ -32,19 +33,39 @@ export async function evaluate(compute: () => unknown): Promise<Snapshot[]> {
   }
 }
 
-/** How the tensors that `compute` makes on the GPU differ from those on the CPU, if they do in any bit. */
-export async function differenceOnGpu(compute: (device: string) => unknown): Promise<string | undefined> {
-  const [actual, expected] = await Promise.all(
-    ["webgpu", "cpu"].map((device) => evaluate(() => compute(device))),
-  );
-  return expected.map((result, i) => findDifference(actual[i], result, "exact")?.message).find(Boolean);
+/** How the tensors that `compute` makes on `backend` differ from the reference's, if they do in any bit. */
+export async function differenceFromReference(
+  backend: Backend,
+  compute: (device: string) => unknown,
+): Promise<string | undefined> {
+  const on = (backend: Backend): Promise<Snapshot[]> => {
+    useBackend(backend);
+    return evaluate(() => compute(backend.device));
+  };
+  // In turn, since `compute` may wait and then use the default device.
+  const expected = await on(referenceBackend), actual = await on(backend);
+  return differenceInCount(actual, expected) ??
+    expected.map((result, i) => findDifference(actual[i], result, "exact")?.message).find(Boolean);
+}
+
+export async function assertSameAsReference(
+  backend: Backend,
+  compute: (device: string) => unknown,
+): Promise<void> {
+  const difference = await differenceFromReference(backend, compute);
+  if (difference) throw new Error(difference);
+}
+
+function differenceInCount(actual: readonly Snapshot[], expected: readonly Snapshot[]): string | undefined {
+  if (expected.length > 0 && actual.length === expected.length) return undefined;
+  return `got ${actual.length} tensors, and ${expected.length} from the reference`;
 }
 
 /** The elements that an elementwise op combined for one element of its result. */
 async function showInputs({ operands }: Case, { shape }: Snapshot, index: number): Promise<string> {
   const shown = operands.map(async (spec) => {
     if (typeof spec !== "object") return showValue(spec);
-    const [input] = await evaluate(() => (makeOperand(spec, "cpu") as Tensor).broadcastTo(shape));
+    const [input] = await evaluate(() => (makeOperand(spec, "reference") as Tensor).broadcastTo(shape));
     return showElement(input, index);
   });
   // Operands of other ops need not broadcast to the result.
@@ -56,8 +77,9 @@ async function boundsFor({ bound }: OpRow, call: Case, result: Snapshot): Promis
   const { dtype, shape } = result;
   if (!bound || !isFloat(dtype)) return undefined;
   const [{ bytes }] = await evaluate(() => {
-    const input = makeOperand(call.operands[0], "cpu") as Tensor, options = call.rest?.[0] as ReduceOptions;
-    return boundsOf(bound, input, fromBytes(result.bytes, { dtype, shape, device: "cpu" }), options);
+    const input = makeOperand(call.operands[0], "reference") as Tensor,
+      options = call.rest?.[0] as ReduceOptions;
+    return boundsOf(bound, input, fromBytes(result.bytes, { dtype, shape, device: "reference" }), options);
   });
   return new Float64Array(bytes.slice().buffer);
 }
@@ -67,10 +89,9 @@ async function compareWithReference(row: OpRow, call: Case, device: string): Pro
     evaluate(() =>
       callOp(row.name, ...call.operands.map((spec) => makeOperand(spec, device)), ...call.rest ?? [])
     );
-  const [actual, expected] = await Promise.all([on(device), on("cpu")]);
-  if (expected.length === 0 || actual.length !== expected.length) {
-    return `got ${actual.length} tensors, and ${expected.length} from the reference`;
-  }
+  const [actual, expected] = await Promise.all([on(device), on("reference")]);
+  const miscount = differenceInCount(actual, expected);
+  if (miscount) return miscount;
   for (const [i, result] of expected.entries()) {
     const difference = findDifference(actual[i], result, row.tolerance, await boundsFor(row, call, result));
     if (!difference) continue;

@@ -6,11 +6,22 @@ import type { Shape } from "../../mod.ts";
 import { type Case, type Family, rotate, type Variant } from "./families.ts";
 import { place, type Placement, type TensorSpec } from "./operands.ts";
 import { Random } from "./random.ts";
-import { drawValue, INTEGERS } from "./values.ts";
+import { drawValue, INTEGERS, type Value } from "./values.ts";
 
 /** In an "aligned" operand every row is a whole number of vectors. */
 export const MOVEMENT_LAYOUTS = ["aligned", "ragged"] as const;
 export type MovementLayout = typeof MOVEMENT_LAYOUTS[number];
+
+/** Out of range for an axis of length 3, though the low word of some is not. */
+export const STRAY_INDICES: readonly (readonly [Value, DType])[] = [
+  [3, "int32"],
+  [-4, "int32"],
+  [2 ** 32 - 1, "uint32"],
+  [2n ** 32n, "int64"],
+  [-(2n ** 32n), "int64"],
+  [2n ** 32n - 1n, "int64"],
+  [2n ** 64n - 1n, "uint64"],
+];
 
 /** What the cases of one variant have in common, and their generator. */
 interface Draw {

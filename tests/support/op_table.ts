@@ -2,9 +2,11 @@
 import { type DType, DTYPE_NAMES, isFloat } from "../../dispatch/dtype.ts";
 import * as tenon from "../../mod.ts";
 import { accumulation, drawLike } from "./accumulate_cases.ts";
+import type { Tested } from "./backends.ts";
 import type { Tolerance } from "./compare.ts";
-import { cast, elementwise, type Family } from "./families.ts";
+import { cast, elementwise, type Family, type Variant } from "./families.ts";
 import { product } from "./product_cases.ts";
+import { Random } from "./random.ts";
 import { moving } from "./movement_cases.ts";
 import { type Bound, BOUNDS } from "./reduction_bounds.ts";
 import { reduction } from "./reduction_cases.ts";
@@ -205,6 +207,28 @@ export const BINARY_OPS: readonly OpRow[] = OP_TABLE.filter((row) => row.arity =
 export function variantsOf(row: OpRow, dtype: DType, seed: number, everything: boolean): ReturnType<Family> {
   const turn = OP_TABLE.indexOf(row) + seed % 1009;
   return (row.family ?? elementwise)(row, dtype, turn, everything);
+}
+
+/** How many variants an op gets in each dtype beyond the rotation's, where compiling is quick. */
+const MORE_VARIANTS = { elementwise: 2, cast: 12, other: 1 };
+
+/** The rotation's variants. A backend that compiles quickly gets a share of all the others too, in every dtype. */
+export function variantsFor(
+  tested: Tested,
+  row: OpRow,
+  dtype: DType,
+  seed: number,
+  everything: boolean,
+): Variant[] {
+  const usual = variantsOf(row, dtype, seed, everything);
+  if (everything || tested.compilesSlowly) return usual;
+  const nameOf = ({ form, layout, portable }: Variant): string => `${form}, ${layout}, ${portable}`;
+  const taken = new Set(usual.map(nameOf));
+  const others = variantsOf(row, dtype, seed, true).filter((variant) => !taken.has(nameOf(variant)));
+  const random = new Random(seed + 1009 * OP_TABLE.indexOf(row) + row.dtypes.indexOf(dtype));
+  const count = MORE_VARIANTS[!row.family ? "elementwise" : row.family === cast ? "cast" : "other"];
+  const drawOne = (): Variant => others.splice(random.between(0, others.length - 1), 1)[0];
+  return [...usual, ...Array.from({ length: Math.min(count, others.length) }, drawOne)];
 }
 
 /** Calls an op by name. It gives a tensor or several, or a promise of that. */

@@ -3,6 +3,7 @@ import type { DType } from "../../dispatch/dtype.ts";
 import { rowMajorStrides, sizeOf } from "../../dispatch/layout.ts";
 import { fromBytes, type Scalar, type Shape, type TensorLike } from "../../mod.ts";
 import type { Random } from "./random.ts";
+import { hostBeside } from "./backends.ts";
 import { encodeValues, type Value } from "./values.ts";
 
 /** How a tensor's elements lie in its storage. */
@@ -60,7 +61,8 @@ export function place(
 export function makeOperand(spec: OperandSpec, device: string): TensorLike {
   if (typeof spec !== "object") return spec;
   const { dtype, bytes, storedShape, slices, order, broadcastTo, onCpu } = spec;
-  let view = fromBytes(bytes, { dtype, shape: storedShape, device: onCpu ? "cpu" : device }).slice(...slices);
+  let view = fromBytes(bytes, { dtype, shape: storedShape, device: onCpu ? hostBeside(device) : device })
+    .slice(...slices);
   if (order) view = view.transpose(order.map((_, axis) => order.indexOf(axis)));
   return broadcastTo ? view.broadcastTo(broadcastTo) : view;
 }

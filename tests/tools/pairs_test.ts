@@ -34,10 +34,12 @@ Deno.test("pairs seldom repeat, and lean on the hard cases", () => {
 
 gpuTest("a wrong kernel is reported, and a right one passes", async () => {
   await init("webgpu");
-  const options = { pairs: 5000, ops: ["sub"], seed: 0 }, tally = { compared: 0, faults: [] }, lines = [];
+  const options = { device: "webgpu", pairs: 5000, ops: ["sub"], seed: 0 },
+    tally = { compared: 0, faults: [] },
+    lines = [];
   const spoil = (module) => ({ ...module, code: module.code.replaceAll(" - ", " + ") });
   tamperOnce(backendFor("test").queue.device, "createShaderModule", spoil);
-  await compareTask({ ...planTasks(options)[0], dtype: "int32", portable: false }, 0, tally);
+  await compareTask("webgpu", { ...planTasks(options)[0], dtype: "int32", portable: false }, 0, tally);
   assert.match(tally.faults[0], /^sub\(.+, .+\) in int32, native: \d+ of 5000 int32 results are wrong/);
   assert(await verifyPairs(options, (line) => lines.push(line)));
   assert.match(lines[0], /Compared 5,000 operand pairs/);

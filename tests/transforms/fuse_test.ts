@@ -1,23 +1,24 @@
 // What a fused function may do, on each backend.
 import assert from "node:assert/strict";
-import { cpuBackend } from "../../backends/reference/mod.ts";
 import { callStub, defineStub, registerKernel } from "../../dispatch.ts";
-import { useBackend } from "../../dispatch/devices.ts";
 import { findKernel } from "../../dispatch/registry.ts";
 import { fuse, memory, scope, tensor } from "../../mod.ts";
-import { gpuBackend } from "../support/gpu_backends.ts";
-import { gpuTest } from "../support/gpu_test.ts";
+import { BACKENDS, REFERENCE } from "../support/backends.ts";
+import { testOn } from "../support/each_backend.ts";
 
 /** The scope frees each test's tensors, so that the collector cannot change `memory()` during a later one. */
-function onBoth(name, fn) {
-  const runOn = (backend) => (useBackend(backend), scope(() => fn(backend.device)));
-  Deno.test(`${name} (cpu)`, () => runOn(cpuBackend));
-  gpuTest(`${name} (webgpu)`, async () => runOn(await gpuBackend()));
+function onEachBackend(name, fn) {
+  for (const tested of [REFERENCE, ...BACKENDS]) {
+    testOn(tested, name, async ({ device }) => {
+      await tested.use();
+      await scope(() => fn(device));
+    });
+  }
 }
 
 /** A user's stub that negates, and calls its attribute when it runs. */
 const negate = defineStub("testNegate");
-for (const device of ["cpu", "webgpu"]) {
+for (const { device } of [REFERENCE, ...BACKENDS]) {
   registerKernel(negate, device, (work) => {
     work.attributes?.();
     findKernel({ name: "neg" }, device)(work);
@@ -26,21 +27,24 @@ for (const device of ["cpu", "webgpu"]) {
 const negated = (t, attributes) =>
   callStub(negate, { inputs: [t], outputs: [{ dtype: t.dtype, shape: t.shape }], attributes })[0];
 
-onBoth("it may look at shapes, and compute with and branch on scalars", async () => {
+onEachBackend("it may look at shapes, and compute with and branch on scalars", async () => {
   const fused = fuse((x, k) => k > 0 ? x.mul(k * 2 + x.shape[0]) : x.sub(k - x.size));
   assert.deepEqual(await fused(tensor([1, 2]), 1).toArray(), [4, 8]);
   assert.deepEqual(await fused(tensor([1, 2, 3]), 2).toArray(), [7, 14, 21]);
   assert.deepEqual(await fused(tensor([1, 2, 3]), -1).toArray(), [5, 6, 7]);
 });
 
-onBoth("a cached plan tells one tensor given twice from two, and equal scalars from others", async () => {
-  const fused = fuse((x, y, a, b) => x.mul(a).sub(y.mul(b))), x = tensor([1, 2]);
-  assert.deepEqual(await fused(x, x, 2, 2).toArray(), [0, 0]);
-  assert.deepEqual(await fused(x, x, 3, 2).toArray(), [1, 2]);
-  assert.deepEqual(await fused(x, tensor([5, 5]), 3, 2).toArray(), [-7, -4]);
-});
+onEachBackend(
+  "a cached plan tells one tensor given twice from two, and equal scalars from others",
+  async () => {
+    const fused = fuse((x, y, a, b) => x.mul(a).sub(y.mul(b))), x = tensor([1, 2]);
+    assert.deepEqual(await fused(x, x, 2, 2).toArray(), [0, 0]);
+    assert.deepEqual(await fused(x, x, 3, 2).toArray(), [1, 2]);
+    assert.deepEqual(await fused(x, tensor([5, 5]), 3, 2).toArray(), [-7, -4]);
+  },
+);
 
-onBoth("it may close over, make and dispose tensors", async (device) => {
+onEachBackend("it may close over, make and dispose tensors", async (device) => {
   let bias = tensor([10, 20]);
   const fused = fuse((x) => {
     using own = tensor([1, 2]);
@@ -57,7 +61,7 @@ onBoth("it may close over, make and dispose tensors", async (device) => {
   assert.throws(() => fused(tensor([1, 1])), { name: "TypeError", message: /add: .* disposed/ });
 });
 
-onBoth("it may take and return structures, scalars, views and its own argument", async () => {
+onEachBackend("it may take and return structures, scalars, views and its own argument", async () => {
   const x = tensor([1, 2, 3]),
     owner = {
       step: 2,
@@ -78,7 +82,7 @@ onBoth("it may take and return structures, scalars, views and its own argument",
   assert.deepEqual([await tail.toArray(), await twins[1].toArray()], [[4, 5], [-1, -2, -3]]);
 });
 
-onBoth("an error in it or in a kernel comes through, and leaks nothing", async (device) => {
+onEachBackend("an error in it or in a kernel comes through, and leaks nothing", async (device) => {
   const x = tensor([1, 2]), before = memory(device).live, fail = () => assert.fail("midway");
   for (const half of ["round", "wide"]) {
     assert.throws(() => fuse(() => x.add(tensor([1, 1])).mul(fail()), { half })(), /midway/);
@@ -91,7 +95,7 @@ onBoth("an error in it or in a kernel comes through, and leaks nothing", async (
   assert.deepEqual(await recovering(x).toArray(), [-1, -2]);
 });
 
-onBoth("reading a value throws and says why, and so does an async function", async (device) => {
+onEachBackend("reading a value throws and says why, and so does an async function", async (device) => {
   const x = tensor([1]), before = memory(device).live;
   for (const [read, ...args] of [["data"], ["bytes"], ["item"], ["toArray"], ["to", "cpu"]]) {
     const message = new RegExp(`${read}: .*no values yet.*outside fuse`);
@@ -103,29 +107,32 @@ onBoth("reading a value throws and says why, and so does an async function", asy
   assert.equal(await x.item(), 1);
 });
 
-onBoth("a tensor that escapes without being returned is disposed", () => {
+onEachBackend("a tensor that escapes without being returned is disposed", () => {
   let escaped;
   fuse((x) => (escaped = x.neg()).neg())(tensor([1]));
   assert.throws(() => escaped.neg(), /disposed/);
 });
 
-onBoth("a user's stub is a boundary, and intermediates are freed at their last use", async (device) => {
-  const x = tensor(new Float32Array(1000).fill(1)), before = memory(device).live, live = [];
-  const step = (t) => negated(t.neg().neg(), () => live.push(memory(device).live - before));
-  const result = fuse((t) => step(step(step(step(step(t))))).neg())(x);
-  assert.deepEqual(live, Array(5).fill(8000));
-  assert.equal(memory(device).live - before, 4000);
-  assert.deepEqual(await result.data(), await x.data());
-});
+onEachBackend(
+  "a user's stub is a boundary, and intermediates are freed at their last use",
+  async (device) => {
+    const x = tensor(new Float32Array(1000).fill(1)), before = memory(device).live, live = [];
+    const step = (t) => negated(t.neg().neg(), () => live.push(memory(device).live - before));
+    const result = fuse((t) => step(step(step(step(step(t))))).neg())(x);
+    assert.deepEqual(live, Array(5).fill(8000));
+    assert.equal(memory(device).live - before, 4000);
+    assert.deepEqual(await result.data(), await x.data());
+  },
+);
 
-onBoth("a 0-d CPU tensor that it computes joins as a scalar", async (device) => {
+onEachBackend("a 0-d CPU tensor that it computes joins as a scalar", async (device) => {
   const rate = tensor(3, { device: "cpu", dtype: "int8" });
   const [scaled, squared] = fuse((x) => [x.mul(rate.mul(50)), rate.square()])(tensor([1, 2]));
   assert.deepEqual([scaled.device, squared.device], [device, "cpu"]);
   assert.deepEqual([await scaled.toArray(), await squared.item()], [[-106, -212], 9]);
 });
 
-onBoth("halves round at each op, or with wide only at the end", async () => {
+onEachBackend("halves round at each op, or with wide only at the end", async () => {
   const x = tensor([2048], { dtype: "float16" }), twice = (t) => t.add(1).add(1), wide = { half: "wide" };
   assert.equal(await fuse(twice)(x).item(), 2048);
   assert.equal(await fuse(twice, wide)(x).item(), 2050);
@@ -135,7 +142,7 @@ onBoth("halves round at each op, or with wide only at the end", async () => {
   assert.equal(await fuse((t) => t.astype("float16").astype("float32"), wide)(tensor([2049])).item(), 2049);
 });
 
-onBoth("explain runs the call and keeps nothing", (device) => {
+onEachBackend("explain runs the call and keeps nothing", (device) => {
   const x = tensor([1, 2]), before = memory(device).live, plan = fuse((t) => [t, t.neg()]).explain(x);
   assert.deepEqual(plan.kernels.map(({ name, device }) => [name, device]), [["neg_float32", device]]);
   assert.match(`${plan}`, /^1 kernel\n1\. neg_float32 on /);

@@ -4,6 +4,7 @@ import { sizeOf } from "../../dispatch/layout.ts";
 import * as tenon from "../../mod.ts";
 import type { Scalar, Tensor } from "../../mod.ts";
 import { viewOf } from "../../ops/core/tensor.ts";
+import { hostBeside } from "../support/backends.ts";
 import { Random } from "../support/random.ts";
 
 interface Input {
@@ -51,7 +52,7 @@ function apply({ op, operands, rest }: Step, values: readonly Tensor[]): Tensor 
 
 export function makeInputs({ inputs }: Pick<Program, "inputs">, device: string): Tensor[] {
   return inputs.map(({ bytes, dtype, shape, guest }) =>
-    tenon.fromBytes(bytes, { dtype, shape, device: guest ? "cpu" : device })
+    tenon.fromBytes(bytes, { dtype, shape, device: guest ? hostBeside(device) : device })
   );
 }
 
@@ -88,7 +89,7 @@ export function showProgram({ inputs, steps, outputs }: Program): string {
 function drawBytes(random: Random, dtype: DType, size: number): Uint8Array {
   const width = DTYPES[dtype].bytes;
   const small = Float64Array.from({ length: size }, () => (random.fraction() - 0.4) * 20);
-  const { storage } = viewOf("drawBytes", tenon.tensor(small, { device: "cpu" }).astype(dtype));
+  const { storage } = viewOf("drawBytes", tenon.tensor(small, { device: "reference" }).astype(dtype));
   const bytes = storage.backend.readNow!(storage.memory, 0, size * width);
   for (let at = 0; at < bytes.length; at += width) {
     if (!random.oneIn(dtype === "bool" ? 2 : 24)) continue;
@@ -97,7 +98,7 @@ function drawBytes(random: Random, dtype: DType, size: number): Uint8Array {
   return bytes;
 }
 
-/** Grows a program by running it on the CPU, which tells the shapes and refuses what is not defined. */
+/** Grows a program by running it on the reference, which tells the shapes and refuses what is not defined. */
 class Builder {
   readonly inputs: Input[] = [];
   readonly steps: Step[] = [];
@@ -114,7 +115,7 @@ class Builder {
       const shape = guest ? [] : i === 0 || random.oneIn(2) ? full : partial;
       this.inputs.push({ dtype, shape, guest, bytes: drawBytes(random, dtype, sizeOf(shape)) });
     }
-    this.values = makeInputs(this, "cpu");
+    this.values = makeInputs(this, "reference");
     this.exact = this.values.map(() => true);
     this.#onHost = this.inputs.map(({ guest }) => guest);
   }

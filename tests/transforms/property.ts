@@ -34,7 +34,7 @@ const sameBits: Check = async (program, device) => {
   const [fused, unfused, reference] = await Promise.all([
     results(program, device, fuse(run)),
     results(program, device, run),
-    device === "cpu" ? undefined : results(program, "cpu", run),
+    device === "reference" ? undefined : results(program, "reference", run),
   ]);
   return compare("unfused", program, fused, unfused) ??
     (reference && compare("the reference", program, fused, reference, program.exact));
@@ -42,7 +42,7 @@ const sameBits: Check = async (program, device) => {
 
 const roundedOnce: Check = async (program, device) => {
   const run = (inputs: Tensor[]): Tensor[] => runProgram(program, inputs), wide = fuse(run, { half: "wide" });
-  const dtypes = (await results(program, "cpu", run)).map(({ dtype }) => dtype);
+  const dtypes = (await results(program, "reference", run)).map(({ dtype }) => dtype);
   const [expected, ...forms] = await Promise.all([
     results(program, device, (inputs) => runInFloat32(program, inputs, dtypes)),
     ...[wide, fuse(wide), fuse(wide, { half: "wide" }), fuse(fuse(run), { half: "wide" })]

@@ -86,7 +86,7 @@ async function run(
 
 /** How many units the true result lies above a float64 near it. */
 function offsetFrom(name: FunctionName, args: number[], near: number, unit: number): number {
-  // Zeros, infinities and NaN follow conventions, which the CPU's tests pin.
+  // Zeros, infinities and NaN follow conventions, which the reference's tests pin.
   if (![near, ...args].every((x) => x !== 0 && Number.isFinite(x))) return 0;
   const f = new FixedPoint(
     BigInt(200 + Math.max(-exponentOf(near), ...args.map((x) => Math.abs(exponentOf(x))))),
@@ -102,7 +102,7 @@ export async function prepareCases(
   seed: number,
 ): Promise<Cases> {
   const { bias, fractionBits } = FLOAT_FORMATS[dtype], operands = drawOperands(name, dtype, samples, seed);
-  const nearest = await run(name, "float64", operands, "cpu");
+  const nearest = await run(name, "float64", operands, "reference");
   const units = nearest.map((x) => 2 ** (Math.min(Math.max(exponentOf(x), 1 - bias), bias) - fractionBits));
   const offsets = nearest.map((x, i) =>
     dtype === "float64" ? offsetFrom(name, operands.map((values) => values[i]), x, units[i]) : 0

@@ -1,11 +1,13 @@
 // The command line that `verify` and `verify:browser` share.
 import { parseArgs } from "node:util";
+import { BACKENDS } from "../../tests/support/backends.ts";
 import { OP_TABLE } from "../../tests/support/op_table.ts";
 import { PAIR_OPS } from "./pairs/plan.ts";
 import type { VerifyOptions } from "./run.ts";
 
-const USAGE = `Compares the GPU with the CPU reference, native and portable.
+const USAGE = `Compares a device with the reference, native and portable.
 
+  --device NAME    webgpu (the default) or cpu
   --ops NAME,NAME  only these ops; "fuse" stands for random fused programs
   --seed N         other values, forms and layouts (default 0)
   --runs N         N times as many cases
@@ -28,10 +30,24 @@ export function wholeNumber(flag: string, text: string, least: number, most: num
 
 function parse(args: string[]): CommandLine | undefined {
   const text = { type: "string" } as const, flag = { type: "boolean" } as const;
-  const options = { ops: text, seed: text, runs: text, pairs: text, short: flag, thorough: flag, help: flag };
-  const { ops, seed = "0", runs = "1", pairs, short, thorough, help } = parseArgs({ args, options }).values;
+  const options = {
+    device: text,
+    ops: text,
+    seed: text,
+    runs: text,
+    pairs: text,
+    short: flag,
+    thorough: flag,
+    help: flag,
+  };
+  const { device = "webgpu", ops, seed = "0", runs = "1", pairs, short, thorough, help } =
+    parseArgs({ args, options }).values;
   if (help) return undefined;
   if (short && thorough) throw new RangeError("--short and --thorough exclude each other");
+  const devices = BACKENDS.map((tested) => tested.device);
+  if (!devices.includes(device)) {
+    throw new RangeError(`--device takes ${devices.join(" or ")}, not "${device}"`);
+  }
   const known: string[] = [...OP_TABLE.map(({ name }) => name), "fuse"], names = ops?.split(",") ?? known;
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) {
@@ -41,6 +57,7 @@ function parse(args: string[]): CommandLine | undefined {
   const hasPairs = names.some((name) => PAIR_OPS.includes(name)), onlyPairs = pairs !== undefined;
   if (onlyPairs && !hasPairs) throw new RangeError(`--pairs needs one of the ops ${PAIR_OPS.join(", ")}`);
   return {
+    device,
     ops: names,
     depth,
     seed: wholeNumber("seed", seed, 0),

@@ -1,12 +1,13 @@
-// Checks the op table on the adapter at hand and prints ops by dtypes. It runs in Deno and in browsers.
+// Checks the op table on a device and prints ops by dtypes. It runs in Deno and in browsers.
 import { type DType, DTYPE_NAMES } from "../../dispatch/dtype.ts";
 import { checkPrograms } from "../../tests/transforms/property.ts";
+import { BACKENDS, type Tested } from "../../tests/support/backends.ts";
 import { checkVariant, type Effort, showError } from "../../tests/support/check.ts";
 import { rotate, type Variant } from "../../tests/support/families.ts";
-import { gpuBackend } from "../../tests/support/gpu_backends.ts";
-import { OP_TABLE, type OpRow, variantsOf } from "../../tests/support/op_table.ts";
+import { OP_TABLE, type OpRow, variantsFor, variantsOf } from "../../tests/support/op_table.ts";
 
 export interface VerifyOptions extends Effort {
+  readonly device: string;
   readonly ops: readonly string[];
   readonly depth: "short" | "usual" | "thorough";
 }
@@ -15,9 +16,15 @@ type Print = (line: string) => void;
 
 const LEGEND = "ok: as the reference;  N, P: wrong when native, portable;  -: not defined;  .: left out";
 
-function variantsAt(row: OpRow, dtype: DType, { depth, seed }: VerifyOptions): Variant[] {
-  const variants = variantsOf(row, dtype, seed, depth === "thorough");
-  if (depth !== "short" || variants.length === 0) return variants;
+function testedBy({ device }: VerifyOptions): Tested {
+  return BACKENDS.find((tested) => tested.device === device)!;
+}
+
+function variantsAt(row: OpRow, dtype: DType, options: VerifyOptions): Variant[] {
+  const { depth, seed } = options;
+  if (depth !== "short") return variantsFor(testedBy(options), row, dtype, seed, depth === "thorough");
+  const variants = variantsOf(row, dtype, seed, false);
+  if (variants.length === 0) return variants;
   // Only the dtypes that have variants count, so that an op with few of them is not passed over.
   const tested = row.dtypes.filter((other) => variantsOf(row, other, seed, false).length > 0);
   const turn = seed + OP_TABLE.indexOf(row);
@@ -34,7 +41,8 @@ async function checkCell(
   if (!row.dtypes.includes(dtype)) return "-";
   const variants = variantsAt(row, dtype, options), wrong = new Set<string>();
   for (const variant of variants) {
-    const fault = await checkVariant(row, variant, await gpuBackend({ portable: variant.portable }), options);
+    const backend = await testedBy(options).use({ portable: variant.portable });
+    const fault = await checkVariant(row, variant, backend, options);
     if (!fault) continue;
     faults.push(fault);
     wrong.add(variant.portable ? "P" : "N");
@@ -60,10 +68,11 @@ async function printTable(options: VerifyOptions, print: Print): Promise<string[
 /** How many random programs are fused in each mode. */
 const PROGRAMS = { short: 3, usual: 20, thorough: 200 };
 
-async function checkFusion({ depth, seed, runs }: VerifyOptions, print: Print): Promise<string[]> {
+async function checkFusion(options: VerifyOptions, print: Print): Promise<string[]> {
+  const { depth, seed, runs } = options;
   const faults: string[] = [], search = { seed, runs: runs * PROGRAMS[depth], steps: [5, 14] } as const;
   for (const name of ["native", "portable"]) {
-    const backend = await gpuBackend({ portable: name === "portable" });
+    const backend = await testedBy(options).use({ portable: name === "portable" });
     const fault = await checkPrograms(backend, { ...search, name }) ??
       await checkPrograms(backend, { ...search, name, runs: Math.ceil(search.runs / 4), half: "wide" });
     print(`fuse, ${name}: ${fault ? "wrong" : "ok"}`);
@@ -72,10 +81,10 @@ async function checkFusion({ depth, seed, runs }: VerifyOptions, print: Print): 
   return faults;
 }
 
-/** Whether the GPU agreed with the reference everywhere. */
+/** Whether the device agreed with the reference everywhere. */
 export async function verify(options: VerifyOptions, print: Print): Promise<boolean> {
   try {
-    print(`Adapter: ${(await gpuBackend()).description}\nSeed: ${options.seed}\n`);
+    print(`Device: ${(await testedBy(options).use()).description}\nSeed: ${options.seed}\n`);
     const faults = options.ops.some((name) => name !== "fuse") ? await printTable(options, print) : [];
     if (options.ops.includes("fuse")) faults.push(...await checkFusion(options, print));
     if (faults.length === 0) print("Every result matches the reference.");

@@ -1,6 +1,8 @@
-// The CPU kernels take short cuts for speed. Here they meet JavaScript's own operators.
+// The reference's kernels take short cuts for speed. Here they meet JavaScript's own operators.
 import assert from "node:assert/strict";
-import { memory, tensor } from "../../../mod.ts";
+import { init, memory, tensor } from "../../../mod.ts";
+
+await init("reference");
 
 /** Checks ops on every pair of values, as a column against a row and as a row against each scalar. */
 async function checkPairs(values, ops) {
@@ -20,7 +22,7 @@ const EDGES = [0n, 1n, 31n, 32n, 53n, 61n, 62n, 63n].map((bits) => 1n << bits)
   .flatMap((x) => [x - 1n, x, x + 1n, 1n - x, -x, -1n - x]);
 
 for (const Values of [BigInt64Array, BigUint64Array]) {
-  Deno.test(`the CPU divides and compares the edges of a ${Values.name} as bigints do`, async () => {
+  Deno.test(`the reference divides and compares the edges of a ${Values.name} as bigints do`, async () => {
     const remainder = (a, b) => b === 0n ? 0n : (a % b + b) % b;
     await checkPairs(Values.from(EDGES), {
       floorDivide: (a, b) => b === 0n ? 0n : Values.of((a - remainder(a, b)) / b)[0],
@@ -34,7 +36,7 @@ for (const Values of [BigInt64Array, BigUint64Array]) {
   });
 }
 
-Deno.test("the CPU's float fmod is exact for quotients near whole numbers, at every scale", async () => {
+Deno.test("the reference's float fmod is exact for quotients near whole numbers, at every scale", async () => {
   const near = [0.1, 1, 2 - 2 ** -52, 1 + 2 ** -27, Math.PI].flatMap((x) =>
     [1, 3, 2 ** 26 - 1, 2 ** 26 + 1].flatMap((n) => [x * n, -x * n * (1 - 2 ** -53), x * n * (1 + 2 ** -52)])
   );
@@ -47,9 +49,9 @@ Deno.test("the CPU's float fmod is exact for quotients near whole numbers, at ev
 Deno.test("a broadcast operand of another dtype is cast without its repeats", async () => {
   const shape = [2 ** 10, 2 ** 7], floats = tensor([0.5]).broadcastTo(shape);
   const integers = tensor(Int32Array.from({ length: 2 ** 7 }, (_, i) => i)).broadcastTo(shape);
-  const before = memory().pooled;
+  const before = memory("reference").pooled;
   const sum = integers.add(floats);
   // A cast at full size would have gone to the pool.
-  assert.ok(memory().pooled <= before);
+  assert.ok(memory("reference").pooled <= before);
   assert.deepEqual(await sum.slice(-1, "-2:").toArray(), [126.5, 127.5]);
 });

@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { mapElements } from "../../../backends/reference/map_elements.ts";
-import { tensor } from "../../../mod.ts";
+import { init, tensor } from "../../../mod.ts";
 import { viewOf } from "../../../ops/core/tensor.ts";
+
+await init("reference");
 
 const views = (...tensors) => tensors.map((t) => viewOf("test", t));
 
-Deno.test("the CPU loop takes three operands of different dtypes, and a strided output", async () => {
+Deno.test("the reference's loop takes three operands of different dtypes, and a strided output", async () => {
   const target = tensor(new BigInt64Array(12), { shape: [2, 6] });
   const mask = tensor([[true], [false]]), halves = tensor([1, 2, 3], { dtype: "bfloat16" });
   const [output, ...inputs] = views(target.slice(":", "::-2"), mask, halves);

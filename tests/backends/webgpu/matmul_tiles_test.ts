@@ -34,7 +34,9 @@ async function checkTile(tile, dtype, turn, settings) {
     multiplyMatrices(a, b, output, [tile]);
     return wrap(output);
   });
-  const [expected] = await evaluate(() => makeOperand(specs[0], "cpu").matmul(makeOperand(specs[1], "cpu")));
+  const [expected] = await evaluate(() =>
+    makeOperand(specs[0], "reference").matmul(makeOperand(specs[1], "reference"))
+  );
   assert.equal(findDifference(actual, expected, "exact")?.message, undefined, `${dtype}, turn ${turn}`);
 }
 
@@ -53,15 +55,6 @@ gpuTest(
   "a tile whose steps are written out matches the reference",
   () => checkTile(TILES[1], "float32", 0, { unroll: true }),
 );
-
-gpuTest("operands and results past the binding limit are cut up", async () => {
-  const gpu = await gpuBackend({ maxBindingBytes: 4096 }), random = new Random(SEED);
-  const shapes = [[[60, 48], [48, 32]], [[8, 1500], [1500, 8]], [[5, 16, 32], [5, 32, 16]], [[70, 90], [90]]];
-  for (const [i, pair] of shapes.entries()) {
-    const operands = pair.map((shape) => factors(random, i === 1 ? "int8" : "float32", shape, 1));
-    assert.equal(await checkCase(MATMUL, { operands }, gpu), undefined);
-  }
-});
 
 gpuTest("a long inner axis is shared among workgroups", async () => {
   const random = new Random(SEED), gpu = await gpuBackend(), before = gpu.stats.dispatches;

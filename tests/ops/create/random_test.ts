@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { philox } from "../../../backends/reference/random.ts";
-import { useBackend } from "../../../dispatch/devices.ts";
-import { fuse, init, random, scope } from "../../../mod.ts";
-import { gpuBackend } from "../../support/gpu_backends.ts";
-import { gpuTest } from "../../support/gpu_test.ts";
+import { fuse, random, scope } from "../../../mod.ts";
+import { REFERENCE } from "../../support/backends.ts";
+import { testEachBackend } from "../../support/each_backend.ts";
 
 /** The counter, the key and the result of each `philox4x32 10` line in Random123's kat_vectors. */
 const KNOWN_ANSWERS = [
@@ -12,7 +11,7 @@ const KNOWN_ANSWERS = [
   "243f6a88 85a308d3 13198a2e 03707344 a4093822 299f31d0 d16cfe09 94fdcceb 5001e420 24126ea1",
 ].map((line) => Uint32Array.from(line.split(" "), (word) => parseInt(word, 16)));
 
-const N = 100_000, device = "cpu";
+const N = 100_000, device = "reference";
 
 /** Pearson's statistic of counts that should be equal lies within five standard deviations of its mean. */
 function assertEven(counts) {
@@ -122,28 +121,26 @@ function drawAll(size, seed) {
 }
 
 for (const settings of [{}, { portable: true }, { maxBindingBytes: 1024, maxWorkgroups: 2 }]) {
-  gpuTest(
-    `the GPU gives the CPU's values at any size, and compiles once: ${JSON.stringify(settings)}`,
-    async () => {
-      const gpu = await gpuBackend(settings),
-        read = (...args) => scope(() => Promise.all(drawAll(...args).map((t) => t.data())));
-      await init("cpu");
-      const expected = await read(5003, 2n ** 64n - 3n);
-      useBackend(gpu);
+  testEachBackend(
+    `draws of any size are the reference's, and compile once: ${JSON.stringify(settings)}`,
+    async (tested) => {
+      const read = (...args) => scope(() => Promise.all(drawAll(...args).map((t) => t.data())));
+      await REFERENCE.use();
+      const expected = await read(5003, 2n ** 64n - 3n), backend = await tested.use(settings);
       for (const size of [5003, 3, 0]) {
         assert.deepEqual(await read(size, 2n ** 64n - 3n), expected.map((values) => values.slice(0, size)));
       }
-      const { pipelines } = gpu.stats;
+      const pipelines = backend.stats?.pipelines;
       assert.notDeepEqual(await read(5003, 9), expected);
-      assert.equal(gpu.stats.pipelines, pipelines);
+      assert.equal(backend.stats?.pipelines, pipelines);
     },
   );
 }
 
-gpuTest("normal values, permutations and fused draws agree with the CPU's", async () => {
-  useBackend(await gpuBackend());
+testEachBackend("normal values, permutations and fused draws agree with the reference's", async (tested) => {
+  await tested.use();
   await scope(async () => {
-    const normal = await random.normal([999], { seed: 1 }).to("cpu");
+    const normal = await random.normal([999], { seed: 1 }).to(device);
     assert(await normal.sub(random.normal([999], { seed: 1, device })).abs().max().item() < 1e-5);
     assert.deepEqual(
       await random.permutation(999, { seed: 1 }).data(),

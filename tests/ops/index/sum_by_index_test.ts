@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { bincount, full, fuse, tensor, zeros } from "../../../mod.ts";
-import { onEachDevice } from "../reduce/support.ts";
+import { onEachDevice } from "../../support/each_backend.ts";
 import { Random } from "../../support/random.ts";
 
 const ints = (values, dtype = "int32") => tensor(values, { dtype });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { dot, fuse, matmul, memory, norm, outer, tensor, tensordot, vecdot } from "../../../mod.ts";
-import { assertNear, onEachDevice } from "../reduce/support.ts";
+import { assertNear } from "../../support/assert_near.ts";
+import { onEachDevice } from "../../support/each_backend.ts";
 
 const filled = (value, shape, dtype = "float32") => tensor([value], { dtype }).broadcastTo(shape);
 

@@ -1,25 +1,12 @@
 import assert from "node:assert/strict";
-import { useBackend } from "../../../dispatch/devices.ts";
 import { arange, fuse, init, memory, scope, tensor, zeros } from "../../../mod.ts";
-import { gpuBackend } from "../../support/gpu_backends.ts";
-import { gpuTest } from "../../support/gpu_test.ts";
+import { onEachDevice } from "../../support/each_backend.ts";
 
 async function is(t, expected) {
   assert.deepEqual(await t.toArray(), expected);
 }
 
-function onBoth(name, body) {
-  Deno.test(`${name}, on the CPU`, async () => {
-    await init("cpu");
-    await scope(body);
-  });
-  gpuTest(`${name}, on the GPU`, async () => {
-    useBackend(await gpuBackend());
-    await scope(body);
-  });
-}
-
-onBoth("any scalar is placed exactly among integers", async () => {
+onEachDevice("any scalar is placed exactly among integers", async () => {
   const bytes = tensor([0, 2, 2, 255], { dtype: "uint8" }), scalars = [-1, 0, 1.5, 2, 2.5, 255, 256n, NaN];
   const places = (side) => Promise.all(scalars.map((value) => bytes.searchsorted(value, { side }).item()));
   assert.deepEqual(await places("left"), [0, 0, 1, 1, 3, 3, 4, 4]);
@@ -32,7 +19,7 @@ onBoth("any scalar is placed exactly among integers", async () => {
   await is(tensor([0.1, -0, NaN]).isin([0.1, 0, NaN]), [true, true, false]);
 });
 
-onBoth("empty tensors sort, and have no quantiles", async () => {
+onEachDevice("empty tensors sort, and have no quantiles", async () => {
   const none = zeros([2, 0]), some = tensor([3, 1]);
   await is(none.sort(), [[], []]);
   await is(some.topk(0).indices, []);
@@ -46,21 +33,21 @@ onBoth("empty tensors sort, and have no quantiles", async () => {
   await is(await tensor(7).unique(), [7]);
 });
 
-onBoth("quantiles survive infinities and overflow", async () => {
+onEachDevice("quantiles survive infinities and overflow", async () => {
   const big = 2 ** 127;
   await is(tensor([1, 2, Infinity]).quantile([0.25, 0.5, 0.75, 1]), [1.5, 2, Infinity, Infinity]);
   await is(tensor([-big, big]).quantile([0.5, 0.75]), [0, big / 2]);
   await is(tensor([big, big]).median(), big);
 });
 
-onBoth("a quantile of integers is rounded once", async () => {
+onEachDevice("a quantile of integers is rounded once", async () => {
   const t = tensor([-(2 ** 24) - 1, 2 ** 24], { dtype: "int32" });
   await is(t.median(), -0.5);
   await is(t.quantile([0.5]), [-0.5]);
   await is(tensor([-16384, 16384], { dtype: "int16" }).quantile(0.5 + 2 ** -30), 2 ** -15);
 });
 
-onBoth("sorting works inside fuse, and leaves only its results behind", async () => {
+onEachDevice("sorting works inside fuse, and leaves only its results behind", async () => {
   const t = tensor([[4, 1, 3], [2, 2, 9]]), before = memory().live;
   await scope(async () => {
     const { values, indices } = fuse((x) => x.neg().topk(2))(t);

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { useBackend } from "../../../dispatch/devices.ts";
 import { DTYPE_NAMES } from "../../../dispatch/dtype.ts";
-import { init, tensor } from "../../../mod.ts";
+import { tensor } from "../../../mod.ts";
+import { BACKENDS, CPU, REFERENCE } from "../../support/backends.ts";
+import { testOn } from "../../support/each_backend.ts";
 import { gpuBackend } from "../../support/gpu_backends.ts";
 import { gpuTest } from "../../support/gpu_test.ts";
 import { checkRows } from "./support.ts";
@@ -30,16 +32,17 @@ async function checkSizes() {
   await checkRows("uint8", [2100, 130], [2], 2);
 }
 
-Deno.test("the CPU sorts stably and keeps each element's bits", async () => {
-  await init("cpu");
-  await checkDTypes(DTYPE_NAMES);
-  await checkSizes();
-});
+for (const tested of [REFERENCE, ...BACKENDS]) {
+  testOn(tested, "sorting is stable and keeps each element's bits", async () => {
+    await tested.use();
+    await checkDTypes(DTYPE_NAMES);
+    await checkSizes();
+  });
+}
 
-gpuTest("the GPU sorts stably and keeps each element's bits", async () => {
-  useBackend(await gpuBackend());
+testOn(CPU, "portable sorting is stable and keeps each element's bits", async () => {
+  await CPU.use({ portable: true });
   await checkDTypes(DTYPE_NAMES);
-  await checkSizes();
 });
 
 gpuTest(

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { useBackend } from "../../../dispatch/devices.ts";
 import { arange, cumsum, full, fuse, maskedSelect, memory, nonzero, scope, tensor } from "../../../mod.ts";
-import { onEachDevice } from "./support.ts";
+import { onEachDevice } from "../../support/each_backend.ts";
 import { gpuBackend } from "../../support/gpu_backends.ts";
 import { gpuTest } from "../../support/gpu_test.ts";
 import { Random } from "../../support/random.ts";

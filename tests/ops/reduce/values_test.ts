@@ -1,7 +1,8 @@
 // Hard inputs whose results are known without a reference.
 import assert from "node:assert/strict";
 import { tensor } from "../../../mod.ts";
-import { assertNear, onEachDevice } from "./support.ts";
+import { assertNear } from "../../support/assert_near.ts";
+import { onEachDevice } from "../../support/each_backend.ts";
 
 /** Three workgroups share a row of this length, and more share a column. */
 const LENGTH = 40000, PLACES = [0, 1, 17, 4096, 16383, 16384, 33000, LENGTH - 1];

@@ -1,3 +1,3 @@
-import { testAgainstReference } from "../../support/reference_suite.ts";
+import { testAgainstReference } from "../../support/agreement.ts";
 
 testAgainstReference(["float16", "bfloat16", "float32"]);

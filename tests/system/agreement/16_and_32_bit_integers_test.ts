@@ -1,3 +1,3 @@
-import { testAgainstReference } from "../../support/reference_suite.ts";
+import { testAgainstReference } from "../../support/agreement.ts";
 
 testAgainstReference(["int16", "uint16", "int32", "uint32"]);

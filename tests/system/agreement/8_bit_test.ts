@@ -1,3 +1,3 @@
-import { testAgainstReference } from "../../support/reference_suite.ts";
+import { testAgainstReference } from "../../support/agreement.ts";
 
 testAgainstReference(["bool", "int8", "uint8"]);

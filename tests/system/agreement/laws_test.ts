@@ -1,14 +1,13 @@
-// Laws that need no oracle, so they would catch a mistake that the reference and the GPU share.
+// Laws that need no oracle, so they would catch a mistake that the reference and a backend share.
 import assert from "node:assert/strict";
-import { useBackend } from "../../../dispatch/devices.ts";
 import { DTYPE_NAMES, DTYPES, isInteger } from "../../../dispatch/dtype.ts";
 import { divmod, tensor } from "../../../mod.ts";
+import { REFERENCE } from "../../support/backends.ts";
 import { evaluate, searchForFault } from "../../support/check.ts";
 import { findDifference } from "../../support/compare.ts";
+import { modesOf, testEachBackend, testOn } from "../../support/each_backend.ts";
 import { RUNS, SEED } from "../../support/effort.ts";
 import { rotate } from "../../support/families.ts";
-import { gpuBackend } from "../../support/gpu_backends.ts";
-import { gpuTest } from "../../support/gpu_test.ts";
 import { drawScalar, operandsIn } from "../../support/layouts.ts";
 import { BINARY_OPS, callOp } from "../../support/op_table.ts";
 import { makeOperand, showOperand } from "../../support/operands.ts";
@@ -23,21 +22,18 @@ async function assertLaw(name, device, slots, sides) {
   assert(!fault, fault);
 }
 
-/** `law` gets a device, a dtype and a function that picks ops: all on the CPU, and one in turn on the GPU. */
+/** `law` gets a device, a dtype and a function that picks ops: all, or one in turn where compiling is slow. */
 function testLaw(name, dtypes, law) {
-  Deno.test(`${name}, on the CPU`, async () => {
-    for (const dtype of dtypes) await law("cpu", dtype, (rows) => rows);
+  testOn(REFERENCE, name, async ({ device }) => {
+    for (const dtype of dtypes) await law(device, dtype, (rows) => rows);
   });
-  gpuTest(`${name}, on the GPU`, async () => {
+  testEachBackend(name, async (tested) => {
     for (const [i, dtype] of dtypes.entries()) {
-      const both = RUNS > 1 || DTYPES[dtype].bytes === 8;
-      for (const portable of both ? [false, true] : [(SEED + i) % 2 === 1]) {
-        useBackend(await gpuBackend({ portable }));
-        await law(
-          "webgpu",
-          dtype,
-          (rows) => RUNS > 1 ? rows : [rotate(rows, SEED + i + 5 * Number(portable))],
-        );
+      for (const portable of DTYPES[dtype].bytes === 8 ? [false, true] : modesOf(tested, i)) {
+        await tested.use({ portable });
+        const pick = (rows) =>
+          RUNS > 1 || !tested.compilesSlowly ? rows : [rotate(rows, SEED + i + 5 * Number(portable))];
+        await law(tested.device, dtype, pick);
       }
     }
   });

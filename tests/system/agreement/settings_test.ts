@@ -1,4 +1,4 @@
-import { testWithSettings } from "../../support/reference_suite.ts";
+import { testWithSettings } from "../../support/agreement.ts";
 
 // Small tensors then take the paths of huge ones: split bindings and split dispatches.
 testWithSettings("under shrunk limits", { maxBindingBytes: 1024, maxWorkgroups: 2 }, 1);

@@ -1,9 +1,8 @@
 // Square roots that are hard to round: those of squares, and of squares of midpoints, and their neighbours.
 import { FLOAT_FORMATS } from "../../../dispatch/dtype.ts";
 import { checkCase } from "../../support/check.ts";
+import { testEachBackend } from "../../support/each_backend.ts";
 import { RUNS, SEED } from "../../support/effort.ts";
-import { gpuBackend } from "../../support/gpu_backends.ts";
-import { gpuTest } from "../../support/gpu_test.ts";
 import { OP_TABLE } from "../../support/op_table.ts";
 import { Random } from "../../support/random.ts";
 
@@ -25,10 +24,10 @@ function hardOperand(dtype) {
 }
 
 for (const dtype of ["float32", "float64"]) {
-  gpuTest(`sqrt of ${dtype} rounds the hard cases correctly`, async () => {
+  testEachBackend(`sqrt of ${dtype} rounds the hard cases correctly`, async (tested) => {
     const operands = [hardOperand(dtype)];
     for (const portable of [false, true]) {
-      const fault = await checkCase(row, { operands }, await gpuBackend({ portable }));
+      const fault = await checkCase(row, { operands }, await tested.use({ portable }));
       if (fault) throw new Error(fault);
     }
   });

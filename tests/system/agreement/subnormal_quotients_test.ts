@@ -1,10 +1,8 @@
 // Quotients that lie exactly between two subnormals. NVIDIA's float64 division rounds some of them the wrong way.
 import assert from "node:assert/strict";
-import { useBackend } from "../../../dispatch/devices.ts";
 import { tensor } from "../../../mod.ts";
+import { testEachBackend } from "../../support/each_backend.ts";
 import { SEED } from "../../support/effort.ts";
-import { gpuBackend } from "../../support/gpu_backends.ts";
-import { gpuTest } from "../../support/gpu_test.ts";
 import { Random } from "../../support/random.ts";
 
 function ties(Floats, least, digits) {
@@ -18,13 +16,13 @@ function ties(Floats, least, digits) {
 }
 
 for (const [Floats, least, digits] of [[Float32Array, 2 ** -149, 24], [Float64Array, 2 ** -1074, 53]]) {
-  gpuTest(`ties between subnormals go to even in a ${Floats.name}`, async () => {
+  testEachBackend(`ties between subnormals go to even in a ${Floats.name}`, async (tested) => {
     const [x, y] = ties(Floats, least, digits);
     if (digits === 53) [x[0], y[0]] = [-9.536743165172723e-7, 1.348269851146737e308];
     if (digits === 53) [x[1], y[1]] = [0.0019531249999999996, -8.777798510069902e305];
     const wanted = x.map((value, i) => value / y[i]);
     for (const portable of [false, true]) {
-      useBackend(await gpuBackend({ portable }));
+      await tested.use({ portable });
       const got = await tensor(x).div(tensor(y)).data();
       assert.equal(got.findIndex((value, i) => !Object.is(value, wanted[i])), -1);
     }

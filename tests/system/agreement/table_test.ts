@@ -3,12 +3,13 @@ import assert from "node:assert/strict";
 import { listRegistered } from "../../../dispatch.ts";
 import { DTYPE_NAMES, DTYPES, FLOAT_FORMATS, isFloat, RANGES } from "../../../dispatch/dtype.ts";
 import { tensor } from "../../../mod.ts";
+import { CPU, WEBGPU } from "../../support/backends.ts";
 import { evaluate } from "../../support/check.ts";
 import { findDifference } from "../../support/compare.ts";
 import { SEED } from "../../support/effort.ts";
 import { computedDTypes, OTHER_FORMS } from "../../support/families.ts";
 import { LAYOUTS } from "../../support/layouts.ts";
-import { BINARY_OPS, callOp, OP_TABLE, variantsOf } from "../../support/op_table.ts";
+import { BINARY_OPS, callOp, OP_TABLE, variantsFor, variantsOf } from "../../support/op_table.ts";
 import { makeOperand, place } from "../../support/operands.ts";
 import { Random } from "../../support/random.ts";
 import { drawValue } from "../../support/values.ts";
@@ -55,6 +56,20 @@ Deno.test("the rotation brings each form, layout and lowering to each binary op 
   }
 });
 
+Deno.test("a backend that compiles quickly gets the rotation and more, and each op in every dtype", () => {
+  const namesOf = (tested, row, dtype) =>
+    variantsFor(tested, row, dtype, SEED, false).map(({ form, layout, portable }) =>
+      `${form} ${layout} ${portable}`
+    );
+  for (const row of OP_TABLE) {
+    for (const dtype of row.dtypes) {
+      const [few, many] = [WEBGPU, CPU].map((tested) => namesOf(tested, row, dtype));
+      assertIncludes(many, few, `${row.name} of ${dtype}`);
+      assert(many.length > few.length, `${row.name} of ${dtype}`);
+    }
+  }
+});
+
 Deno.test("generated values reach the edges of each dtype", () => {
   for (const dtype of DTYPE_NAMES) {
     const random = new Random(SEED), values = Array.from({ length: 20000 }, () => drawValue(random, dtype));
@@ -84,7 +99,7 @@ Deno.test("an operand holds its values in any placement", async () => {
       margin: 1,
     }]
   ) {
-    const operand = makeOperand(place(new Random(SEED), "int8", values, [2, 3, 4], placement), "cpu");
+    const operand = makeOperand(place(new Random(SEED), "int8", values, [2, 3, 4], placement), "reference");
     assert.deepEqual(operand.shape, [2, 3, 4]);
     assert.deepEqual([...await operand.data()], values);
   }

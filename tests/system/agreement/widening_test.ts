@@ -1,17 +1,15 @@
 // Mesa 22.3 misjudges how a sign-extended int32 compares with a constant. Any op that looks at the sign of an
 // int64 would then go wrong in the kernel that widens its operand.
 import assert from "node:assert/strict";
-import { useBackend } from "../../../dispatch/devices.ts";
 import { fuse, tensor } from "../../../mod.ts";
-import { differenceOnGpu, searchForFault } from "../../support/check.ts";
+import { differenceFromReference, searchForFault } from "../../support/check.ts";
+import { testEachBackend } from "../../support/each_backend.ts";
 import { RUNS, SEED } from "../../support/effort.ts";
-import { gpuBackend } from "../../support/gpu_backends.ts";
-import { gpuTest } from "../../support/gpu_test.ts";
 import { operandsIn } from "../../support/layouts.ts";
 import { makeOperand } from "../../support/operands.ts";
 
-gpuTest("a negative int32 keeps its sign when it meets an int64", async () => {
-  useBackend(await gpuBackend());
+testEachBackend("a negative int32 keeps its sign when it meets an int64", async (tested) => {
+  await tested.use();
   using x = tensor(new Int32Array([-83, -96, -(2 ** 31), 7]));
   using y = tensor([97n, -26n, 3n, -2n]);
   assert.deepEqual(await x.floorDivide(y).toArray(), [-1n, 3n, -715827883n, -4n]);
@@ -33,12 +31,15 @@ const usesOfTheSign = fuse((narrow, y) => {
   ];
 });
 
-gpuTest("an integer that a kernel widens to int64 keeps its value", async () => {
-  useBackend(await gpuBackend());
+testEachBackend("an integer that a kernel widens to int64 keeps its value", async (tested) => {
+  const backend = await tested.use();
   for (const dtype of ["int8", "int16", "int32", "uint32"]) {
     const operands = operandsIn([dtype, "int64"].map((dtype) => ({ kind: "tensor", dtype })), "contiguous");
     const findFault = (specs) =>
-      differenceOnGpu((device) => usesOfTheSign(...specs.map((spec) => makeOperand(spec, device))));
+      differenceFromReference(
+        backend,
+        (device) => usesOfTheSign(...specs.map((spec) => makeOperand(spec, device))),
+      );
     const fault = await searchForFault(dtype, operands, findFault, { seed: SEED, runs: 5 * RUNS });
     assert(!fault, fault);
   }

@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { type DType, DTYPE_NAMES } from "../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
 import { type Shape, Tensor, tensor } from "../../../mod.ts";
+import { hostBeside } from "../../support/backends.ts";
 
 export class Recipe {
   constructor(readonly label: string, readonly make: (device: string) => unknown) {}
@@ -59,8 +60,8 @@ const STATES = {
   transposed: (shape, ...rest) => filled(shape.toReversed(), ...rest).transpose(),
   reversed: (shape, ...rest) => filled(shape, ...rest).flip(),
   broadcast: (shape, ...rest) => filled(shape.slice(1), ...rest).broadcastTo(shape),
-  "0-d CPU": (_, dtype) => tensor(1, { dtype, device: "cpu" }),
-  CPU: (shape, dtype) => filled(shape, dtype, "cpu"),
+  "0-d CPU": (_, dtype, device) => tensor(1, { dtype, device: hostBeside(device) }),
+  CPU: (shape, dtype, device) => filled(shape, dtype, hostBeside(device)),
   disposed(...given) {
     using t = filled(...given);
     return t;

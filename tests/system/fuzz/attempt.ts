@@ -3,13 +3,19 @@ import * as fc from "fast-check";
 import { fuse, memory, scope, type Tensor } from "../../../mod.ts";
 import { findTensors } from "../../../ops/core/lifetimes.ts";
 import { isDisposed } from "../../../ops/core/tensor.ts";
+import type { Tested } from "../../support/backends.ts";
 import { findDifference, type Snapshot, snapshot } from "../../support/compare.ts";
 import { SEED } from "../../support/effort.ts";
 import { build, describe } from "./arguments.ts";
 import { type Call, callsOf, FUNCTIONS, METHODS } from "./calls.ts";
 
 /** Backends are capped at this, so that a valid call with a huge result is refused and not computed. */
-export const MAX_BYTES = 2 ** 16;
+const MAX_BYTES = 2 ** 16;
+
+/** Makes a backend the default, and caps it. */
+export async function useCapped(tested: Tested): Promise<void> {
+  Object.defineProperty(await tested.use(), "maxBytes", { value: MAX_BYTES });
+}
 
 export interface Outcome {
   readonly results?: Snapshot[];

@@ -1,12 +1,9 @@
-// Under shrunk limits small tensors take the paths of huge ones.
+// Under shrunk limits small tensors take the paths of huge ones. A backend without such limits runs them too.
 import assert from "node:assert/strict";
-import { cpuBackend } from "../../../backends/reference/mod.ts";
 import { useBackend } from "../../../dispatch/devices.ts";
 import * as tenon from "../../../mod.ts";
-import { evaluate } from "../../support/check.ts";
-import { findDifference } from "../../support/compare.ts";
-import { gpuBackend } from "../../support/gpu_backends.ts";
-import { gpuTest } from "../../support/gpu_test.ts";
+import { assertSameAsReference } from "../../support/check.ts";
+import { testEachBackend } from "../../support/each_backend.ts";
 
 const { concat, fuse, memory, random, stack, tensor } = tenon;
 const SHRUNK = { maxBindingBytes: 2048, maxWorkgroups: 2, maxStorageBuffers: 8 };
@@ -63,58 +60,58 @@ const MAY_STOP = {
   matmul: (t) => t.matmul(t.ndim > 1 ? t.matrixTranspose() : t),
 };
 
-async function assertSameAsCpu(gpu, compute) {
-  useBackend(cpuBackend);
-  const expected = await evaluate(compute);
-  useBackend(gpu);
-  const actual = await evaluate(compute);
-  assert.equal(actual.length, expected.length);
-  expected.forEach((result, i) => assert.equal(findDifference(actual[i], result, "exact"), undefined));
-}
-
 for (const [kind, make] of Object.entries(INPUTS)) {
-  gpuTest(`elementwise ops, reductions, copies and transfers work past the limits, on ${kind}`, async (t) => {
-    const gpu = await gpuBackend(SHRUNK);
-    for (const [name, op] of Object.entries(ALWAYS)) {
-      await t.step(name, () => assertSameAsCpu(gpu, () => op(make())));
-    }
-  });
+  testEachBackend(
+    `elementwise ops, reductions, copies and transfers work past the limits, on ${kind}`,
+    async (tested, t) => {
+      const backend = await tested.use(SHRUNK);
+      for (const [name, op] of Object.entries(ALWAYS)) {
+        await t.step(name, () => assertSameAsReference(backend, () => op(make())));
+      }
+    },
+  );
 
-  gpuTest(`other ops work or name the limit, and leave nothing behind, on ${kind}`, async (t) => {
-    const gpu = await gpuBackend(SHRUNK);
-    for (const [name, op] of Object.entries(MAY_STOP)) {
-      await t.step(name, async () => {
-        useBackend(gpu);
-        using neighbour = tenon.scope(() => tenon.arange(3).add(1));
-        const before = memory("webgpu").live;
-        await assertSameAsCpu(gpu, () => op(make())).catch((error) => {
-          assert.match(`${error}`, RegExp(`^RangeError: Cannot run ${name}: .* binding limit of 2048`));
+  testEachBackend(
+    `other ops work or name the limit, and leave nothing behind, on ${kind}`,
+    async (tested, t) => {
+      const backend = await tested.use(SHRUNK);
+      for (const [name, op] of Object.entries(MAY_STOP)) {
+        await t.step(name, async () => {
+          useBackend(backend);
+          using neighbour = tenon.scope(() => tenon.arange(3).add(1));
+          const before = memory(tested.device).live;
+          await assertSameAsReference(backend, () => op(make())).catch((error) => {
+            assert.match(`${error}`, RegExp(`^RangeError: Cannot run ${name}: .* binding limit of 2048`));
+          });
+          assert.ok(memory(tested.device).live <= before);
+          assert.deepEqual(await neighbour.toArray(), [1, 2, 3]);
         });
-        assert.ok(memory("webgpu").live <= before);
-        assert.deepEqual(await neighbour.toArray(), [1, 2, 3]);
-      });
-    }
-  });
+      }
+    },
+  );
 }
 
-gpuTest("every op works when only the number of workgroups is short", async (t) => {
-  const gpu = await gpuBackend({ maxWorkgroups: 1 });
+testEachBackend("every op works when only the number of workgroups is short", async (tested, t) => {
+  const backend = await tested.use({ maxWorkgroups: 1 });
   for (const [name, op] of Object.entries(MAY_STOP)) {
-    await t.step(name, () => assertSameAsCpu(gpu, () => op(numbers([3, 9001]))));
+    await t.step(name, () => assertSameAsReference(backend, () => op(numbers([3, 9001]))));
   }
 });
 
-gpuTest("more inputs than bindings are joined and fused", async () => {
-  const gpu = await gpuBackend({ maxStorageBuffers: 4 });
+testEachBackend("more inputs than bindings are joined and fused", async (tested) => {
+  const backend = await tested.use({ maxStorageBuffers: 4 });
   const parts = (length) =>
     Array.from({ length }, (_, i) => tensor([i % 256, 1, 2], { dtype: i % 2 ? "uint8" : "int16" }));
-  await assertSameAsCpu(gpu, () => [concat(parts(300)), stack(parts(300), 1)]);
-  await assertSameAsCpu(gpu, () => fuse((list) => list.reduce((a, b) => a.add(b)).sum())(parts(12)));
+  await assertSameAsReference(backend, () => [concat(parts(300)), stack(parts(300), 1)]);
+  await assertSameAsReference(
+    backend,
+    () => fuse((list) => list.reduce((a, b) => a.add(b)).sum())(parts(12)),
+  );
 });
 
-gpuTest("an axis may be longer than a thread may loop", async () => {
-  const gpu = await gpuBackend({ maxWorkgroups: 1 });
-  await assertSameAsCpu(gpu, () => {
+testEachBackend("an axis may be longer than a thread may loop", async (tested) => {
+  const backend = await tested.use({ maxWorkgroups: 1 });
+  await assertSameAsReference(backend, () => {
     const t = tenon.arange(300_000).remainder(61).reshape([2, -1]), columns = t.reshape([-1, 2]);
     return [
       t.sum(1),

@@ -8,7 +8,7 @@ globalThis.setTimeout = (callback, delay = 0) =>
   delay < 1000 ? schedule(callback, delay) : (held.push(callback), { unref() {} });
 const elapse = () => held.splice(0).forEach((callback) => callback());
 
-for (const [device, test] of [["cpu", Deno.test], ["webgpu", gpuTest]]) {
+for (const [device, test] of [["reference", Deno.test], ["cpu", Deno.test], ["webgpu", gpuTest]]) {
   test(`the pool of ${device} is given back after a quiet spell, and not before`, async () => {
     await init(device);
     using t = tensor(new Int32Array(2 ** 18).fill(3));

@@ -71,8 +71,8 @@ onFreshGpu("a raised flag rejects its own result and what follows from it, over 
   assert.equal(await take(t, good).item(), 20);
 });
 
-Deno.test("the CPU empties its pool and tries again when memory runs out", async () => {
-  await init("cpu");
+Deno.test("the reference empties its pool and tries again when memory runs out", async () => {
+  await init("reference");
   tensor(new Uint8Array(2 ** 20)).dispose();
   const t = tensor([1]), real = ArrayBuffer;
   globalThis.ArrayBuffer = new Proxy(real, {
@@ -82,7 +82,7 @@ Deno.test("the CPU empties its pool and tries again when memory runs out", async
     },
   });
   assert.equal(await t.add(1).item(), 2);
-  assert.equal(memory("cpu").pooled, 0);
+  assert.equal(memory("reference").pooled, 0);
 });
 
 Deno.test("init without a name passes over a preferred device that fails to open, and warns once", async () => {

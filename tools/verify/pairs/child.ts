@@ -5,6 +5,7 @@ import { type PairOptions, planTasks } from "./plan.ts";
 
 /** Of one mode's tasks, the `index`-th of every `count`. No two processes compile the same op and dtype. */
 export interface Share extends PairOptions {
+  readonly device: string;
   readonly portable: boolean;
   readonly index: number;
   readonly count: number;
@@ -14,6 +15,6 @@ const share: Share = JSON.parse(Deno.args[0]), { portable, index, count, seed } 
 const tasks = planTasks(share).filter((task) => task.portable === portable)
   .sort((a, b) => b.pairs - a.pairs).filter((_, i) => i % count === index);
 const tally: Tally = { compared: 0, faults: [] };
-if (tasks.length > 0) await init("webgpu", { portable });
-for (const task of tasks) await compareTask(task, seed, tally);
+if (tasks.length > 0) await init(share.device, { portable });
+for (const task of tasks) await compareTask(share.device, task, seed, tally);
 console.log(JSON.stringify(tally));

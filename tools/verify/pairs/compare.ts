@@ -1,4 +1,4 @@
-// Compares one task's pairs on a GPU with the CPU reference.
+// Compares one task's pairs on a device with the reference.
 import { Buffer } from "node:buffer";
 import { fromBytes, scope, type Tensor } from "../../../mod.ts";
 import { findDifference, showElement, snapshot } from "../../../tests/support/compare.ts";
@@ -12,18 +12,24 @@ export interface Tally {
   readonly faults: string[];
 }
 
-async function compareChunk(task: Task, count: number, seed: number, chunk: number): Promise<string[]> {
+async function compareChunk(
+  device: string,
+  task: Task,
+  count: number,
+  seed: number,
+  chunk: number,
+): Promise<string[]> {
   const { row, dtype, target, portable } = task;
   const operands = drawPairs(dtype, count, seed, chunk).slice(0, row.arity);
   // A scalar divisor has kernels of its own.
   const byScalar = row.preparesScalars && task.pairs > CHUNK && chunk % 4 === 0;
-  const [onGpu, onCpu] = ["webgpu", "cpu"].map((device) =>
+  const [onDevice, onReference] = [device, "reference"].map((device) =>
     operands.map((bytes) => fromBytes(bytes, { dtype, device }))
   );
-  const last = byScalar ? await onCpu[1].slice(0).item() : target;
+  const last = byScalar ? await onReference[1].slice(0).item() : target;
   const run = ([a, b]: Tensor[]) =>
     snapshot(callOp(row.name, a, ...row.arity === 2 || target ? [last ?? b] : []) as Tensor);
-  const [actual, expected] = await Promise.all([run(onGpu), run(onCpu)]);
+  const [actual, expected] = await Promise.all([run(onDevice), run(onReference)]);
   if (actual.dtype === expected.dtype && Buffer.compare(actual.bytes, expected.bytes) === 0) return [];
   const difference = findDifference(actual, expected, "exact");
   if (!difference) return [];
@@ -34,11 +40,13 @@ async function compareChunk(task: Task, count: number, seed: number, chunk: numb
   return [`${row.name}(${shown.join(", ")}) in ${form}: ${difference.message}`];
 }
 
-/** Runs on the current instance of webgpu, which the caller has opened in the task's mode. */
-export async function compareTask(task: Task, seed: number, tally: Tally): Promise<void> {
+/** Runs on the current instance of the device, which the caller has opened in the task's mode. */
+export async function compareTask(device: string, task: Task, seed: number, tally: Tally): Promise<void> {
   for (let done = 0; done < task.pairs; done += CHUNK) {
     const count = Math.min(CHUNK, task.pairs - done);
-    tally.faults.push(...await scope(() => compareChunk(task, count, seed, (task.first + done) / CHUNK)));
+    tally.faults.push(
+      ...await scope(() => compareChunk(device, task, count, seed, (task.first + done) / CHUNK)),
+    );
     tally.compared += count;
   }
 }

@@ -16,13 +16,16 @@ async function runShare(share: Share): Promise<Tally> {
 }
 
 /** Whether every pair was compared, and gave the reference's bits. */
-export async function verifyPairs(options: PairOptions, print: (line: string) => void): Promise<boolean> {
+export async function verifyPairs(
+  options: PairOptions & Pick<Share, "device">,
+  print: (line: string) => void,
+): Promise<boolean> {
   const count = Math.min(Math.ceil(navigator.hardwareConcurrency / 2), MAX_PROCESSES_PER_MODE);
-  const start = performance.now(), { pairs, ops, seed } = options;
+  const start = performance.now(), { device, pairs, ops, seed } = options;
   const tallies = await Promise.all(
     Array.from(
       { length: 2 * count },
-      (_, i) => runShare({ pairs, ops, seed, portable: i >= count, index: i % count, count }),
+      (_, i) => runShare({ device, pairs, ops, seed, portable: i >= count, index: i % count, count }),
     ),
   );
   const [native, portable] = [tallies.slice(0, count), tallies.slice(count)]

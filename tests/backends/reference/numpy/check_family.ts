@@ -1,4 +1,5 @@
-// Runs a family of NumPy-made cases on the default device. As a program it runs them all.
+// Runs a family of NumPy-made cases on the default device. As a program it runs them all, on the device
+// that its argument names.
 import assert from "node:assert/strict";
 import { FLOAT_FORMATS } from "../../../../dispatch/dtype.ts";
 import * as tenon from "../../../../mod.ts";
@@ -61,5 +62,6 @@ export function checkFamily(family) {
 }
 
 if (import.meta.main) {
+  await tenon.init(Deno.args[0] ?? "reference");
   for (const family of familyNames()) console.log(`${family}: ${await checkFamily(family)} cases agree`);
 }

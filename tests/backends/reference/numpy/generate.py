@@ -1,7 +1,7 @@
-"""Writes the NumPy-made values that pin the CPU reference: python3 tests/backends/reference/numpy/generate.py [FAMILY...]
+"""Writes the NumPy-made values that pin the reference: python3 tests/backends/reference/numpy/generate.py [FAMILY...]
 
 Each module of families/ has a function `cases()` that yields `pinned.case(...)` records, and becomes
-data/FAMILY.bin.gz. reference_test.ts runs every file that it finds there.
+data/FAMILY.bin.gz. families_test.ts runs every file that it finds there.
 """
 
 import importlib

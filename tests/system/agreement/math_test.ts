@@ -1,9 +1,9 @@
 // The arguments that random cases seldom reach: exact powers, cancellations, and the ends of the range.
 import assert from "node:assert/strict";
 import { FLOAT_FORMATS } from "../../../dispatch/dtype.ts";
-import { init, pow, sin, tensor } from "../../../mod.ts";
+import { pow, sin, tensor } from "../../../mod.ts";
 import { measure, prepareCases } from "../../../tools/accuracy/measure.ts";
-import { gpuTest } from "../../support/gpu_test.ts";
+import { testEachBackend } from "../../support/each_backend.ts";
 import { Random } from "../../support/random.ts";
 
 /** Rows of base, exponent and result, where the result is a float of the dtype, a subnormal one too. */
@@ -23,25 +23,28 @@ function exactPowers(dtype) {
 }
 
 for (const dtype of ["float32", "float64"]) {
-  gpuTest(`pow is exact where a whole exponent's result fits in ${dtype}`, async () => {
-    await init("webgpu");
+  testEachBackend(`pow is exact where a whole exponent's result fits in ${dtype}`, async (tested) => {
+    await tested.use();
     const rows = exactPowers(dtype), column = (i) => tensor(rows.map((row) => row[i]), { dtype });
     const results = await pow(column(0), column(1)).data();
     assert.deepEqual(rows.filter((row, i) => results[i] !== row[2]).slice(0, 3), []);
   });
 
-  gpuTest(`${dtype} functions stay within 2.5 ulp at their hard points`, async () => {
-    await init("webgpu");
+  testEachBackend(`${dtype} functions stay within 2.5 ulp at their hard points`, async (tested) => {
+    await tested.use();
     for (const name of ["exp", "log1p", "pow", "sin", "tan", "atan2", "acosh", "logaddexp", "gelu"]) {
-      const { ulps, args } = await measure(await prepareCases(name, dtype, 1000, 1), "webgpu");
+      const { ulps, args } = await measure(await prepareCases(name, dtype, 1000, 1), tested.device);
       assert.ok(ulps <= 2.5, `${name}(${args}) is off by ${ulps} ulp`);
     }
   });
 }
 
-gpuTest("sin is accurate at the float32 nearest to each of the first multiples of π", async () => {
-  await init("webgpu");
-  const angles = Float32Array.from({ length: 2 ** 14 }, (_, i) => (i + 1) * Math.PI);
-  const results = await sin(tensor(angles)).data();
-  assert.deepEqual([...angles].filter((x, i) => !(Math.abs(results[i] / Math.sin(x) - 1) < 2 ** -22)), []);
-});
+testEachBackend(
+  "sin is accurate at the float32 nearest to each of the first multiples of π",
+  async (tested) => {
+    await tested.use();
+    const angles = Float32Array.from({ length: 2 ** 14 }, (_, i) => (i + 1) * Math.PI);
+    const results = await sin(tensor(angles)).data();
+    assert.deepEqual([...angles].filter((x, i) => !(Math.abs(results[i] / Math.sin(x) - 1) < 2 ** -22)), []);
+  },
+);

@@ -2,11 +2,9 @@
 // of floats, and so takes a subnormal for zero.
 import "../../support/driver_defaults.ts";
 import assert from "node:assert/strict";
-import { useBackend } from "../../../dispatch/devices.ts";
 import { fuse, tensor } from "../../../mod.ts";
-import { differenceOnGpu } from "../../support/check.ts";
-import { gpuBackend } from "../../support/gpu_backends.ts";
-import { gpuTest } from "../../support/gpu_test.ts";
+import { assertSameAsReference } from "../../support/check.ts";
+import { testEachBackend } from "../../support/each_backend.ts";
 
 const LEAST = { bfloat16: 2 ** -133, float32: 2 ** -149, float64: 2 ** -1074 };
 
@@ -16,9 +14,9 @@ const usesOfZero = fuse((x, y) => {
 });
 
 for (const portable of [false, true]) {
-  gpuTest(`a subnormal is not taken for zero${portable ? ", portable" : ""}`, async () => {
-    useBackend(await gpuBackend({ portable }));
-    using x = tensor([-LEAST.float32, LEAST.float32, 0], { device: "webgpu" });
+  testEachBackend(`a subnormal is not taken for zero${portable ? ", portable" : ""}`, async (tested) => {
+    await tested.use({ portable });
+    using x = tensor([-LEAST.float32, LEAST.float32, 0]);
     assert.deepEqual(await x.floorDivide(7).toArray(), [-1, 0, 0]);
     assert.deepEqual(await x.remainder(7).toArray(), [7, LEAST.float32, 0]);
     assert.deepEqual(await x.log().isNaN().toArray(), [true, false, false]);
@@ -26,11 +24,10 @@ for (const portable of [false, true]) {
 }
 
 for (const [dtype, least] of Object.entries(LEAST)) {
-  gpuTest(`subnormals of ${dtype} pass through a fused kernel`, async () => {
-    useBackend(await gpuBackend());
+  testEachBackend(`subnormals of ${dtype} pass through a fused kernel`, async (tested) => {
     const values = [0, least, 5 * least, 7, Infinity].flatMap((value) => [value, -value]);
     const pairs = [values.flatMap((x) => values.map(() => x)), values.flatMap(() => values)];
     const onDevice = (device) => usesOfZero(...pairs.map((side) => tensor(side, { dtype, device })));
-    assert.equal(await differenceOnGpu(onDevice), undefined);
+    await assertSameAsReference(await tested.use(), onDevice);
   });
 }

@@ -2,20 +2,33 @@ import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { checkFamily, isClose } from "./check_family.ts";
 import { familyBytes, familyNames } from "./family_file.ts";
+import { CPU, REFERENCE } from "../../../support/backends.ts";
+import { testOn } from "../../../support/each_backend.ts";
 
-for (const family of familyNames()) {
-  Deno.test(`the CPU reference agrees with NumPy: ${family}`, async () => {
-    await checkFamily(family);
-  });
+for (const [tested, portable] of [[REFERENCE, false], [CPU, false], [CPU, true]]) {
+  for (const family of familyNames()) {
+    testOn(tested, `the family ${family} agrees with NumPy${portable ? ", portable" : ""}`, async () => {
+      await tested.use({ portable });
+      await checkFamily(family);
+    });
+  }
 }
 
-Deno.test("it also agrees where code generation is forbidden", async () => {
-  const program = fileURLToPath(new URL("./check_family.ts", import.meta.url));
-  const args = ["run", "--allow-read", "--v8-flags=--disallow-code-generation-from-strings", program];
-  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
-  assert.ok(success, new TextDecoder().decode(stderr));
-  assert.equal(new TextDecoder().decode(stdout).match(/cases agree/g).length, familyNames().length);
-});
+for (const tested of [REFERENCE, CPU]) {
+  testOn(tested, "all agree where code generation is forbidden", async ({ device }) => {
+    const program = fileURLToPath(new URL("./check_family.ts", import.meta.url));
+    const args = [
+      "run",
+      "--allow-read",
+      "--v8-flags=--disallow-code-generation-from-strings",
+      program,
+      device,
+    ];
+    const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
+    assert.ok(success, new TextDecoder().decode(stderr));
+    assert.equal(new TextDecoder().decode(stdout).match(/cases agree/g).length, familyNames().length);
+  });
+}
 
 Deno.test("each generator has its data file, and together they stay under 2 MB", () => {
   const generators = Array.from(

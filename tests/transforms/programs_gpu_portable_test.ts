@@ -1,0 +1,3 @@
+import { testGpuPrograms } from "./program_suite.ts";
+
+testGpuPrograms("portable", { portable: true });
