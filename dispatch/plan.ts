@@ -99,6 +99,17 @@ export function planReduction(
   return { iteration: { shape: [...kept.shape, ...reduced.shape], walks }, keptRank: kept.shape.length };
 }
 
+/** Whether the elements that lie closest together belong to different results of a reduction. */
+export function runsAcross({ shape, strides }: Layout, axes: readonly number[]): boolean {
+  let closest = -1;
+  strides.forEach((stride, axis) => {
+    if (shape[axis] > 1 && stride !== 0 && (closest < 0 || Math.abs(stride) <= Math.abs(strides[closest]))) {
+      closest = axis;
+    }
+  });
+  return closest >= 0 && !axes.includes(closest);
+}
+
 export function classifyWalk(shape: Shape, { strides }: Walk): WalkClass {
   if (isRowMajor({ shape, strides })) return "contiguous";
   return strides.every((stride) => stride === 0) ? "broadcast" : "strided";

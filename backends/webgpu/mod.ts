@@ -2,6 +2,7 @@
 import type { BackendProvider } from "../../dispatch/backend.ts";
 import type { Kernel } from "../../dispatch/registry.ts";
 import type { Kernels } from "../../dispatch/stubs.ts";
+import { mapValues } from "../../dispatch/tables.ts";
 import { gather } from "./kernels/gather.ts";
 import { elementwiseKernel } from "./kernels/map.ts";
 import { assemble, iota } from "./kernels/movement.ts";
@@ -9,7 +10,6 @@ import { matmul } from "./kernels/matmul/mod.ts";
 import { randomWords } from "./kernels/random.ts";
 import { reductionKernel } from "./kernels/reduce/mod.ts";
 import * as reducers from "../../compiler/reducers.ts";
-import * as rules from "../../compiler/rules/mod.ts";
 import { sortKernels } from "./kernels/sort/mod.ts";
 import { scanKernel } from "./kernels/scan/mod.ts";
 import { findSteps } from "./kernels/scan/steps.ts";
@@ -20,8 +20,9 @@ import type { GpuMemory } from "./runtime/buffers.ts";
 import { watch } from "./runtime/faults.ts";
 import { Gpu } from "./runtime/gpu.ts";
 import { runSelfTests } from "./self_test.ts";
+import { RULES } from "./target.ts";
 
-export { webgpuFuser } from "../../compiler/fusion/mod.ts";
+export { webgpuFuser } from "./target.ts";
 
 export async function openWebGpu(settings: Settings = {}): Promise<Gpu> {
   const opened = await openDevice(settings);
@@ -44,18 +45,8 @@ export const webgpuProvider: BackendProvider = {
   },
 };
 
-function mapValues<Name extends string, From, To>(
-  table: Record<Name, From>,
-  map: (value: From) => To,
-): Record<Name, To> {
-  return Object.fromEntries(Object.entries<From>(table).map(([name, value]) => [name, map(value)])) as Record<
-    Name,
-    To
-  >;
-}
-
-export const webgpuKernels: Record<keyof typeof rules, Kernel<undefined, GpuMemory>> & Kernels<GpuMemory> = {
-  ...mapValues(rules, elementwiseKernel),
+export const webgpuKernels: Record<keyof typeof RULES, Kernel<undefined, GpuMemory>> & Kernels<GpuMemory> = {
+  ...mapValues(RULES, elementwiseKernel),
   ...mapValues(reducers, reductionKernel),
   matmul,
   ...sortKernels,

@@ -1,25 +1,19 @@
 // A kernel in the making: some nodes, written out back to the tensors that they load.
 import { DTYPES } from "../../dispatch/dtype.ts";
-import { type GraphNode, layoutKey } from "../../dispatch/graph/graph.ts";
+import { layoutKey } from "../../dispatch/graph/graph.ts";
+import type { OutlineNode, ViewSlot } from "../../dispatch/graph/outline.ts";
 import type { Layout, Shape } from "../../dispatch/layout.ts";
-import type { View } from "../../dispatch/view.ts";
-import { fitsAnywhere } from "../../dispatch/windows.ts";
-import { type Cost, MAX_THREAD_ROUNDS } from "../../backends/webgpu/kernels/cost.ts";
-import { HELD_ELEMENTS } from "../../backends/webgpu/kernels/reduce/geometry.ts";
-import type { Domain } from "../../backends/webgpu/kernels/reduce/plan.ts";
-import type { Abilities } from "../../backends/webgpu/runtime/abilities.ts";
-import { MAX_UNIFORM_WORDS } from "../../backends/webgpu/runtime/queue.ts";
+import type { Cost, Domain, Target } from "../target.ts";
 import { plainLayout, pushThrough } from "./compose.ts";
 import { domainOf } from "./ops.ts";
 
 /** What the scheduler has decided about a node. */
 export interface NodePlan {
-  readonly node: GraphNode;
+  readonly node: OutlineNode;
   readonly index: number;
   readonly cost: Cost;
-  /** For each input, the node that it comes from and the number of its storage. */
+  /** For each input, the node that it comes from. */
   readonly sources: readonly (NodePlan | undefined)[];
-  readonly storages: readonly number[];
   /** For each input, whether its source is computed in the same kernel. Otherwise the input is loaded. */
   readonly inlined: boolean[];
   /** A kernel loads only what kernels of earlier stages wrote. */
@@ -32,9 +26,13 @@ export interface NodePlan {
 
 /** Items name nodes and inputs by their numbers, so that a plan serves any graph of the same structure. */
 export type Item =
-  | { readonly kind: "load"; readonly node: number; readonly input: number; readonly layout: Layout }
-  /** An argument is an earlier item, or undefined for a scalar. */
-  | { readonly kind: "compute"; readonly node: number; readonly args: readonly (number | undefined)[] };
+  /** `layout` lays the input that is loaded, or the output that is computed, over the kernel's shape. */
+  & { readonly node: number; readonly layout: Layout }
+  & (
+    | { readonly kind: "load"; readonly input: number }
+    /** An argument is an earlier item, or undefined for a scalar. */
+    | { readonly kind: "compute"; readonly args: readonly (number | undefined)[] }
+  );
 
 export interface Store {
   readonly node: number;
@@ -43,11 +41,7 @@ export interface Store {
 }
 
 /** These bound the time that a kernel takes to compile. */
-const MAX_ITEMS = 256, MAX_CODE_SIZE = 16_000, MAX_PHASES = 4;
-/** A thread takes at most this many elements at a time. */
-const MAX_LANES = 16;
-/** An item binds at most this many words of scalars. */
-const ITEM_WORDS = 6;
+const MAX_ITEMS = 256, MAX_PASSES = 4;
 
 export class Draft {
   readonly items: Item[] = [];
@@ -81,8 +75,8 @@ export class Draft {
   }
 
   #load(plan: NodePlan, input: number, layout: Layout): number {
-    const { dtype } = plan.node.inputs[input],
-      key = `load ${plan.storages[input]} ${dtype} ${layoutKey(layout)}`;
+    const { dtype, storage } = plan.node.inputs[input] as ViewSlot;
+    const key = `load ${storage} ${dtype} ${layoutKey(layout)}`;
     if (this.keys.has(key)) return this.keys.get(key)!;
     this.#operands.push({ layout, bytes: DTYPES[dtype].bytes });
     return this.#add(key, { kind: "load", node: plan.index, input, layout }, 0);
@@ -98,7 +92,7 @@ export class Draft {
         args.push(undefined);
         continue;
       }
-      const read = reduces ? plainLayout(input) : pushThrough(layout, node.outputs[0], input as View);
+      const read = reduces ? plainLayout(input) : pushThrough(layout, node.outputs[0], input);
       const arg = read &&
         (plan.inlined[i] ? this.#compute(plan.sources[i]!, read) : this.#load(plan, i, read));
       if (arg === undefined) return void (this.failedInput = i);
@@ -107,7 +101,7 @@ export class Draft {
     this.#size += cost.size;
     this.#rounds += cost.rounds;
     const depth = Math.max(0, ...args.map((arg) => arg === undefined ? 0 : this.#depths[arg]));
-    return this.#add(key, { kind: "compute", node: index, args }, reduces ? depth + 1 : depth);
+    return this.#add(key, { kind: "compute", node: index, layout, args }, reduces ? depth + 1 : depth);
   }
 
   /** How often the kernel goes over its elements. */
@@ -116,17 +110,18 @@ export class Draft {
     return Math.max(...this.#depths) + Number(storesElements);
   }
 
-  /** Whether the kernel is within the device's limits, and ours. */
-  fits({ maxStorageBuffers, maxBindingBytes, software }: Abilities): boolean {
-    const { shape, axes, items } = this, passes = axes ? this.#passes(axes) : 1, operands = this.#operands;
-    const row = shape.map((length, axis) => axes?.includes(axis) ? length : 1);
-    const hasWorkBuffer = axes !== undefined && passes === 1;
-    const perThread = passes === 1 ? MAX_LANES : HELD_ELEMENTS;
-    return items.length <= MAX_ITEMS && passes <= MAX_PHASES && this.#size * passes <= MAX_CODE_SIZE &&
-      operands.length + Number(hasWorkBuffer) <= maxStorageBuffers &&
-      (operands.length + 8) * (shape.length + 4) + items.length * ITEM_WORDS <= MAX_UNIFORM_WORDS &&
-      (!software || perThread * this.#rounds <= MAX_THREAD_ROUNDS) &&
-      (passes === 1 ||
-        operands.every(({ layout, bytes }) => fitsAnywhere(row, layout, bytes, maxBindingBytes)));
+  /** Whether the kernel is within the target's limits, and ours. */
+  fits(target: Target): boolean {
+    const { shape, axes } = this, items = this.items.length, passes = axes ? this.#passes(axes) : 1;
+    return items <= MAX_ITEMS && passes <= MAX_PASSES &&
+      target.fits({
+        shape,
+        axes,
+        passes,
+        items,
+        operands: this.#operands,
+        size: this.#size,
+        rounds: this.#rounds,
+      });
   }
 }

@@ -1,15 +1,11 @@
 // Decides, for each input of each node, whether it is computed in the same kernel or loaded from memory.
 // Nodes are taken in order, and a decision never changes an earlier one.
-import { type Graph, type GraphNode, isResult, layoutKey, NodeKeys } from "../../dispatch/graph/graph.ts";
-import { type Layout, sameShape, sizeOf } from "../../dispatch/layout.ts";
-import type { Storage } from "../../dispatch/storage.ts";
-import type { View } from "../../dispatch/view.ts";
-import { type Cost, costOf } from "../../backends/webgpu/kernels/cost.ts";
-import { WORKGROUP_SIZE } from "../../backends/webgpu/kernels/define.ts";
+import { layoutKey } from "../../dispatch/graph/graph.ts";
+import type { Outline, OutlineNode, ViewSlot } from "../../dispatch/graph/outline.ts";
+import { type Layout, sameShape } from "../../dispatch/layout.ts";
+import { scalarOperand } from "../../dispatch/scalar.ts";
 import { Program } from "../program.ts";
-import { HELD_ELEMENTS } from "../../backends/webgpu/kernels/reduce/geometry.ts";
-import { type Domain, runsAcross } from "../../backends/webgpu/kernels/reduce/plan.ts";
-import type { Abilities } from "../../backends/webgpu/runtime/abilities.ts";
+import type { Cost, Domain, Target } from "../target.ts";
 import { plainLayout, pushThrough, stretchResults } from "./compose.ts";
 import { Draft, type NodePlan } from "./draft.ts";
 import { addToProgram, domainOf, isFusible } from "./ops.ts";
@@ -17,15 +13,15 @@ import { addToProgram, domainOf, isFusible } from "./ops.ts";
 /** Up to this many items, computing a value again is cheaper than storing and loading it. */
 const CHEAP_WEIGHT = 4;
 
-function costOfNode(node: GraphNode, abilities: Abilities): Cost {
-  if (!isFusible(node)) return { size: 0, rounds: 0 };
+function costOfNode(node: OutlineNode, target: Target): Cost {
+  if (!isFusible(node, target)) return { size: 0, rounds: 0 };
   const program = new Program();
-  addToProgram(
-    program,
-    node,
-    node.inputs.map((input) => input.kind === "scalar" ? input : program.input(input.dtype)),
+  // No rule chooses its formula by a scalar's value.
+  const args = node.inputs.map(({ kind, dtype }) =>
+    kind === "scalar" ? scalarOperand(dtype, 1) : program.input(dtype)
   );
-  return costOf(program.steps, abilities);
+  addToProgram(program, node, args, target);
+  return target.costOf(program.steps);
 }
 
 function sameDomain(a: Domain, b: Domain): boolean {
@@ -33,7 +29,7 @@ function sameDomain(a: Domain, b: Domain): boolean {
 }
 
 /** A node's output as a kernel over `domain` sees it: one value for each result, or one for each element. */
-function placeIn({ outputs: [output] }: GraphNode, { shape, axes }: Domain): Layout | undefined {
+function placeIn({ outputs: [output] }: OutlineNode, { shape, axes }: Domain): Layout | undefined {
   return stretchResults(output, shape, axes) ??
     (sameShape(output.shape, shape) ? plainLayout(output) : undefined);
 }
@@ -50,20 +46,14 @@ export function storeIn(draft: Draft, plan: NodePlan): boolean {
   );
 }
 
-/** Whether a kernel can go over the rows of a reduction's input more than once, and do well by it. */
-function canReside(input: View, { shape, axes }: Domain): boolean {
-  return sizeOf(axes.map((axis) => shape[axis])) <= HELD_ELEMENTS * WORKGROUP_SIZE &&
-    !runsAcross(input, axes);
-}
-
 class Inliner {
   readonly #resident = new WeakSet<Domain>();
 
-  constructor(readonly abilities: Abilities, readonly isShared: (plan: NodePlan) => boolean) {}
+  constructor(readonly target: Target, readonly isShared: (plan: NodePlan) => boolean) {}
 
   /** Whether a node takes, from a source with reductions in it, just the values that its thread would hold. */
   #linesUp({ node }: NodePlan, input: number, source: NodePlan): boolean {
-    const domain = source.domain!, own = domainOf(node), view = node.inputs[input] as View;
+    const domain = source.domain!, own = domainOf(node), view = node.inputs[input] as ViewSlot;
     const perResult = !own && stretchResults(node.outputs[0], domain.shape, domain.axes) !== undefined;
     if ((own && !sameDomain(own, domain)) || (!perResult && !this.#resident.has(domain))) return false;
     const place = placeIn(node, domain),
@@ -75,8 +65,8 @@ class Inliner {
   #update(plan: NodePlan): void {
     const { node, sources, inlined } = plan;
     plan.stage = Math.max(0, ...sources.map((source, i) => source ? source.stage + Number(!inlined[i]) : 0));
-    const own = isFusible(node) ? domainOf(node) : undefined;
-    if (own && canReside(node.inputs[0] as View, own)) this.#resident.add(own);
+    const own = isFusible(node, this.target) ? domainOf(node) : undefined;
+    if (own && this.target.canRevisit(node.inputs[0] as ViewSlot, own)) this.#resident.add(own);
     plan.domain = own ?? sources.find((source, i) => inlined[i] && source!.domain)?.domain;
   }
 
@@ -96,8 +86,8 @@ class Inliner {
 
   decide(plan: NodePlan): void {
     const { sources, inlined } = plan;
-    if (!isFusible(plan.node)) return this.#update(plan);
-    sources.forEach((source, i) => inlined[i] = source !== undefined && isFusible(source.node));
+    if (!isFusible(plan.node, this.target)) return this.#update(plan);
+    sources.forEach((source, i) => inlined[i] = source !== undefined && isFusible(source.node, this.target));
     this.#chooseDomain(plan);
     this.#update(plan);
     // A costly value that an earlier stage computes for others is stored there.
@@ -110,7 +100,7 @@ class Inliner {
       this.#update(plan);
       const draft = draftFor(plan), stored = storeIn(draft, plan);
       plan.weight = draft.items.length;
-      if ((stored && draft.fits(this.abilities)) || !inlined.includes(true)) return;
+      if ((stored && draft.fits(this.target)) || !inlined.includes(true)) return;
       const weights = sources.map((source, i) => inlined[i] ? source!.weight : -1);
       inlined[
         !stored && inlined[draft.failedInput!] ? draft.failedInput! : weights.indexOf(Math.max(...weights))
@@ -119,31 +109,20 @@ class Inliner {
   }
 }
 
-export function planInlining(graph: Graph, abilities: Abilities): NodePlan[] {
-  const keys = new NodeKeys(),
-    producers = new Map<Storage, NodePlan>(),
-    readers = new Map<NodePlan, Set<number>>();
-  const plans = graph.map((node, index): NodePlan => {
+export function planInlining(outline: Outline, target: Target): NodePlan[] {
+  const producers = new Map<number, NodePlan>(), readers = new Map<NodePlan, Set<number>>();
+  const plans = outline.map((node, index): NodePlan => {
     const sources = node.inputs.map((input) =>
       input.kind === "view" ? producers.get(input.storage) : undefined
     );
-    const storages = node.inputs.map((input) => input.kind === "view" ? keys.numberOf(input.storage) : -1);
-    const plan = {
-      node,
-      index,
-      cost: costOfNode(node, abilities),
-      sources,
-      storages,
-      inlined: sources.map(() => false),
-      stage: 0,
-      weight: 0,
-    };
+    const inlined = sources.map(() => false);
+    const plan = { node, index, cost: costOfNode(node, target), sources, inlined, stage: 0, weight: 0 };
     for (const { storage } of node.outputs) producers.set(storage, plan);
     for (const source of sources) if (source) readers.get(source)!.add(index);
     readers.set(plan, new Set());
     return plan;
   });
-  const inliner = new Inliner(abilities, (plan) => readers.get(plan)!.size > 1 || isResult(plan.node));
+  const inliner = new Inliner(target, (plan) => readers.get(plan)!.size > 1 || plan.node.isResult);
   for (const plan of plans) inliner.decide(plan);
   return plans;
 }

@@ -1,73 +1,57 @@
-// Runs a graph on the GPU as a few kernels.
-import type { Graph } from "../../dispatch/graph/graph.ts";
-import { type Fuser, runTasks, type Task, taskFor } from "../../dispatch/graph/run.ts";
-import type { Layout } from "../../dispatch/layout.ts";
-import type { ScalarOperand } from "../../dispatch/scalar.ts";
-import { type Operand, viewOver } from "../../dispatch/view.ts";
-import { printIr } from "../ir/print.ts";
-import type { GpuView } from "../../backends/webgpu/kernels/access.ts";
-import { runProgram } from "../../backends/webgpu/kernels/map.ts";
-import { Program, type Term } from "../program.ts";
-import { runReduceProgram } from "../../backends/webgpu/kernels/reduce/mod.ts";
-import { lower } from "../../backends/webgpu/passes/lower.ts";
-import type { Abilities } from "../../backends/webgpu/runtime/abilities.ts";
-import type { Gpu } from "../../backends/webgpu/runtime/gpu.ts";
-import { printWgsl } from "../../backends/webgpu/wgsl/module.ts";
-import { ScheduleCache } from "./cache.ts";
+// Turns an outline into the steps of an executable: a few fused kernels, and the nodes that keep their own.
+import { type Step, stepFor } from "../../dispatch/graph/executable.ts";
+import {
+  type Frame,
+  type Outline,
+  type ScalarSlot,
+  viewIn,
+  type ViewSlot,
+} from "../../dispatch/graph/outline.ts";
+import type { View } from "../../dispatch/view.ts";
+import { describeSteps, Program, type Term } from "../program.ts";
+import type { Target } from "../target.ts";
 import { addToProgram } from "./ops.ts";
-import type { FusedKernel } from "./schedule.ts";
+import { relocate } from "./relocate.ts";
+import { type FusedKernel, schedule } from "./schedule.ts";
 
-const caches = new WeakMap<Abilities, ScheduleCache>();
+function fusedStep(kernel: FusedKernel, outline: Outline, target: Target): Step {
+  const { shape, axes, items, stores } = kernel, domain = axes && { shape, axes };
+  const loaded = items.map((item) =>
+    item.kind === "load" ? outline[item.node].inputs[item.input] as ViewSlot : undefined
+  );
 
-function relay(operand: Operand, layout: Layout): GpuView {
-  const { storage, dtype } = operand as GpuView;
-  return viewOver(storage, dtype, layout);
-}
-
-/** The program is built anew for each call, because a rule prepares the call's scalars. */
-function taskOf({ shape, axes, items, stores }: FusedKernel, graph: Graph): Task {
-  const program = new Program(), terms: Term[] = [], inputs: GpuView[] = [];
-  for (const item of items) {
-    const node = graph[item.node];
-    if (item.kind === "load") {
-      inputs.push(relay(node.inputs[item.input], item.layout));
-      terms.push(program.input(node.inputs[item.input].dtype));
-    } else {
-      const args = item.args.map((arg, i) =>
-        arg === undefined ? node.inputs[i] as ScalarOperand : terms[arg]
+  /** The program is built anew for each frame, because a rule prepares the frame's scalars. */
+  function programFor({ scalars }: Frame): { program: Program; terms: Term[] } {
+    const program = new Program(), terms: Term[] = [];
+    items.forEach((item, i) => {
+      if (item.kind === "load") return terms.push(program.input(loaded[i]!.dtype));
+      const node = outline[item.node];
+      const args = item.args.map((arg, k) =>
+        arg === undefined ? scalars[(node.inputs[k] as ScalarSlot).scalar] : terms[arg]
       );
-      terms.push(addToProgram(program, node, args));
-    }
+      terms.push(addToProgram(program, node, args, target));
+    });
+    return { program, terms };
   }
-  const results = stores.map(({ item }) => terms[item]);
-  const outputs = stores.map(({ node, layout }) => relay(graph[node].outputs[0], layout));
+
   return {
-    op: graph[stores[0].node].op,
-    reads: inputs.map(({ storage }) => storage),
-    writes: outputs.map(({ storage }) => storage),
-    run: () =>
-      axes
-        ? runReduceProgram(program, { shape, axes }, inputs, results, outputs)
-        : runProgram(program, inputs, results, outputs),
+    name: (frame) => describeSteps(programFor(frame).program.steps),
+    call: stores[0].node,
+    reads: loaded.flatMap((slot) => slot?.storage ?? []),
+    writes: stores.map(({ node }) => outline[node].outputs[0].storage),
+    suits: (offsets) => relocate(kernel, outline, offsets) !== undefined,
+    launch(frame) {
+      const { program, terms } = programFor(frame), layouts = relocate(kernel, outline, frame.offsets)!;
+      const inputs: View[] = [];
+      loaded.forEach((slot, i) => slot && inputs.push(viewIn(frame, slot, layouts[i])));
+      const outputs = stores.map(({ node, layout }) => viewIn(frame, outline[node].outputs[0], layout));
+      target.run(program, inputs, stores.map(({ item }) => terms[item]), outputs, domain);
+    },
   };
 }
 
-export const webgpuFuser: Fuser = (backend, graph, { report }) => {
-  const gpu = backend as Gpu, { abilities, device } = gpu;
-  if (!caches.has(abilities)) caches.set(abilities, new ScheduleCache(abilities));
-  const steps = caches.get(abilities)!.get(graph);
-  const tasks = steps.map((step) => typeof step === "number" ? taskFor(graph[step]) : taskOf(step, graph));
-  if (!report) return runTasks(tasks);
-  gpu.onLaunch = (kernel) =>
-    report.push({
-      name: kernel.name,
-      device,
-      ir: printIr(kernel),
-      wgsl: printWgsl(lower(kernel, abilities), abilities.clampLoads),
-    });
-  try {
-    runTasks(tasks);
-  } finally {
-    gpu.onLaunch = undefined;
-  }
-};
+export function planFusion(outline: Outline, target: Target): Step[] {
+  return schedule(outline, target).map((entry) =>
+    typeof entry === "number" ? stepFor(outline, entry) : fusedStep(entry, outline, target)
+  );
+}

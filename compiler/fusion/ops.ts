@@ -1,36 +1,33 @@
 // Which nodes can join a kernel, and what each adds to its program.
 import { isFloat } from "../../dispatch/dtype.ts";
-import type { GraphNode } from "../../dispatch/graph/graph.ts";
-import type { ReductionAttributes } from "../../dispatch/stubs.ts";
-import type { Argument, Program, Rule, Term } from "../program.ts";
-import type { Domain } from "../../backends/webgpu/kernels/reduce/plan.ts";
+import type { OutlineNode } from "../../dispatch/graph/outline.ts";
+import type { Argument, Program, Term } from "../program.ts";
 import * as reducers from "../reducers.ts";
 import type { Reducer } from "../reducers.ts";
-import * as rules from "../rules/mod.ts";
 import { RELAXED_RULES } from "../rules/relaxed.ts";
+import type { Domain, Target } from "../target.ts";
 
-const RULES = new Map<string, Rule>(Object.entries(rules));
-const REDUCERS = new Map<string, Reducer>(Object.entries(reducers));
+const REDUCERS: Readonly<Record<string, Reducer>> = reducers;
 
-export function isFusible({ stub: { name }, outputs, foreign }: GraphNode): boolean {
+export function isFusible({ stub, outputs, axes }: OutlineNode, { rules }: Target): boolean {
   // A float product's bits depend on its order, and so on the layout that it reads.
-  if (foreign || (name === "prod" && isFloat(outputs[0].dtype))) return false;
-  return RULES.has(name) || REDUCERS.has(name);
+  if (stub === undefined || (stub === "prod" && isFloat(outputs[0].dtype))) return false;
+  return stub in (axes ? REDUCERS : rules);
 }
 
 /** What a reduction goes over. Other nodes give undefined. */
-export function domainOf({ stub, inputs: [input], attributes }: GraphNode): Domain | undefined {
-  if (!REDUCERS.has(stub.name) || input.kind !== "view") return undefined;
-  return { shape: input.shape, axes: (attributes as ReductionAttributes).axes };
+export function domainOf({ inputs: [input], axes }: OutlineNode): Domain | undefined {
+  return axes && input.kind === "view" ? { shape: input.shape, axes } : undefined;
 }
 
-/** `args` stand for the node's inputs. */
+/** `args` stand for the inputs of the node, which is fusible. */
 export function addToProgram(
   program: Program,
-  { stub, outputs: [{ dtype }], arithmetic = "exact" }: GraphNode,
+  { stub, outputs: [{ dtype }], axes, arithmetic }: OutlineNode,
   args: readonly Argument[],
+  { rules }: Target,
 ): Term {
-  const rule = (dtype === "float32" ? RELAXED_RULES[arithmetic].get(stub.name) : undefined) ??
-    RULES.get(stub.name);
-  return rule ? rule(program, args, dtype) : program.reduce(REDUCERS.get(stub.name)!, args[0] as Term, dtype);
+  if (axes) return program.reduce(REDUCERS[stub!], args[0] as Term, dtype);
+  const relaxed = dtype === "float32" ? RELAXED_RULES[arithmetic].get(stub!) : undefined;
+  return (relaxed ?? rules[stub!])(program, args, dtype);
 }

@@ -1,7 +1,7 @@
 // Gathers the nodes whose outputs must exist in memory into kernels, and puts the kernels in order.
-import { type Graph, isResult } from "../../dispatch/graph/graph.ts";
+import type { Outline } from "../../dispatch/graph/outline.ts";
 import type { Shape } from "../../dispatch/layout.ts";
-import type { Abilities } from "../../backends/webgpu/runtime/abilities.ts";
+import type { Target } from "../target.ts";
 import type { Draft, Item, NodePlan, Store } from "./draft.ts";
 import { draftFor, planInlining, storeIn } from "./inline.ts";
 import { isFusible } from "./ops.ts";
@@ -13,7 +13,7 @@ export interface FusedKernel {
   readonly stores: readonly Store[];
 }
 
-/** Fused kernels, and the numbers of the nodes that run their own kernel. It holds no tensor. */
+/** Fused kernels, and the numbers of the nodes that run their own kernel. */
 export type Schedule = readonly (FusedKernel | number)[];
 
 /** The stored nodes of one kernel. A node that cannot fuse is alone, and has no draft. */
@@ -40,11 +40,11 @@ class Stage {
   readonly #latest = new Map<string, Group>();
 
   /** Adds a node: to the groups that it shares work with, as far as a kernel has room. */
-  add(plan: NodePlan, abilities: Abilities): void {
-    const own: Group = { members: [plan], draft: isFusible(plan.node) ? draftOf([plan]) : undefined };
+  add(plan: NodePlan, target: Target): void {
+    const own: Group = { members: [plan], draft: isFusible(plan.node, target) ? draftOf([plan]) : undefined };
     for (const group of new Set(workOf(own).map((key) => this.#latest.get(key)))) {
       const joined = group && draftOf([...group.members, ...own.members]);
-      if (!joined?.fits(abilities)) continue;
+      if (!joined?.fits(target)) continue;
       own.members.unshift(...group!.members);
       own.draft = joined;
       this.groups.delete(group!);
@@ -73,13 +73,13 @@ function inOrder(byStage: readonly Group[], plans: readonly NodePlan[]): Group[]
   return byStage.toSorted((a, b) => times.get(a)! - times.get(b)!);
 }
 
-export function schedule(graph: Graph, abilities: Abilities): Schedule {
-  const plans = planInlining(graph, abilities), stored = new Set(plans.filter(({ node }) => isResult(node)));
+export function schedule(outline: Outline, target: Target): Schedule {
+  const plans = planInlining(outline, target), stored = new Set(plans.filter(({ node }) => node.isResult));
   for (const { sources, inlined } of plans) {
     sources.forEach((source, i) => source && !inlined[i] && stored.add(source));
   }
   const stages: Stage[] = [];
-  for (const plan of plans) if (stored.has(plan)) (stages[plan.stage] ??= new Stage()).add(plan, abilities);
+  for (const plan of plans) if (stored.has(plan)) (stages[plan.stage] ??= new Stage()).add(plan, target);
   return inOrder(stages.flatMap(({ groups }) => [...groups]), plans).map(({ members, draft }) =>
     draft
       ? { shape: draft.shape, axes: draft.axes, items: draft.items, stores: draft.stores }

@@ -35,9 +35,21 @@ export const PRIMITIVES = {
   add: alike(2, numeric),
   sub: alike(2, numeric),
   mul: alike(2, numeric),
-  /** Signed division is left out because drivers get it wrong. An integer divisor must not be zero. */
+  /** An integer divisor must not be zero. */
   div: alike(2, (type) => isUnsigned(type) || isFloat(type)),
   sqrt: alike(1, isFloat),
+  // As the ops of these names, for any divisor.
+  floorDivide: alike(2, numeric),
+  remainder: alike(2, numeric),
+  fmod: alike(2, numeric),
+  floor: alike(1, isFloat),
+  ceil: alike(1, isFloat),
+  trunc: alike(1, isFloat),
+  /** Ties go to even. */
+  round: alike(1, isFloat),
+  /** Floats pass NaN on, and +0 is above -0. */
+  min: alike(2, numeric),
+  max: alike(2, numeric),
   eq: alike(2, any, "bool"),
   lt: alike(2, any, "bool"),
   le: alike(2, any, "bool"),
@@ -67,8 +79,6 @@ export const PRIMITIVES = {
   /** The count must be below the width. A larger one gives some value, and no fault. */
   shl: counted(isInteger),
   shr: counted(isInteger),
-  min: alike(2, isInteger),
-  max: alike(2, isInteger),
   leadingZeros: alike(1, word, "uint32"),
   /** The upper half of the full product. */
   mulHigh: alike(2, word),

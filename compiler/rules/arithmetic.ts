@@ -1,12 +1,6 @@
-import { isBigInteger, isFloat } from "../../dispatch/dtype.ts";
+import { isBigInteger } from "../../dispatch/dtype.ts";
 import { scalarOperand } from "../../dispatch/scalar.ts";
-import type { Value } from "../ir/value.ts";
-import {
-  floatFloorDivide,
-  floatFmod,
-  floatRemainder,
-} from "../../backends/webgpu/numerics/float_division.ts";
-import { widened } from "../numerics/format.ts";
+import { primitive } from "../ir/value.ts";
 import {
   divideIntegers,
   dividerByInverse,
@@ -15,11 +9,9 @@ import {
 } from "../numerics/integer_division.ts";
 import { type Formula, formula, type Rule } from "../program.ts";
 
-function division(name: DivisionResult, onFloats: (x: Value, y: Value) => Value): Rule {
-  const general = formula(
-    name,
-    (x, y) => isFloat(x.type) ? widened(onFloats)(x, y) : divideIntegers(name, x, y),
-  );
+/** No hardware divides 64-bit integers quickly, so a scalar divisor is inverted on the host. */
+function division(name: DivisionResult): Rule {
+  const general = formula(name, (x, y) => primitive(name, [x, y], x.type));
   const byInverse: Formula = {
     name: `${name}ByInverse`,
     build: ([x, y, multiplier, shift]) => divideIntegers(name, x, y, dividerByInverse({ multiplier, shift })),
@@ -43,8 +35,8 @@ export const add: Rule = formula("add", (x, y) => x.type === "bool" ? x.or(y) : 
 export const sub: Rule = formula("sub", (x, y) => x.sub(y));
 export const mul: Rule = formula("mul", (x, y) => x.type === "bool" ? x.and(y) : x.mul(y));
 export const div: Rule = formula("div", (x, y) => x.div(y));
-export const floorDivide: Rule = division("floorDivide", floatFloorDivide);
-export const remainder: Rule = division("remainder", floatRemainder);
-export const fmod: Rule = division("fmod", floatFmod);
+export const floorDivide: Rule = division("floorDivide");
+export const remainder: Rule = division("remainder");
+export const fmod: Rule = division("fmod");
 export const square: Rule = formula("square", (x) => x.type === "bool" ? x : x.mul(x));
 export const sqrt: Rule = formula("sqrt", (x) => x.sqrt());

@@ -1,94 +1,19 @@
-// All six comparisons share their formulas, one for two tensors and one for a tensor and a scalar. The
-// operator is in the uniforms.
-import { type DType, DTYPES, isFloat, RANGES } from "../../dispatch/dtype.ts";
-import { type ScalarOperand, scalarOperand } from "../../dispatch/scalar.ts";
-import { areOrdered, orderedInteger, totalOrder, totalOrderOfNumber } from "../numerics/format.ts";
-import type { Formula, Rule } from "../program.ts";
+import { isFloat } from "../../dispatch/dtype.ts";
+import { formula, type Rule } from "../program.ts";
+import { compareWithScalar, OPERATORS } from "./interval.ts";
 
-/** The outcomes that count. `ne` is the negation of `eq`, which makes it true for NaN. */
-interface Operator {
-  readonly below?: boolean;
-  readonly equal?: boolean;
-  readonly above?: boolean;
-  readonly negated?: boolean;
+/** Only beside floats has a scalar been rounded to their dtype. */
+function comparison(name: keyof typeof OPERATORS): Rule {
+  const plain = formula(name, (x, y) => x[name](y));
+  return (program, args, dtype) =>
+    isFloat(args[0].dtype) || args.every(({ kind }) => kind === "term")
+      ? plain(program, args, dtype)
+      : compareWithScalar(program, args, OPERATORS[name]);
 }
 
-const COMPARE: Formula = {
-  name: "compare",
-  build([x, y, below, equal, above, negated]) {
-    const [a, b] = isFloat(x.type) ? [orderedInteger(x), orderedInteger(y)] : [x, y];
-    const holds = a.lt(b).and(below).or(a.eq(b).and(equal)).or(a.gt(b).and(above));
-    return (isFloat(x.type) ? holds.and(areOrdered(x, y)) : holds).xor(negated);
-  },
-};
-
-/** Against a scalar, the values that pass are one interval, or all but one. */
-const WITHIN: Formula = {
-  name: "compare_scalar",
-  build: ([x, first, width, negated]) =>
-    (isFloat(x.type) ? totalOrder(x) : x).cast(first.type).sub(first).le(width).xor(negated),
-};
-
-type Interval = readonly [first: bigint, last: bigint];
-
-/** All numbers of a dtype, and those equal to `value`. For 2.5 among integers that runs from 3 down to 2. */
-function place(dtype: DType, value: number | bigint): { all: Interval; same: Interval } {
-  if (isFloat(dtype)) {
-    const keys = (
-      low: number,
-      high: number,
-    ): Interval => [totalOrderOfNumber(dtype, low), totalOrderOfNumber(dtype, high)];
-    return {
-      all: keys(-Infinity, Infinity),
-      same: value === 0 ? keys(-0, 0) : keys(Number(value), Number(value)),
-    };
-  }
-  const all = RANGES[dtype], [min, max] = all;
-  if (value < min) return { all, same: [min, min - 1n] };
-  if (value > max) return { all, same: [max + 1n, max] };
-  return {
-    all,
-    same: typeof value === "bigint" ? [value, value] : [BigInt(Math.ceil(value)), BigInt(Math.floor(value))],
-  };
-}
-
-function passing({ dtype, value }: ScalarOperand, { below, equal, above }: Operator): Interval | undefined {
-  if (Number.isNaN(value)) return undefined;
-  const { all, same } = place(dtype, value);
-  const first = below ? all[0] : equal ? same[0] : same[1] + 1n,
-    last = above ? all[1] : equal ? same[1] : same[0] - 1n;
-  return first <= last ? [first, last] : undefined;
-}
-
-function flag(set: boolean | undefined): ScalarOperand {
-  return scalarOperand("bool", Number(set ?? false));
-}
-
-function intervalOperands(scalar: ScalarOperand, operator: Operator): ScalarOperand[] {
-  const word = DTYPES[scalar.dtype].bytes === 8 ? "uint64" : "uint32", interval = passing(scalar, operator);
-  // Nothing is the negation of everything.
-  const [first, last] = interval ?? RANGES[word], negated = interval ? operator.negated : !operator.negated;
-  return [scalarOperand(word, first), scalarOperand(word, last - first), flag(negated)];
-}
-
-function comparison(operator: Operator): Rule {
-  const { below, equal, above, negated } = operator, flags = [below, equal, above, negated].map(flag);
-  // `3 < x` is `x > 3`.
-  const reflected = { ...operator, below: above, above: below };
-  return (program, [left, right]) => {
-    if (right.kind === "scalar") {
-      return program.apply(WITHIN, [left, ...intervalOperands(right, operator)], "bool");
-    }
-    if (left.kind === "scalar") {
-      return program.apply(WITHIN, [right, ...intervalOperands(left, reflected)], "bool");
-    }
-    return program.apply(COMPARE, [left, right, ...flags], "bool");
-  };
-}
-
-export const eq: Rule = comparison({ equal: true });
-export const ne: Rule = comparison({ equal: true, negated: true });
-export const lt: Rule = comparison({ below: true });
-export const le: Rule = comparison({ below: true, equal: true });
-export const gt: Rule = comparison({ above: true });
-export const ge: Rule = comparison({ above: true, equal: true });
+export const eq: Rule = comparison("eq");
+export const ne: Rule = comparison("ne");
+export const lt: Rule = comparison("lt");
+export const le: Rule = comparison("le");
+export const gt: Rule = comparison("gt");
+export const ge: Rule = comparison("ge");

@@ -1,11 +1,10 @@
 import { isFloat } from "../../dispatch/dtype.ts";
-import { constant, type Value } from "../ir/value.ts";
+import { constant, primitive, type Value } from "../ir/value.ts";
 import * as format from "../numerics/format.ts";
-import { type Rounding, toWhole } from "../../backends/webgpu/numerics/whole_numbers.ts";
 import { formula, type Rule } from "../program.ts";
 
-function rounding(name: Rounding): Rule {
-  return formula(name, (x) => isFloat(x.type) ? toWhole(name, x) : x);
+function rounding(name: "floor" | "ceil" | "trunc" | "round"): Rule {
+  return formula(name, (x) => isFloat(x.type) ? primitive(name, [x], x.type) : x);
 }
 
 function classification(name: string, ofFloat: (x: Value) => Value, ofInteger: boolean): Rule {

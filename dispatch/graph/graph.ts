@@ -35,34 +35,3 @@ export function storagesOf(operands: readonly Operand[]): Storage[] {
 export function layoutKey({ shape, strides, offset }: Layout): string {
   return `${listKey(shape)}/${listKey(strides)}/${offset}`;
 }
-
-function exactly(_: string, value: unknown): unknown {
-  if (typeof value === "bigint") return `${value}n`;
-  return typeof value === "number" ? Object.is(value, -0) ? "-0" : `${value}` : value;
-}
-
-/** Describes nodes as text, in which a storage is known by when it was first met. Scalars' values are left out. */
-export class NodeKeys {
-  readonly #numbers = new Map<Storage, number>();
-
-  numberOf(storage: Storage): number {
-    if (!this.#numbers.has(storage)) this.#numbers.set(storage, this.#numbers.size);
-    return this.#numbers.get(storage)!;
-  }
-
-  of({ stub, inputs, outputs, attributes, arithmetic = "exact", foreign }: GraphNode): string {
-    let key = foreign
-      ? "foreign"
-      : attributes === undefined
-      ? stub.name
-      : stub.name + JSON.stringify(attributes, exactly);
-    if (arithmetic !== "exact") key += `(${arithmetic})`;
-    for (const input of inputs) {
-      key += input.kind === "scalar"
-        ? ` ${input.dtype}`
-        : ` ${input.dtype}#${this.numberOf(input.storage)}:${layoutKey(input)}`;
-    }
-    for (const output of outputs) key += ` >${output.dtype}:${layoutKey(output)}`;
-    return key;
-  }
-}

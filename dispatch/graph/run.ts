@@ -1,10 +1,10 @@
-// Runs a graph: through its backend's fuser, or else one node after another.
+// Runs a graph: it finds or makes the executable, and gives that the graph's frame.
 import type { Backend } from "../backend.ts";
-import { blame } from "../errors.ts";
-import { findKernel } from "../registry.ts";
-import type { Storage } from "../storage.ts";
 import { type Operand, readScalar } from "../view.ts";
+import { ExecutableCache } from "./cache.ts";
+import { Executable, type Step, stepFor } from "./executable.ts";
 import { type Graph, type GraphNode, storagesOf } from "./graph.ts";
+import { type Outline, splitGraph } from "./outline.ts";
 import { dropDeadNodes, shareCommonNodes } from "./simplify.ts";
 
 /** One kernel that a fused call ran. */
@@ -24,10 +24,15 @@ export interface RunOptions {
   readonly report?: KernelReport[];
 }
 
-/** Compiles and runs a graph whose nodes are all on `backend`, and none of which is dead. */
-export type Fuser = (backend: Backend, graph: Graph, options: RunOptions) => void;
+/** How a device turns graphs into fewer kernels. Without one, each node runs its own. */
+export interface Fuser {
+  /** No node of the outline is dead. */
+  plan(backend: Backend, outline: Outline): readonly Step[];
+  /** Calls `run` and reports its kernels. Without this, each step counts as one. */
+  watch?(backend: Backend, report: KernelReport[], run: () => void): void;
+}
 
-const fusers = new Map<string, Fuser>();
+const fusers = new Map<string, Fuser>(), caches = new WeakMap<Backend, ExecutableCache>();
 
 export function registerFuser(device: string, fuser: Fuser): void {
   fusers.set(device, fuser);
@@ -37,53 +42,24 @@ export function canFuse({ device }: Backend): boolean {
   return fusers.has(device);
 }
 
-/** Work that fills some pending storages. */
-export interface Task {
-  readonly op: string;
-  readonly reads: readonly Storage[];
-  readonly writes: readonly Storage[];
-  run(): void;
-}
-
-export function taskFor({ op, stub, backend, inputs, outputs, attributes }: GraphNode): Task {
-  const run = (): void => findKernel(stub, backend.device)!({ backend, inputs, outputs, attributes });
-  return { op, reads: storagesOf(inputs), writes: storagesOf(outputs), run };
-}
-
-/** Runs tasks in order. An intermediate gets its memory just in time, and loses it after its last use. */
-export function runTasks(tasks: readonly Task[]): void {
-  const lastUse = new Map<Storage, Task>(), holding = new Set<Storage>();
-  for (const task of tasks) for (const storage of [...task.writes, ...task.reads]) lastUse.set(storage, task);
-  let op = "";
-  try {
-    for (const task of tasks) {
-      op = task.op;
-      for (const storage of task.writes) {
-        storage.retain();
-        holding.add(storage);
-        storage.allocate(op);
-      }
-      task.run();
-      for (const storage of [...task.writes, ...task.reads]) {
-        if (lastUse.get(storage) === task && holding.delete(storage)) storage.release();
-      }
-    }
-  } catch (error) {
-    throw blame(op, error);
-  } finally {
-    for (const storage of holding) storage.release();
+function cacheOf(backend: Backend, fuser: Fuser): ExecutableCache {
+  if (!caches.has(backend)) {
+    caches.set(
+      backend,
+      new ExecutableCache((outline) => fuser.plan(backend, outline)),
+    );
   }
+  return caches.get(backend)!;
 }
 
-const replay: Fuser = ({ device }, graph, { report }) => {
-  runTasks(graph.map(taskFor));
-  for (const { stub, outputs } of report ? graph : []) {
-    report!.push({ name: `${stub.name}_${outputs[0].dtype}`, device });
-  }
-};
-
-function runOn(backend: Backend, graph: Graph, options: RunOptions): void {
-  (fusers.get(backend.device) ?? replay)(backend, graph, options);
+function runOn(backend: Backend, graph: Graph, { report }: RunOptions): void {
+  const { device } = backend, fuser = fusers.get(device), { outline, frame } = splitGraph(backend, graph);
+  const executable = fuser
+    ? cacheOf(backend, fuser).get(outline, frame)
+    : new Executable(outline.map((_, call) => stepFor(outline, call)), frame.offsets);
+  if (report && fuser?.watch) return fuser.watch(backend, report, () => executable.run(frame));
+  executable.run(frame);
+  for (const step of report ? executable.steps : []) report!.push({ name: step.name(frame), device });
 }
 
 /** A 0-d CPU tensor that joins another backend's op, and that the graph has yet to compute. */

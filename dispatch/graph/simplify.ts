@@ -1,6 +1,6 @@
 import type { Storage } from "../storage.ts";
-import { type Operand, viewOver } from "../view.ts";
-import { type Graph, type GraphNode, isResult, NodeKeys, storagesOf } from "./graph.ts";
+import { type Operand, type View, viewOver } from "../view.ts";
+import { type Graph, type GraphNode, isResult, layoutKey, storagesOf } from "./graph.ts";
 
 /** Keeps the nodes that a result needs. */
 export function dropDeadNodes(graph: Graph): Graph {
@@ -12,6 +12,31 @@ export function dropDeadNodes(graph: Graph): Graph {
     kept.push(node);
   }
   return kept.reverse();
+}
+
+function exactly(_: string, value: unknown): unknown {
+  if (typeof value === "bigint") return `${value}n`;
+  return typeof value === "number" ? Object.is(value, -0) ? "-0" : `${value}` : value;
+}
+
+/** Describes nodes without scalars as text, in which a storage is known by when it was first met. */
+class NodeKeys {
+  readonly #numbers = new Map<Storage, number>();
+
+  #numberOf(storage: Storage): number {
+    if (!this.#numbers.has(storage)) this.#numbers.set(storage, this.#numbers.size);
+    return this.#numbers.get(storage)!;
+  }
+
+  of({ stub, inputs, outputs, attributes, arithmetic = "exact" }: GraphNode): string {
+    let key = attributes === undefined ? stub.name : stub.name + JSON.stringify(attributes, exactly);
+    if (arithmetic !== "exact") key += `(${arithmetic})`;
+    for (const input of inputs as View[]) {
+      key += ` ${input.dtype}#${this.#numberOf(input.storage)}:${layoutKey(input)}`;
+    }
+    for (const output of outputs) key += ` >${output.dtype}:${layoutKey(output)}`;
+    return key;
+  }
 }
 
 /**

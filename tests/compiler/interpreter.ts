@@ -1,15 +1,17 @@
 // Runs a GPU schedule on the host, with the reference's kernels, and checks what a GPU would rely on.
 import assert from "node:assert/strict";
 import { loaderOf } from "../../backends/reference/elements.ts";
-import { cpuBackend } from "../../backends/reference/mod.ts";
+import { targetFor } from "../../backends/webgpu/target.ts";
 import { domainOf } from "../../compiler/fusion/ops.ts";
+import { relocate } from "../../compiler/fusion/relocate.ts";
 import { schedule } from "../../compiler/fusion/schedule.ts";
 import { DTYPES } from "../../dispatch/dtype.ts";
-import { isResult } from "../../dispatch/graph/graph.ts";
-import { runTasks, taskFor } from "../../dispatch/graph/run.ts";
+import { stepFor } from "../../dispatch/graph/executable.ts";
+import { operandIn, viewIn } from "../../dispatch/graph/outline.ts";
 import { broadcastLayout } from "../../dispatch/layout.ts";
+import { findKernel } from "../../dispatch/registry.ts";
 import { STORED_ARRAYS } from "../../dispatch/typed_arrays.ts";
-import { allocateView, viewOver } from "../../dispatch/view.ts";
+import { newView } from "../../dispatch/view.ts";
 import { fitsAnywhere } from "../../dispatch/windows.ts";
 
 /** The element that each position of a layout lies on, in row-major order. */
@@ -49,11 +51,11 @@ function store(from, to) {
   assert.ok(written.every(Boolean), "every element is stored");
 }
 
-function checkLimits({ shape, axes, items }, graph, loads, stores, abilities) {
+function checkLimits({ shape, axes, items }, outline, loads, stores, abilities) {
   const depths = [];
   for (const { kind, node, args = [] } of items) {
-    const reduces = kind === "compute" && domainOf(graph[node]) !== undefined;
-    if (reduces) assert.deepEqual(domainOf(graph[node]), { shape, axes });
+    const reduces = kind === "compute" && domainOf(outline[node]) !== undefined;
+    if (reduces) assert.deepEqual(domainOf(outline[node]), { shape, axes });
     depths.push(Math.max(0, ...args.map((arg) => depths[arg] ?? 0)) + Number(reduces));
   }
   const storesElements = stores.some(({ strides }) => axes?.some((axis) => strides[axis] !== 0));
@@ -70,46 +72,55 @@ function checkLimits({ shape, axes, items }, graph, loads, stores, abilities) {
   }
 }
 
-function taskOf(kernel, graph, abilities) {
-  const { shape, axes, items } = kernel, relay = (view, layout) => viewOver(view.storage, view.dtype, layout);
-  const loaded = items.map(({ kind, node, input, layout }) =>
-    kind === "load" ? relay(graph[node].inputs[input], layout) : undefined
+function stepOf(kernel, outline, abilities) {
+  const { shape, axes, items } = kernel;
+  const loaded = items.map(({ kind, node, input }) =>
+    kind === "load" ? outline[node].inputs[input] : undefined
   );
-  const loads = loaded.filter(Boolean);
-  const stores = kernel.stores.map(({ node, layout }) => relay(graph[node].outputs[0], layout));
-  checkLimits(kernel, graph, loads, stores, abilities);
 
-  function run() {
-    const values = [...loaded];
+  function launch(frame) {
+    const { backend, calls } = frame, layouts = relocate(kernel, outline, frame.offsets);
+    const values = loaded.map((slot, i) => slot && viewIn(frame, slot, layouts[i]));
+    const stores = kernel.stores.map(({ node, layout }) => viewIn(frame, outline[node].outputs[0], layout));
+    checkLimits(kernel, outline, values.filter(Boolean), stores, abilities);
     items.forEach((item, i) => {
       if (values[i]) return;
-      const node = graph[item.node], { dtype } = node.outputs[0];
+      const node = outline[item.node], { stub, attributes } = calls[item.node];
       const own = shape.map((length, axis) => domainOf(node) && axes.includes(axis) ? 1 : length);
-      const output = allocateView(node.op, cpuBackend, dtype, own);
-      const inputs = item.args.map((arg, k) => arg === undefined ? node.inputs[k] : values[arg]);
-      taskFor({ ...node, inputs, outputs: [output] }).run();
-      values[i] = relay(output, broadcastLayout(output, shape));
+      const output = newView(backend, node.outputs[0].dtype, own);
+      output.storage.allocate();
+      const inputs = item.args.map((arg, k) =>
+        arg === undefined ? operandIn(frame, node.inputs[k]) : values[arg]
+      );
+      findKernel(stub, backend.device)({ backend, inputs, outputs: [output], attributes });
+      values[i] = { ...output, ...broadcastLayout(output, shape) };
     });
     kernel.stores.forEach(({ item }, i) => store(values[item], stores[i]));
     values.forEach(({ storage }, i) => loaded[i] || storage.release());
   }
-  return { op: "fuse", reads: loads.map((v) => v.storage), writes: stores.map((v) => v.storage), run };
+  return {
+    call: kernel.stores[0].node,
+    reads: loaded.filter(Boolean).map(({ storage }) => storage),
+    writes: kernel.stores.map(({ node }) => outline[node].outputs[0].storage),
+    suits: (offsets) => relocate(kernel, outline, offsets) !== undefined,
+    launch,
+  };
 }
 
-/** Schedules a graph of CPU nodes for a GPU with these abilities, runs it, and returns the schedule. */
-export function interpret(graph, abilities) {
-  const steps = schedule(graph, abilities), written = new Set();
-  const tasks = steps.map((step) =>
-    typeof step === "number" ? taskFor(graph[step]) : taskOf(step, graph, abilities)
+/** Schedules an outline for a GPU with these abilities. Gives the schedule, and steps that run it on the host. */
+export function interpret(outline, abilities) {
+  const entries = schedule(outline, targetFor(abilities)), written = new Set();
+  const pending = new Set(outline.flatMap(({ outputs }) => outputs.map(({ storage }) => storage)));
+  const steps = entries.map((entry) =>
+    typeof entry === "number" ? stepFor(outline, entry) : stepOf(entry, outline, abilities)
   );
-  for (const { reads, writes } of tasks) {
+  for (const { reads, writes } of steps) {
     assert.ok(
-      reads.every((storage) => !storage.pending || written.has(storage)),
+      reads.every((storage) => !pending.has(storage) || written.has(storage)),
       "written before it is read",
     );
     for (const storage of writes) assert.ok(!written.has(storage) && written.add(storage), "written once");
   }
-  assert.ok(graph.filter(isResult).every(({ outputs }) => written.has(outputs[0].storage)));
-  runTasks(tasks);
-  return steps;
+  assert.ok(outline.every(({ isResult, outputs }) => !isResult || written.has(outputs[0].storage)));
+  return { entries, steps };
 }

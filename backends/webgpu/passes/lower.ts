@@ -2,6 +2,7 @@ import type { Kernel } from "../../../compiler/ir/nodes.ts";
 import { verify } from "../../../compiler/ir/verify.ts";
 import { dropDeadCode } from "../../../compiler/passes/drop_dead_code.ts";
 import { emulateFloat64 } from "./emulate_float64.ts";
+import { expandOnBits } from "./expand_on_bits.ts";
 import { makeFloatsExact } from "./exact_floats.ts";
 import { guardFloat64Division } from "./guard_division.ts";
 import { hideBounds } from "./hide_bounds.ts";
@@ -16,7 +17,7 @@ import { widenHalves, widenHalvesInHardware } from "../../../compiler/passes/wid
 import { widenIntegers } from "../../../compiler/passes/widen_integers.ts";
 
 /** What a device's shaders can do. With everything false they are core WGSL. */
-export interface Target {
+export interface Dialect {
   readonly int64: boolean;
   /** Only with `int64`, through which its bits are reached. */
   readonly float64: boolean;
@@ -30,26 +31,27 @@ export interface Target {
 }
 
 /** Each pass may emit what a later one removes, so the order matters. */
-function passesFor(target: Target): Pass[] {
+function passesFor(dialect: Dialect): Pass[] {
   return [
-    target.subgroups ? lowerReductionsWithSubgroups : lowerReductions,
-    target.exactHalfPacking ? widenHalvesInHardware : widenHalves,
-    ...(target.float64 ? [guardFloat64Division] : []),
+    dialect.subgroups ? lowerReductionsWithSubgroups : lowerReductions,
+    expandOnBits,
+    dialect.exactHalfPacking ? widenHalvesInHardware : widenHalves,
+    ...(dialect.float64 ? [guardFloat64Division] : []),
     makeFloatsExact,
     packWords,
-    ...(target.float64 ? [] : [emulateFloat64]),
-    target.int64 ? completeInt64 : emulateInt64,
+    ...(dialect.float64 ? [] : [emulateFloat64]),
+    dialect.int64 ? completeInt64 : emulateInt64,
     widenIntegers,
-    ...(target.software ? [hideBounds] : []),
+    ...(dialect.software ? [hideBounds] : []),
     dropDeadCode,
-    ...(target.unroll ? [unroll, splitLocals] : target.software ? [keepRolled] : []),
+    ...(dialect.unroll ? [unroll, splitLocals] : dialect.software ? [keepRolled] : []),
   ];
 }
 
-/** Rewrites a kernel until each of its nodes has a WGSL spelling on the target. */
-export function lower(kernel: Kernel, target: Target): Kernel {
+/** Rewrites a kernel until each of its nodes has a WGSL spelling in the dialect. */
+export function lower(kernel: Kernel, dialect: Dialect): Kernel {
   verify(kernel);
-  const lowered = passesFor(target).reduce((current, pass) => pass(current), kernel);
+  const lowered = passesFor(dialect).reduce((current, pass) => pass(current), kernel);
   verify(lowered);
   return lowered;
 }

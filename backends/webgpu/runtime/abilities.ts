@@ -1,7 +1,7 @@
-import type { Target } from "../passes/lower.ts";
+import type { Dialect } from "../passes/lower.ts";
 
 /** What one open device can do. Each fast path has a twin that works without it. */
-export interface Abilities extends Target {
+export interface Abilities extends Dialect {
   /** Whether a failed allocation or compilation shows at once, and not only after a wait. */
   readonly earlyErrors: boolean;
   /**

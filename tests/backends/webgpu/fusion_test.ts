@@ -1,11 +1,7 @@
 // How many kernels typical programs become, and what makes a new pipeline.
 import assert from "node:assert/strict";
-import { ScheduleCache } from "../../../compiler/fusion/cache.ts";
-import { cpuBackend } from "../../../backends/reference/mod.ts";
 import { useBackend } from "../../../dispatch/devices.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
-import { stubs } from "../../../dispatch/stubs.ts";
-import { newView } from "../../../dispatch/view.ts";
 import { fuse, tensor, where } from "../../../mod.ts";
 import { evaluate } from "../../support/check.ts";
 import { findDifference } from "../../support/compare.ts";
@@ -148,18 +144,4 @@ gpuTest("explain shows each kernel's IR and WGSL", async () => {
   assert.doesNotMatch(ir, /mul\(\w+, 1\)|add\(\w+, 0\)/);
   assert.match(wgsl, /@compute/);
   assert.ok(`${plan}`.includes(ir) && `${plan}`.includes(wgsl));
-});
-
-Deno.test("the cache of schedules keeps those used last, within its bound", () => {
-  const cache = new ScheduleCache({ maxStorageBuffers: 8 }, 1000);
-  const scheduleFor = (length) => {
-    const [input, output] = ["int8", "int16"].map((dtype) => newView(cpuBackend, dtype, [length]));
-    return cache.get([{ op: "astype", stub: stubs.astype, inputs: [input], outputs: [output] }]);
-  };
-  const [often, once] = [scheduleFor(2), scheduleFor(3)];
-  for (let length = 4; length < 100; length++) {
-    assert.equal(scheduleFor(length), scheduleFor(length));
-    assert.equal(scheduleFor(2), often);
-  }
-  assert.notEqual(scheduleFor(3), once);
 });

@@ -17,7 +17,8 @@ import { Program, type Term } from "../../../../compiler/program.ts";
 import { foldOf, type Geometry, phasesOf, type ReduceForm } from "./form.ts";
 import { finalGeometry, firstGeometry, MAX_ROUNDS } from "./geometry.ts";
 import { launchReduce } from "./kernel.ts";
-import { type Domain, planReduce } from "./plan.ts";
+import type { Domain } from "../../../../compiler/target.ts";
+import { planReduce } from "./plan.ts";
 import type { Reducer } from "../../../../compiler/reducers.ts";
 
 function stateBytes({ steps }: ReduceForm): number {

@@ -1,17 +1,12 @@
 // Chooses a reduction kernel's form from the layouts of its operands.
 import { DTYPES } from "../../../../dispatch/dtype.ts";
-import { type Layout, type Shape, sizeOf } from "../../../../dispatch/layout.ts";
-import { type Iteration, planReduction } from "../../../../dispatch/plan.ts";
+import { sizeOf } from "../../../../dispatch/layout.ts";
+import { type Iteration, planReduction, runsAcross } from "../../../../dispatch/plan.ts";
 import { type GpuView, hasWholeVectors, lanesFor } from "../access.ts";
 import type { Program } from "../../../../compiler/program.ts";
+import type { Domain } from "../../../../compiler/target.ts";
 import { type Movement, perResultSteps, phasesOf, type ReduceForm } from "./form.ts";
 import { HELD_ELEMENTS } from "./geometry.ts";
-
-/** The elements that a kernel goes over, and the axes along which it reduces them. */
-export interface Domain {
-  readonly shape: Shape;
-  readonly axes: readonly number[];
-}
 
 /** A thread folds at most this many elements between two merges, and loads at most this many runs. */
 const ROUND_ELEMENTS = 16, ROUND_RUNS = 4;
@@ -21,17 +16,6 @@ const COLUMN_LANES = 4;
 /** The bytes that a view covers, without its repeats. */
 function footprint({ shape, strides, dtype }: GpuView): number {
   return sizeOf(shape.filter((_, axis) => strides[axis] !== 0)) * DTYPES[dtype].bytes;
-}
-
-/** Whether the elements that lie closest together belong to different results. */
-export function runsAcross({ shape, strides }: Layout, axes: readonly number[]): boolean {
-  let closest = -1;
-  strides.forEach((stride, axis) => {
-    if (shape[axis] > 1 && stride !== 0 && (closest < 0 || Math.abs(stride) <= Math.abs(strides[closest]))) {
-      closest = axis;
-    }
-  });
-  return closest >= 0 && !axes.includes(closest);
 }
 
 export interface ReducePlan {

@@ -1,0 +1,76 @@
+// The GPU as fusion sees it.
+import type { Fuser } from "../../dispatch/graph/run.ts";
+import { sizeOf } from "../../dispatch/layout.ts";
+import { runsAcross } from "../../dispatch/plan.ts";
+import { fitsAnywhere } from "../../dispatch/windows.ts";
+import { planFusion } from "../../compiler/fusion/mod.ts";
+import { printIr } from "../../compiler/ir/print.ts";
+import type { Rule } from "../../compiler/program.ts";
+import * as rules from "../../compiler/rules/mod.ts";
+import type { Demand, Target } from "../../compiler/target.ts";
+import type { GpuView } from "./kernels/access.ts";
+import { sharedComparisons } from "./kernels/comparisons.ts";
+import { costOf, MAX_THREAD_ROUNDS } from "./kernels/cost.ts";
+import { WORKGROUP_SIZE } from "./kernels/define.ts";
+import { runProgram } from "./kernels/map.ts";
+import { HELD_ELEMENTS } from "./kernels/reduce/geometry.ts";
+import { runReduceProgram } from "./kernels/reduce/mod.ts";
+import { lower } from "./passes/lower.ts";
+import type { Abilities } from "./runtime/abilities.ts";
+import type { Gpu } from "./runtime/gpu.ts";
+import { MAX_UNIFORM_WORDS } from "./runtime/queue.ts";
+import { printWgsl } from "./wgsl/module.ts";
+
+export const RULES: Record<keyof typeof rules, Rule> = { ...rules, ...sharedComparisons };
+
+/** This bounds the time that a shader takes to compile. */
+const MAX_CODE_SIZE = 16_000;
+/** A thread takes at most this many elements at a time. */
+const MAX_LANES = 16;
+/** A load or an op binds at most this many words of scalars. */
+const ITEM_WORDS = 6;
+
+function fits(demand: Demand, { maxStorageBuffers, maxBindingBytes, software }: Abilities): boolean {
+  const { shape, axes, passes, items, operands, size, rounds } = demand;
+  const row = shape.map((length, axis) => axes?.includes(axis) ? length : 1);
+  const hasWorkBuffer = axes !== undefined && passes === 1;
+  const perThread = passes === 1 ? MAX_LANES : HELD_ELEMENTS;
+  return size * passes <= MAX_CODE_SIZE && operands.length + Number(hasWorkBuffer) <= maxStorageBuffers &&
+    (operands.length + 8) * (shape.length + 4) + items * ITEM_WORDS <= MAX_UNIFORM_WORDS &&
+    (!software || perThread * rounds <= MAX_THREAD_ROUNDS) &&
+    (passes === 1 ||
+      operands.every(({ layout, bytes }) => fitsAnywhere(row, layout, bytes, maxBindingBytes)));
+}
+
+export function targetFor(abilities: Abilities): Target {
+  return {
+    rules: RULES,
+    canRevisit: (input, { shape, axes }) =>
+      sizeOf(axes.map((axis) => shape[axis])) <= HELD_ELEMENTS * WORKGROUP_SIZE && !runsAcross(input, axes),
+    costOf: (steps) => costOf(steps, abilities),
+    fits: (demand) => fits(demand, abilities),
+    run: (program, inputs: readonly GpuView[], results, outputs: readonly GpuView[], domain) =>
+      domain
+        ? runReduceProgram(program, domain, inputs, results, outputs)
+        : runProgram(program, inputs, results, outputs),
+  };
+}
+
+export const webgpuFuser: Fuser = {
+  plan: (gpu: Gpu, outline) => planFusion(outline, targetFor(gpu.abilities)),
+  watch(gpu: Gpu, report, run) {
+    const { abilities, device } = gpu;
+    gpu.onLaunch = (kernel) =>
+      report.push({
+        name: kernel.name,
+        device,
+        ir: printIr(kernel),
+        wgsl: printWgsl(lower(kernel, abilities), abilities.clampLoads),
+      });
+    try {
+      run();
+    } finally {
+      gpu.onLaunch = undefined;
+    }
+  },
+};

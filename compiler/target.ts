@@ -1,0 +1,51 @@
+// What fusion needs to know of a backend: what fuses, what fits one kernel, what it costs, and how to run it.
+import type { Layout, Shape } from "../dispatch/layout.ts";
+import type { View } from "../dispatch/view.ts";
+import type { Program, Rule, Step, Term } from "./program.ts";
+
+/** The elements that a kernel goes over, and the axes along which it reduces them. */
+export interface Domain {
+  readonly shape: Shape;
+  readonly axes: readonly number[];
+}
+
+/** Of the lowered code for one element. */
+export interface Cost {
+  /** Its nodes, with every call written out. */
+  readonly size: number;
+  /** The most rounds that its loops make. */
+  readonly rounds: number;
+}
+
+/** What a kernel in the making would ask of the target. Its cost is that of all its ops. */
+export interface Demand extends Cost {
+  readonly shape: Shape;
+  /** A kernel without reductions has none. */
+  readonly axes: readonly number[] | undefined;
+  /** How often it goes over its elements. */
+  readonly passes: number;
+  /** How many loads and ops it has. */
+  readonly items: number;
+  /** What it loads and stores, and the width of each one's elements. */
+  readonly operands: readonly { readonly layout: Layout; readonly bytes: number }[];
+}
+
+export interface Target {
+  /** The rule of each elementwise stub: the compiler's, or one that suits the target better. */
+  readonly rules: Readonly<Record<string, Rule>>;
+  /** Whether a kernel can go over the rows of a reduction's input more than once, and do well by it. */
+  canRevisit(input: Layout, domain: Domain): boolean;
+  costOf(steps: readonly Step[]): Cost;
+  fits(demand: Demand): boolean;
+  /**
+   * Stores each of `results` in its output. All views have one shape, which is the domain's if the program has
+   * reductions. An output with one value for each of their results has no stride on the reduced axes.
+   */
+  run(
+    program: Program,
+    inputs: readonly View[],
+    results: readonly Term[],
+    outputs: readonly View[],
+    domain: Domain | undefined,
+  ): void;
+}

@@ -1,0 +1,10 @@
+/** The table with each of its values changed. */
+export function mapValues<Name extends string, From, To>(
+  table: Record<Name, From>,
+  map: (value: From) => To,
+): Record<Name, To> {
+  return Object.fromEntries(Object.entries<From>(table).map(([name, value]) => [name, map(value)])) as Record<
+    Name,
+    To
+  >;
+}
