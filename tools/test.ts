@@ -2,6 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
+import { stripVTControlCharacters } from "node:util";
 
 const DRIVER = "mesa-vulkan-drivers";
 
@@ -52,24 +53,38 @@ function countResults(junit: string): Counts {
   return { passed: count(/<testcase\b/g) - failed - skipped, failed, skipped };
 }
 
+interface Outcome extends Counts {
+  /** If the file failed, a line that names it. */
+  readonly failure?: string;
+}
+
+/** A process that dies may have written no report, so what it printed must tell how far it came. */
+function outcomeOfDeath(file: string, signal: string, printed: string): Outcome {
+  const plain = stripVTControlCharacters(printed)
+    .replace(/^-+ (?:\S+ )?output -+\n[^]*?(?:^-+ (?:\S+ )?output end -+$|(?![^]))/gm, "");
+  // A test is named as it starts, and again with its result if it has printed or run steps since.
+  const lines = Array.from(plain.matchAll(/^(\S.*) \.\.\.(?: (ok|FAILED|ignored)\b.*)?$/gm));
+  const count = (result: string): number => lines.filter((line) => line[2] === result).length;
+  const last = lines.at(-1);
+  const when = last ? `${last[2] ? "after" : "during"} the test "${last[1]}"` : "before its first test";
+  const failure = `${file} died of ${signal} ${when}`;
+  return { passed: count("ok"), failed: count("FAILED") + 1, skipped: count("ignored"), failure };
+}
+
 /** Runs one file, and prints its output in one piece. */
-async function runFile(file: string, flags: readonly string[], again = false): Promise<Counts> {
+async function runFile(file: string, flags: readonly string[]): Promise<Outcome> {
   const report = await Deno.makeTempFile({ suffix: ".xml" });
   try {
     const args = ["test", "-A", "--no-check", "--permit-no-files", `--junit-path=${report}`, file, ...flags];
     const { success, signal, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args, env })
       .output();
-    const text = new TextDecoder();
-    console.log(
-      `${text.decode(stdout)}${text.decode(stderr)}${signal ? `${file} ended on ${signal}` : ""}`.trimEnd(),
-    );
+    const text = new TextDecoder(), printed = text.decode(stdout);
+    console.log(`${printed}${text.decode(stderr)}`.trimEnd());
+    if (signal) return outcomeOfDeath(file, signal, printed);
     const counts = countResults(await Deno.readTextFile(report));
-    if (signal && counts.passed > 0 && counts.failed === 0 && !again) {
-      console.log(`Its tests had all passed when it ended, so ${file} runs once more.`);
-      return await runFile(file, flags, true);
-    }
-    // A file that does not load, or a crash, fails the run without failing any test.
-    return success ? counts : { ...counts, failed: Math.max(counts.failed, 1) };
+    if (success && counts.failed === 0) return counts;
+    // A file that does not load fails the run without failing any test.
+    return { ...counts, failed: Math.max(counts.failed, 1), failure: file };
   } finally {
     await Deno.remove(report);
   }
@@ -87,16 +102,18 @@ async function runTests(): Promise<Counts> {
   const flags = firstFlag < 0 ? [] : Deno.args.slice(firstFlag);
   const paths = Deno.args.slice(0, Deno.args.length - flags.length);
   const waiting = (paths.length > 0 ? paths : ["tests"]).flatMap(testFilesIn);
-  const total = { passed: 0, failed: 0, skipped: 0 };
+  const total = { passed: 0, failed: 0, skipped: 0 }, failures: string[] = [];
   const work = async (): Promise<void> => {
     for (let file; (file = waiting.shift());) {
-      const counts = await runFile(file, flags);
-      for (const key of ["passed", "failed", "skipped"] as const) total[key] += counts[key];
+      const outcome = await runFile(file, flags);
+      for (const key of ["passed", "failed", "skipped"] as const) total[key] += outcome[key];
+      if (outcome.failure) failures.push(outcome.failure);
     }
   };
   await Promise.all(
     Array.from({ length: Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency }, work),
   );
+  for (const failure of failures) console.log(`Failed: ${failure}`);
   return total;
 }
 
