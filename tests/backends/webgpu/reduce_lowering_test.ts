@@ -73,6 +73,13 @@ Deno.test("only the grid stage uses the work buffer: to store, to resume and to 
   }
 });
 
+Deno.test("a reduction is lowered with shuffles just where there are subgroups", () => {
+  for (const subgroups of [false, true]) {
+    const kernel = lower(summing(["int32"], false), { subgroups });
+    assert.deepEqual([countOf(kernel, "reduce"), countOf(kernel, "shuffleXor") > 0], [0, subgroups]);
+  }
+});
+
 Deno.test("on the portable target a reduction becomes core WGSL", () => {
   const wgsl = printWgsl(lower(summing(["int64", "float64"], true), { unroll: true }));
   assert.match(wgsl, /workgroupBarrier/);
