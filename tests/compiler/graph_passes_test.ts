@@ -1,7 +1,7 @@
 // The passes on graphs and on layouts alone. Nothing is computed.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { cpuBackend } from "../../backends/reference/mod.ts";
+import { referenceBackend } from "../../backends/reference/mod.ts";
 import { pushThrough, stretchResults } from "../../compiler/fusion/compose.ts";
 import { dropDeadNodes, shareCommonNodes } from "../../dispatch/graph/simplify.ts";
 import { widenHalves } from "../../dispatch/graph/widen_halves.ts";
@@ -15,10 +15,10 @@ import { placesOf } from "./interpreter.ts";
 
 /** Builds a graph, runs a pass and shows what is left. `write` returns the results. */
 function after(pass, dtype, write) {
-  const graph = [], x = newView(cpuBackend, dtype, [4]), names = new Map([[x.storage, "x"]]);
+  const graph = [], x = newView(referenceBackend, dtype, [4]), names = new Map([[x.storage, "x"]]);
   const call = (name, inputs, extra = {}) => {
-    const outputs = [newView(cpuBackend, extra.dtype ?? inputs[0].dtype, [4])];
-    graph.push({ op: name, stub: { name }, backend: cpuBackend, inputs, outputs, ...extra });
+    const outputs = [newView(referenceBackend, extra.dtype ?? inputs[0].dtype, [4])];
+    graph.push({ op: name, stub: { name }, backend: referenceBackend, inputs, outputs, ...extra });
     return outputs[0];
   };
   const results = write(call, x);
