@@ -1,4 +1,4 @@
-// Each tile, and each way to cut a product up, gives what the reference gives.
+// Each tile, and a product that is cut along its inner axis, gives what the reference gives.
 import assert from "node:assert/strict";
 import { multiplyMatrices } from "../../../backends/webgpu/kernels/matmul/mod.ts";
 import { edgeOf, TILES } from "../../../backends/webgpu/kernels/matmul/tiles.ts";

@@ -6,7 +6,7 @@ import { BACKENDS, CPU, REFERENCE } from "../../support/backends.ts";
 import { testOn } from "../../support/each_backend.ts";
 import { gpuBackend } from "../../support/gpu_backends.ts";
 import { gpuTest } from "../../support/gpu_test.ts";
-import { checkRows } from "./support.ts";
+import { checkRows } from "./check_rows.ts";
 
 async function checkDTypes(dtypes) {
   for (const [i, dtype] of dtypes.entries()) {
