@@ -26,7 +26,7 @@ export function testPrograms(
   testOn(tested, `wide halves are float32 rounded once, nested too: ${name}`, () => check(wide, "wide"));
 }
 
-/** A quarter of the GPU's 200 programs. */
+/** A quarter of the 200 programs of each kind, which are as long as any other backend gets. */
 export function testGpuPrograms(name: string, settings: GpuSettings): void {
-  testPrograms(WEBGPU, name, settings, { steps: [3, 25], runs: 50 }, { steps: [3, 20], runs: 10 });
+  testPrograms(WEBGPU, name, settings, { steps: [3, 25], runs: 50 }, { steps: [3, 20], runs: 50 });
 }
