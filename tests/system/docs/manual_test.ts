@@ -88,7 +88,7 @@ Deno.test("each relative link leads to a file, and to a heading if it names one"
 });
 
 Deno.test("each source file that a page names exists", () => {
-  const SOURCE = /`((?:ops|io|dispatch|backends|tests|tools|bench|examples)\/[\w./]*)`/g;
+  const SOURCE = /`((?:ops|io|dispatch|compiler|backends|transforms|tests|tools|bench|examples)\/[\w./]*)`/g;
   const named = [...PAGES.keys()].flatMap((path) =>
     Array.from(proseOf(path).matchAll(SOURCE), (hit) => hit[1])
   );
