@@ -13,13 +13,13 @@
  */
 import "./builtins.ts";
 
+export type { MemoryUse } from "./dispatch/accounts.ts";
 export type { InitOptions } from "./dispatch/backend.ts";
 export type { DType, FloatDType, IntegerDType, SignedDType, UnsignedDType } from "./dispatch/dtype.ts";
+export type { KernelReport } from "./dispatch/graph/run.ts";
 export type { Shape } from "./dispatch/layout.ts";
 export type { Scalar } from "./dispatch/scalar.ts";
 export type { DataArrays } from "./dispatch/typed_arrays.ts";
-export type { KernelReport } from "./dispatch/graph/run.ts";
-export type { MemoryUse } from "./dispatch/accounts.ts";
 export { load, save, type SaveOptions } from "./io/files.ts";
 export { decodeNpy, encodeNpy, type NpyOptions } from "./io/npy.ts";
 export { decodeNpz, encodeNpz, type NpzOptions } from "./io/npz.ts";
@@ -31,56 +31,43 @@ export {
   encodeSafetensors,
   type SafetensorsOptions,
 } from "./io/safetensors.ts";
+export { describeDevice, init } from "./ops/core/init.ts";
+export { memory, scope } from "./ops/core/lifetimes.ts";
+export type { Item, Nested } from "./ops/core/read.ts";
+export { Tensor } from "./ops/core/tensor.ts";
+export { asarray } from "./ops/create/asarray.ts";
+export { type CreationOptions, empty, full, ones, zeros } from "./ops/create/filled.ts";
+export { fromBytes, tensor, type TensorOptions, type TensorValues } from "./ops/create/from_values.ts";
+export { type DiagonalOptions, eye, meshgrid, type MeshgridOptions } from "./ops/create/grids.ts";
+export { emptyLike, fullLike, onesLike, zerosLike } from "./ops/create/like.ts";
 export {
-  type AxesOption,
-  type AxisOption,
-  expandDims,
-  flatten,
-  flip,
-  matrixTranspose,
-  moveaxis,
-  permuteDims,
-  squeeze,
-} from "./ops/shape/axes.ts";
-export { astype } from "./ops/elementwise/cast.ts";
-export { maskedSelect, nonzero } from "./ops/index/masks.ts";
-export { cumprod, cumsum, type CumulativeOptions } from "./ops/reduce/cumulative.ts";
-export { asarray, broadcastArrays, broadcastShapes, positive } from "./ops/conforming.ts";
-export {
-  canCast,
-  type DTypeKind,
-  finfo,
-  type FloatInfo,
-  iinfo,
-  type IntegerInfo,
-  isDtype,
-  resultType,
-} from "./ops/types/dtype_info.ts";
-export {
-  type CreationOptions,
-  empty,
-  emptyLike,
-  full,
-  fullLike,
-  ones,
-  onesLike,
-  zeros,
-  zerosLike,
-} from "./ops/create/filled.ts";
+  type IntegersOptions,
+  type NormalOptions,
+  random,
+  type RandomOptions,
+  type UniformOptions,
+} from "./ops/create/random.ts";
+export { arange, linspace, type LinspaceOptions } from "./ops/create/ranges.ts";
+export { tril, triu } from "./ops/create/triangles.ts";
 export * from "./ops/elementwise/aliases.ts";
+export { astype } from "./ops/elementwise/cast.ts";
 export { allClose, type CloseOptions, isClose } from "./ops/elementwise/closeness.ts";
-export { divmod } from "./ops/elementwise/derived.ts";
+export { divmod } from "./ops/elementwise/divmod.ts";
 export * from "./ops/elementwise/logical.ts";
+export { positive } from "./ops/elementwise/positive.ts";
 export * from "./ops/elementwise/primitives.ts";
 export * from "./ops/elementwise/shorthands.ts";
-export { fromBytes, tensor, type TensorOptions, type TensorValues } from "./ops/create/from_values.ts";
-export { fuse, type Fused, type FuseOptions, type Plan } from "./transforms/fuse.ts";
-export { describeDevice, init } from "./ops/core/init.ts";
-export { type DiagonalOptions, eye, meshgrid, type MeshgridOptions, tril, triu } from "./ops/create/grids.ts";
-export { type Indices, take, takeAlongAxis, with } from "./ops/index/take.ts";
-export { concat, split, stack, unstack } from "./ops/shape/joining.ts";
-export { arange, linspace, type LinspaceOptions } from "./ops/create/ranges.ts";
-export { memory, scope } from "./ops/core/lifetimes.ts";
+export { maskedSelect, nonzero } from "./ops/index/masks.ts";
+export { repeat, tile } from "./ops/index/repeating.ts";
+export {
+  bincount,
+  type BincountOptions,
+  scatterAdd,
+  type ScatterOptions,
+  type WeightedBincountOptions,
+} from "./ops/index/sum_by_index.ts";
+export { type Indices, take, takeAlongAxis } from "./ops/index/take.ts";
+export { with } from "./ops/index/with.ts";
 export { norm, type NormOptions } from "./ops/linalg/norm.ts";
 export {
   dot,
@@ -92,14 +79,18 @@ export {
   type VecdotOptions,
 } from "./ops/linalg/products.ts";
 export { median, quantile, type QuantileOptions } from "./ops/order/quantiles.ts";
+export { isin, type IsinOptions, type SearchOptions, searchsorted } from "./ops/order/searching.ts";
 export {
-  type IntegersOptions,
-  type NormalOptions,
-  random,
-  type RandomOptions,
-  type UniformOptions,
-} from "./ops/create/random.ts";
-export type { Item, Nested } from "./ops/core/read.ts";
+  argsort,
+  sort,
+  type SortOptions,
+  topk,
+  type TopkOptions,
+  type TopkResult,
+} from "./ops/order/sorting.ts";
+export { unique, uniqueAll, uniqueCounts, uniqueInverse, type UniqueResult } from "./ops/order/unique.ts";
+export { cumprod, cumsum, type CumulativeOptions } from "./ops/reduce/cumulative.ts";
+export { diff, type DiffOptions } from "./ops/reduce/diff.ts";
 export type { ReduceOptions } from "./ops/reduce/reduce_call.ts";
 export {
   all,
@@ -114,19 +105,6 @@ export {
   prod,
   sum,
 } from "./ops/reduce/reductions.ts";
-export type { TensorLike } from "./ops/types/result_types.ts";
-export { repeat, tile } from "./ops/index/repeating.ts";
-export { diff, type DiffOptions, pad, type PadOptions, type PadWidths, roll } from "./ops/shifting.ts";
-export { isin, type IsinOptions, type SearchOptions, searchsorted } from "./ops/order/searching.ts";
-export type { SliceRange, SliceSpec } from "./ops/shape/slice_specs.ts";
-export {
-  argsort,
-  sort,
-  type SortOptions,
-  topk,
-  type TopkOptions,
-  type TopkResult,
-} from "./ops/order/sorting.ts";
 export {
   logSoftmax,
   logsumexp,
@@ -137,12 +115,32 @@ export {
   type VarianceOptions,
 } from "./ops/reduce/statistics.ts";
 export {
-  bincount,
-  type BincountOptions,
-  scatterAdd,
-  type ScatterOptions,
-  type WeightedBincountOptions,
-} from "./ops/index/sum_by_index.ts";
-export { Tensor } from "./ops/core/tensor.ts";
-export { unique, uniqueAll, uniqueCounts, uniqueInverse, type UniqueResult } from "./ops/order/unique.ts";
+  type AxesOption,
+  type AxisOption,
+  expandDims,
+  flatten,
+  flip,
+  matrixTranspose,
+  moveaxis,
+  permuteDims,
+  squeeze,
+} from "./ops/shape/axes.ts";
+export { broadcastArrays, broadcastShapes } from "./ops/shape/broadcasting.ts";
+export { concat, stack } from "./ops/shape/joining.ts";
+export { pad, type PadOptions, type PadWidths } from "./ops/shape/pad.ts";
+export { roll } from "./ops/shape/roll.ts";
+export type { SliceRange, SliceSpec } from "./ops/shape/slice_specs.ts";
+export { split, unstack } from "./ops/shape/splitting.ts";
 export { broadcastTo, reshape, slice, transpose } from "./ops/shape/views.ts";
+export {
+  canCast,
+  type DTypeKind,
+  finfo,
+  type FloatInfo,
+  iinfo,
+  type IntegerInfo,
+  isDtype,
+  resultType,
+} from "./ops/types/dtype_info.ts";
+export type { TensorLike } from "./ops/types/result_types.ts";
+export { fuse, type Fused, type FuseOptions, type Plan } from "./transforms/fuse.ts";

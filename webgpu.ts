@@ -15,6 +15,7 @@ import {
 import { type DType, DTYPES } from "./dispatch/dtype.ts";
 import type { Shape } from "./dispatch/layout.ts";
 import { checkDType, checkOptions, checkShape } from "./ops/core/arguments.ts";
+import { defineOp } from "./ops/core/define_op.ts";
 import { type Tensor, viewOf, wrap } from "./ops/core/tensor.ts";
 
 export type { BufferPlace };
@@ -26,9 +27,7 @@ export type { BufferPlace };
  * gpuDevice().createBuffer({ size: 16, usage: GPUBufferUsage.STORAGE }).size; // 16
  * ```
  */
-export function gpuDevice(): GPUDevice {
-  return currentGpu("gpuDevice").queue.device;
-}
+export const gpuDevice: () => GPUDevice = defineOp("gpuDevice", () => currentGpu().queue.device);
 
 /**
  * A tensor over the start of a buffer of `gpuDevice()`, of one axis unless `shape` is given. The buffer needs
@@ -41,14 +40,14 @@ export function gpuDevice(): GPUDevice {
  * await fromGpuBuffer(buffer, { dtype: "int32" }).add(1).toArray(); // [1, 1, 1, 1]
  * ```
  */
-export function fromGpuBuffer<D extends DType>(
+export const fromGpuBuffer: <D extends DType>(
   buffer: GPUBuffer,
   options: { readonly dtype: D; readonly shape?: Shape },
-): Tensor<D> {
-  const op = "fromGpuBuffer", given = checkOptions(op, options, ["dtype", "shape"]);
-  const { size } = checkBuffer(op, buffer), dtype = checkDType(op, given.dtype);
-  return wrap(borrowBuffer(op, buffer, dtype, checkShape(op, given.shape ?? [size / DTYPES[dtype].bytes])));
-}
+) => Tensor<D> = defineOp<typeof fromGpuBuffer>("fromGpuBuffer", (buffer, options) => {
+  const given = checkOptions(options, ["dtype", "shape"]);
+  const { size } = checkBuffer(buffer), dtype = checkDType(given.dtype);
+  return wrap(borrowBuffer(buffer, dtype, checkShape(given.shape ?? [size / DTYPES[dtype].bytes])));
+});
 
 /**
  * The buffer that holds a tensor. The work that fills it is submitted first, so your next submit sees it.
@@ -58,6 +57,4 @@ export function fromGpuBuffer<D extends DType>(
  * [buffer instanceof GPUBuffer, strides]; // [true, [3, 1]]
  * ```
  */
-export function gpuBufferOf(t: Tensor): BufferPlace {
-  return placeOf("gpuBufferOf", viewOf("gpuBufferOf", t));
-}
+export const gpuBufferOf: (t: Tensor) => BufferPlace = defineOp("gpuBufferOf", (t) => placeOf(viewOf(t)));

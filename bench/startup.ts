@@ -27,7 +27,7 @@ async function withTenon(): Promise<Record<string, number>> {
     "init": await timed(() => tenon.init("webgpu")),
     "first result": await timed(() => tenon.tensor([1, 2, 3]).add(1).data()),
   };
-  const { stats } = (await import("../dispatch/devices.ts")).backendFor("bench", "webgpu") as Gpu;
+  const { stats } = (await import("../dispatch/devices.ts")).backendFor("webgpu") as Gpu;
   const t = tenon.tensor([1, 2, 3], { dtype: "int32" }), before = stats.pipelines;
   const first = await timed(() => t.lt(0).data());
   const rest = await timed(async () => {

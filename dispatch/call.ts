@@ -1,8 +1,8 @@
 import type { Backend } from "./backend.ts";
+import { currentContext, currentOp } from "./context.ts";
 import type { DType } from "./dtype.ts";
-import { blame, typeError } from "./errors.ts";
-import { currentArithmetic } from "./graph/arithmetic.ts";
-import { addNode, isRecording } from "./graph/recording.ts";
+import { typeError } from "./errors.ts";
+import { addNode } from "./graph/recording.ts";
 import type { Shape } from "./layout.ts";
 import { findKernel, type Stub } from "./registry.ts";
 import { newView, type Operand, type View } from "./view.ts";
@@ -17,8 +17,6 @@ export interface OutputSpec {
 
 /** A stub with checked arguments. */
 export interface Call<Attributes> {
-  /** What the user called, for errors. */
-  readonly op: string;
   readonly stub: Stub<Attributes>;
   readonly backend: Backend;
   readonly inputs: readonly Operand[];
@@ -29,26 +27,27 @@ export interface Call<Attributes> {
   readonly foreign?: boolean;
 }
 
-/** Runs a call's kernel or, inside a fused function, records the call. Every op passes through here. The caller holds the results' storages. */
+/** Runs a call's kernel or, inside a fused function, records the call.  The caller holds the results' storages. */
 export function dispatch<Attributes>(call: Call<Attributes>): View[] {
-  const { op, stub, backend, inputs, attributes } = call;
+  const { stub, backend, inputs, attributes, foreign } = call;
   const kernel = findKernel(stub, backend.device);
   if (!kernel) {
     const { dtype } = inputs[0] ?? call.outputs[0];
-    throw typeError(op, `no kernel for ${stub.name} of ${dtype} is registered on device ${backend.device}`);
+    throw typeError(`no kernel for ${stub.name} of ${dtype} is registered on device ${backend.device}`);
   }
   const outputs = call.outputs.map(({ dtype, shape, strides }) => newView(backend, dtype, shape, strides));
   const isEmpty = outputs.every(({ storage }) => storage.byteLength === 0);
-  if (isRecording() && !isEmpty) {
-    addNode({ ...call, outputs, arithmetic: currentArithmetic() });
+  const { recording, arithmetic } = currentContext();
+  if (recording && !isEmpty) {
+    addNode(recording, { op: currentOp(), stub, backend, inputs, outputs, attributes, arithmetic, foreign });
     return outputs;
   }
   try {
-    for (const { storage } of outputs) storage.allocate(op);
+    for (const { storage } of outputs) storage.allocate();
     if (!isEmpty) kernel({ backend, inputs, outputs, attributes });
     return outputs;
   } catch (error) {
     for (const { storage } of outputs) storage.release();
-    throw blame(op, error);
+    throw error;
   }
 }

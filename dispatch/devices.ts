@@ -1,4 +1,5 @@
 import type { Backend, BackendProvider, InitOptions } from "./backend.ts";
+import { runAs, runOp } from "./context.ts";
 import { assert, rangeError, show, typeError } from "./errors.ts";
 
 interface Device {
@@ -22,11 +23,12 @@ let chosen: Backend | undefined;
  * ```
  */
 export function registerBackend(name: string, provider: BackendProvider): void {
-  const op = "registerBackend";
-  if (typeof name !== "string" || !name) throw typeError(op, `the name must be a string, not ${show(name)}`);
-  if (typeof provider?.open !== "function") throw typeError(op, "the provider needs an open function");
-  if (devices.has(name)) throw rangeError(op, `a backend named ${show(name)} is already registered`);
-  devices.set(name, { provider, opened: new Map() });
+  runOp("registerBackend", () => {
+    if (typeof name !== "string" || !name) throw typeError(`the name must be a string, not ${show(name)}`);
+    if (typeof provider?.open !== "function") throw typeError("the provider needs an open function");
+    if (devices.has(name)) throw rangeError(`a backend named ${show(name)} is already registered`);
+    devices.set(name, { provider, opened: new Map() });
+  });
 }
 
 /** Adds the backend that serves before any `init`, and whose 0-d tensors may join any other's. */
@@ -43,23 +45,23 @@ export function deviceNames(): string[] {
   return [...devices.keys()];
 }
 
-function deviceNamed(op: string, name: unknown): Device {
-  if (typeof name !== "string") throw typeError(op, `the device must be a name, not ${show(name)}`);
+function deviceNamed(name: unknown): Device {
+  if (typeof name !== "string") throw typeError(`the device must be a name, not ${show(name)}`);
   const device = devices.get(name);
   if (!device) {
-    throw rangeError(op, `there is no device ${show(name)}; the devices are ${show(deviceNames())}`);
+    throw rangeError(`there is no device ${show(name)}; the devices are ${show(deviceNames())}`);
   }
   return device;
 }
 
 /** Makes an open backend the default, and its device's current instance. */
 export function useBackend(backend: Backend): void {
-  deviceNamed("init", backend.device).current = chosen = backend;
+  deviceNamed(backend.device).current = chosen = backend;
 }
 
 /** The instance of a device for these options. A failed or lost one is opened anew. */
 export async function openBackend(op: string, name: string, options: InitOptions): Promise<Backend> {
-  const { provider, opened } = deviceNamed(op, name);
+  const { provider, opened } = runAs(op, () => deviceNamed(name));
   const key = options.portable ? "portable" : "";
   const earlier = opened.get(key);
   const reusable = await earlier?.catch(() => undefined);
@@ -68,7 +70,9 @@ export async function openBackend(op: string, name: string, options: InitOptions
   // Another call may have begun to open it during the wait.
   if (opened.get(key) === earlier) opened.set(key, (async () => await provider.open(options))());
   const backend = await opened.get(key);
-  if (backend?.device !== name) throw typeError(op, `the provider of ${show(name)} opened another device`);
+  if (backend?.device !== name) {
+    throw runAs(op, () => typeError(`the provider of ${show(name)} opened another device`));
+  }
   return backend;
 }
 
@@ -91,15 +95,15 @@ export async function openPreferred(options: InitOptions): Promise<Backend> {
 }
 
 /** The backend for a `device` option, which defaults to that of the last `init`. */
-export function backendFor(op: string, name: unknown): Backend {
-  const backend = name === undefined ? chosen : deviceNamed(op, name).current;
-  if (!backend) throw typeError(op, `device ${show(name)} is not open; call await init(${show(name)}) first`);
+export function backendFor(name?: unknown): Backend {
+  const backend = name === undefined ? chosen : deviceNamed(name).current;
+  if (!backend) throw typeError(`device ${show(name)} is not open; call await init(${show(name)}) first`);
   return backend;
 }
 
 /** A device's current instance, opened if it has none. The default device stays as it is. */
 export async function reachBackend(op: string, name: string): Promise<Backend> {
-  const device = deviceNamed(op, name);
+  const device = runAs(op, () => deviceNamed(name));
   if (!device.current) {
     const backend = await openBackend(op, name, {});
     device.current ??= backend;

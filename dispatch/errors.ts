@@ -1,17 +1,20 @@
+// The errors of a caller's mistakes. Each names the op that is running.
+import { messageFor } from "./context.ts";
+
 /** A caller passed a wrong dtype or kind of argument, mixed devices or used a disposed tensor. */
-export function typeError(op: string, cause: string): TypeError {
-  return new TypeError(`Cannot run ${op}: ${cause}`);
+export function typeError(cause: string): TypeError {
+  return new TypeError(messageFor(cause));
 }
 
 /** A caller passed a wrong shape, axis, index or value. */
-export function rangeError(op: string, cause: string): RangeError {
-  return new RangeError(`Cannot run ${op}: ${cause}`);
+export function rangeError(cause: string): RangeError {
+  return new RangeError(messageFor(cause));
 }
 
 /** An index lies outside its axis. A GPU cannot tell which. */
-export function indexError(op: string, length: number, index?: number | bigint): RangeError {
+export function indexError(length: number, index?: number | bigint): RangeError {
   const which = index === undefined ? "an index" : `index ${index}`;
-  return rangeError(op, `${which} is out of range for an axis of length ${length}`);
+  return rangeError(`${which} is out of range for an axis of length ${length}`);
 }
 
 /** Checks an invariant of the library. No input from a user should be able to break it. */
@@ -38,29 +41,4 @@ export function show(value: unknown, depth = 0): string {
   if (depth > 0) return "[…]";
   const items = Array.from({ length: Math.min(value.length, 12) }, (_, i) => show(value[i], 1));
   return `[${items.join(", ")}${value.length > 12 ? ", …" : ""}]`;
-}
-
-/** How V8, JavaScriptCore and SpiderMonkey say that there is no memory for a buffer. */
-const NO_MEMORY = /^(Array buffer allocation failed|out of memory)/i;
-
-/** The engine's failure to allocate as an error of ours. Any other error stays as it is. */
-export function explainNoMemory(op: string, error: unknown): unknown {
-  const isNoMemory = error instanceof Error && NO_MEMORY.test(error.message);
-  return isNoMemory ? rangeError(op, "the host is out of memory") : error;
-}
-
-const attributed = new WeakSet<Error>();
-
-/** Keeps `blame` off an error that is stored with a result. Whichever op meets it later did not cause it. */
-export function keepBlame(error: Error): Error {
-  attributed.add(error);
-  return error;
-}
-
-/** Makes an error of ours name `op`, the op that the user called, rather than one that it is built from. */
-export function blame(op: string, error: unknown): unknown {
-  if ((error instanceof TypeError || error instanceof RangeError) && !attributed.has(error)) {
-    error.message = error.message.replace(/^Cannot run \w+:/, `Cannot run ${op}:`);
-  }
-  return explainNoMemory(op, error);
 }

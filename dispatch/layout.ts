@@ -31,12 +31,12 @@ export function sameShape(a: Shape, b: Shape): boolean {
 }
 
 /** Refuses a shape past the limits of rank and size. */
-export function checkLimits(op: string, shape: Shape): void {
+export function checkLimits(shape: Shape): void {
   if (shape.length > MAX_RANK) {
-    throw rangeError(op, `${shape.length} axes are more than the limit of ${MAX_RANK}`);
+    throw rangeError(`${shape.length} axes are more than the limit of ${MAX_RANK}`);
   }
   if (sizeOf(shape) > MAX_ELEMENTS || shape.some((length) => length > MAX_ELEMENTS)) {
-    throw rangeError(op, `shape ${show(shape)} is past the limit of ${MAX_ELEMENTS} elements`);
+    throw rangeError(`shape ${show(shape)} is past the limit of ${MAX_ELEMENTS} elements`);
   }
 }
 
@@ -62,17 +62,17 @@ export function isRowMajor({ shape, strides }: Pick<Layout, "shape" | "strides">
   return true;
 }
 
-export function broadcastShapes(op: string, a: Shape, b: Shape): Shape {
+export function broadcastShapes(a: Shape, b: Shape): Shape {
   if (sameShape(a, b)) return a;
   const rank = Math.max(a.length, b.length);
   const shape = Array.from({ length: rank }, (_, axis) => {
     const [x, y] = [a[axis - rank + a.length] ?? 1, b[axis - rank + b.length] ?? 1];
     if (x !== y && x !== 1 && y !== 1) {
-      throw rangeError(op, `shapes ${show(a)} and ${show(b)} do not broadcast`);
+      throw rangeError(`shapes ${show(a)} and ${show(b)} do not broadcast`);
     }
     return x === 1 ? y : x;
   });
-  checkLimits(op, shape);
+  checkLimits(shape);
   return shape;
 }
 
@@ -87,6 +87,29 @@ export function broadcastLayout(layout: Layout, shape: Shape): Layout {
 
 export function permuteLayout({ shape, strides, offset }: Layout, axes: readonly number[]): Layout {
   return { shape: axes.map((axis) => shape[axis]), strides: axes.map((axis) => strides[axis]), offset };
+}
+
+/** What becomes of the next axis: one index of it, or a range within it. `null` is a new axis of length 1. */
+export type Cut = number | { readonly start: number; readonly count: number; readonly step: number } | null;
+
+/** The part of a layout that `cuts` select. They name every axis. */
+export function cutLayout(layout: Layout, cuts: readonly Cut[]): Layout {
+  const shape: number[] = [], strides: number[] = [];
+  let offset = layout.offset, axis = 0;
+  for (const cut of cuts) {
+    if (cut === null) {
+      shape.push(1);
+      strides.push(0);
+    } else if (typeof cut === "number") offset += cut * layout.strides[axis++];
+    else {
+      const stride = layout.strides[axis++];
+      offset += cut.start * stride;
+      shape.push(cut.count);
+      strides.push(cut.step * stride + 0);
+    }
+  }
+  checkLimits(shape);
+  return { shape, strides, offset };
 }
 
 /** The same elements in row-major order under another shape, or undefined where no strides can say that. */

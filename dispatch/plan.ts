@@ -1,3 +1,4 @@
+import { runOp } from "./context.ts";
 import { typeError } from "./errors.ts";
 import { isRowMajor, type Layout, rowMajorStrides, sameShape, type Shape, sizeOf } from "./layout.ts";
 
@@ -61,7 +62,7 @@ export function mergeAxes(shape: Shape, axes: readonly number[], layouts: readon
  */
 export function planIteration(layouts: readonly Layout[]): Iteration {
   if (!layouts?.[0]?.shape) {
-    throw typeError("planIteration", "expected an array of layouts, the output's first");
+    throw runOp("planIteration", () => typeError("expected an array of layouts, the output's first"));
   }
   const { shape } = layouts[0];
   if (layouts.every((layout) => sameShape(layout.shape, shape) && isRowMajor(layout))) {

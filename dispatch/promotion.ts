@@ -20,10 +20,10 @@ export function commonDType(a: DType, b: DType): DType | undefined {
 }
 
 /** The dtype that two tensors meet in. */
-export function promote(op: string, a: DType, b: DType): DType {
+export function promote(a: DType, b: DType): DType {
   const common = commonDType(a, b);
   if (common) return common;
-  throw typeError(op, `no integer dtype holds both ${a} and ${b}; cast one of them with astype`);
+  throw typeError(`no integer dtype holds both ${a} and ${b}; cast one of them with astype`);
 }
 
 /** The dtype in which an op with fractional results computes. */

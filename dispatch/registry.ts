@@ -1,3 +1,4 @@
+import { runOp } from "./context.ts";
 import { deviceNames } from "./devices.ts";
 import { rangeError, show, typeError } from "./errors.ts";
 import type { Work as KernelWork } from "./kernel.ts";
@@ -43,11 +44,12 @@ export function isBuiltIn(name: string): boolean {
  * ```
  */
 export function defineStub<Attributes = undefined>(name: string): Stub<Attributes> {
-  const op = "defineStub";
-  if (typeof name !== "string" || !name) throw typeError(op, `the name must be a string, not ${show(name)}`);
-  if (kernels.has(name)) throw rangeError(op, `a stub named ${show(name)} is already defined`);
-  kernels.set(name, new Map());
-  return Object.freeze({ name });
+  return runOp("defineStub", () => {
+    if (typeof name !== "string" || !name) throw typeError(`the name must be a string, not ${show(name)}`);
+    if (kernels.has(name)) throw rangeError(`a stub named ${show(name)} is already defined`);
+    kernels.set(name, new Map());
+    return Object.freeze({ name });
+  });
 }
 
 /** Gives a stub, or the built-in op of that name, its kernel on one device. */
@@ -56,14 +58,15 @@ export function registerKernel<Attributes = undefined, Memory = unknown>(
   device: string,
   kernel: Kernel<Attributes, Memory>,
 ): void {
-  const op = "registerKernel";
-  const name = typeof stub === "string" ? stub : stub?.name;
-  const byDevice = kernels.get(name);
-  if (!byDevice) throw rangeError(op, `there is no stub named ${show(name)}`);
-  if (!deviceNames().includes(device)) throw rangeError(op, `there is no device ${show(device)}`);
-  if (typeof kernel !== "function") throw typeError(op, `the kernel must be a function, not ${show(kernel)}`);
-  if (byDevice.has(device)) throw rangeError(op, `${name} already has a kernel on ${device}`);
-  byDevice.set(device, kernel);
+  runOp("registerKernel", () => {
+    const name = typeof stub === "string" ? stub : stub?.name;
+    const byDevice = kernels.get(name);
+    if (!byDevice) throw rangeError(`there is no stub named ${show(name)}`);
+    if (!deviceNames().includes(device)) throw rangeError(`there is no device ${show(device)}`);
+    if (typeof kernel !== "function") throw typeError(`the kernel must be a function, not ${show(kernel)}`);
+    if (byDevice.has(device)) throw rangeError(`${name} already has a kernel on ${device}`);
+    byDevice.set(device, kernel);
+  });
 }
 
 export function findKernel<Attributes>(

@@ -54,13 +54,13 @@ export function roundToFloat(value: number | bigint, dtype: FloatDType): number 
 }
 
 /** `value` as an element of `dtype`. Floats round; an integer dtype must hold it exactly. */
-export function toElement(op: string, value: Scalar, dtype: DType): number | bigint {
+export function toElement(value: Scalar, dtype: DType): number | bigint {
   const numeric = typeof value === "boolean" ? Number(value) : value;
   if (isFloat(dtype)) return roundToFloat(numeric, dtype);
   if (dtype === "bool") return numeric === 0 || numeric === 0n ? 0 : 1;
   const [min, max] = RANGES[dtype];
   if (numeric < min || numeric > max || (typeof numeric === "number" && !Number.isInteger(numeric))) {
-    throw rangeError(op, `${show(value)} does not fit ${dtype}`);
+    throw rangeError(`${show(value)} does not fit ${dtype}`);
   }
   // Adding zero turns -0 into 0.
   return isBigInteger(dtype) ? BigInt(numeric) : Number(numeric) + 0;

@@ -1,3 +1,4 @@
+import { runAs } from "./context.ts";
 import { typeError } from "./errors.ts";
 
 /** What a scope frees. */
@@ -100,5 +101,6 @@ function refusePromise<R>(result: R): R {
   if (!(result instanceof Promise)) return result;
   // The function goes on with its tensors disposed; the error below is the one that explains it.
   result.catch(() => {});
-  throw typeError("scope", "this runtime cannot follow a scope across an await; use `using` in async code");
+  const cause = "this runtime cannot follow a scope across an await; use `using` in async code";
+  throw runAs("scope", () => typeError(cause));
 }

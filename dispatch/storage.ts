@@ -37,12 +37,12 @@ export class Storage<Memory = unknown> {
     return this.#holders > 0;
   }
 
-  /** Gets its memory. `op` is named in errors. */
-  allocate(op: string): void {
+  /** Gets its memory.  */
+  allocate(): void {
     const { backend, byteLength } = this;
     if (byteLength > (backend.maxBytes ?? Infinity)) {
       const limit = `the limit of ${backend.maxBytes} for one tensor on ${backend.device}`;
-      throw rangeError(op, `${byteLength} bytes are more than ${limit}`);
+      throw rangeError(`${byteLength} bytes are more than ${limit}`);
     }
     this.adopt(backend.allocate(byteLength));
   }

@@ -18,8 +18,6 @@ export interface AssemblyAttributes {
  * `axis`. Along that one, which is not empty, an element comes from its index, or from so far before the end.
  */
 export interface GatherAttributes {
-  /** Named in the error for an index out of range. */
-  readonly op: string;
   readonly axis: number;
 }
 
@@ -43,9 +41,7 @@ export interface AxisAttributes {
  * The inputs are a vector of integer indices, and terms of shape [outer, indices, inner] or, to count, none. The
  * output has shape [outer, length, inner] and 32 or 64 bits. Float totals start from -0, which changes no term.
  */
-export interface TallyAttributes {
-  /** Named in the error for an index out of range. */
-  readonly op: string;
+export interface SumByIndexAttributes {
   /** Whether a negative index counts from the end. */
   readonly wraps: boolean;
 }
@@ -78,7 +74,7 @@ interface Attributes {
   cumprod: AxisAttributes;
   /** The places at which a dense int32 vector, the `cumsum` of bools, rises. */
   findSteps: undefined;
-  sumByIndex: TallyAttributes;
+  sumByIndex: SumByIndexAttributes;
   randomWords: RandomAttributes;
   /** Two stacks of matrices in the output's dtype, whose batch axes broadcast. The inner axis is not empty. */
   matmul: undefined;

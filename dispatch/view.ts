@@ -42,14 +42,9 @@ export function newView<Memory>(
 }
 
 /** A row-major view of new memory. The caller holds its storage. */
-export function allocateView<Memory>(
-  op: string,
-  backend: Backend<Memory>,
-  dtype: DType,
-  shape: Shape,
-): View<Memory> {
+export function allocateView<Memory>(backend: Backend<Memory>, dtype: DType, shape: Shape): View<Memory> {
   const view = newView(backend, dtype, shape);
-  view.storage.allocate(op);
+  view.storage.allocate();
   return view;
 }
 

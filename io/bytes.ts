@@ -44,11 +44,11 @@ export function packUints(...fields: readonly Field[]): Bytes {
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-export function decodeUtf8(op: string, what: string, bytes: Uint8Array): string {
+export function decodeUtf8(what: string, bytes: Uint8Array): string {
   try {
     // Browsers decode no shared memory, so this is a copy.
     return UTF8.decode(bytes.slice());
   } catch {
-    throw rangeError(op, `${what} is not valid UTF-8`);
+    throw rangeError(`${what} is not valid UTF-8`);
   }
 }

@@ -1,4 +1,5 @@
 // Raw deflate through the web's compression streams.
+import { captureContext } from "../dispatch/context.ts";
 import { rangeError } from "../dispatch/errors.ts";
 import type { Bytes } from "./bytes.ts";
 
@@ -38,11 +39,11 @@ export function deflate(parts: readonly Uint8Array[]): Promise<Bytes[]> {
 }
 
 /** The inflated bytes, piece by piece. A reader that stops early stops the work. */
-export async function* inflate(op: string, bytes: Uint8Array): AsyncGenerator<Bytes> {
-  const converter = new DecompressionStream("deflate-raw");
+export async function* inflate(bytes: Uint8Array): AsyncGenerator<Bytes> {
+  const converter = new DecompressionStream("deflate-raw"), resume = captureContext();
   try {
     yield* pipe([bytes], INFLATE_PIECE, converter);
   } catch {
-    throw rangeError(op, "the compressed data is damaged");
+    throw resume(() => rangeError("the compressed data is damaged"));
   }
 }

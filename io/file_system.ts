@@ -1,4 +1,5 @@
 // The only code that touches files. It asks for Node's modules when called, so a browser can still load it.
+import { captureContext, currentOp, messageFor } from "../dispatch/context.ts";
 import { show, typeError } from "../dispatch/errors.ts";
 import type { Parts } from "./bytes.ts";
 
@@ -38,26 +39,25 @@ interface NodeGlobals {
 /** One call moves under 2 GiB. */
 const MAX_TRANSFER = 2 ** 30;
 
-function builtin<Id extends keyof Modules>(op: string, id: Id): Modules[Id] {
+function builtin<Id extends keyof Modules>(id: Id): Modules[Id] {
   const module = (globalThis as NodeGlobals).process?.getBuiltinModule?.(id);
   if (module) return module as Modules[Id];
-  const advice = op === "load"
+  const advice = currentOp() === "load"
     ? "fetch the bytes and use decodeNpy, decodeNpz or decodeSafetensors"
     : "get the bytes from encodeNpy, encodeNpz or encodeSafetensors";
-  throw new Error(`Cannot run ${op}: it needs the file system of Deno or Node; in a browser, ${advice}`);
+  throw new Error(messageFor(`it needs the file system of Deno or Node; in a browser, ${advice}`));
 }
 
 /** The path that a string or a file URL names. */
-export function checkPath(op: string, path: unknown): string {
-  const { fileURLToPath } = builtin(op, "node:url");
+export function checkPath(path: unknown): string {
+  const { fileURLToPath } = builtin("node:url");
   const text = path instanceof URL ? path.href : path;
   if (typeof text !== "string" || text === "") {
-    throw typeError(op, `expected a path or a URL, not ${show(path)}`);
+    throw typeError(`expected a path or a URL, not ${show(path)}`);
   }
   if (text.startsWith("file://")) return fileURLToPath(text);
   if (path instanceof URL || /^https?:\/\//.test(text)) {
     throw typeError(
-      op,
       `${show(text)} is not a file URL; fetch and the decode and encode functions serve others`,
     );
   }
@@ -65,9 +65,9 @@ export function checkPath(op: string, path: unknown): string {
 }
 
 /** Names the op and the user's path, and keeps the system's `code`, such as "ENOENT". */
-function fileError(op: string, path: string, cause: unknown): Error {
+function fileError(path: string, cause: unknown): Error {
   const { message, code } = cause as Error & { code?: string };
-  return Object.assign(new Error(`Cannot run ${op}: ${JSON.stringify(path)}: ${message}`, { cause }), {
+  return Object.assign(new Error(messageFor(`${JSON.stringify(path)}: ${message}`), { cause }), {
     code,
   });
 }
@@ -87,12 +87,13 @@ async function readAll(file: FileHandle): Promise<Uint8Array> {
   return bytes.subarray(0, at);
 }
 
-export async function readFile(op: string, path: string): Promise<Uint8Array> {
+export async function readFile(path: string): Promise<Uint8Array> {
+  const resume = captureContext();
   try {
-    const file = await builtin(op, "node:fs/promises").open(path, "r");
+    const file = await builtin("node:fs/promises").open(path, "r");
     return await readAll(file).finally(() => file.close());
   } catch (error) {
-    throw fileError(op, path, error);
+    throw resume(() => fileError(path, error));
   }
 }
 
@@ -107,8 +108,8 @@ async function writeAll(file: FileHandle, parts: Parts): Promise<void> {
 }
 
 /** Writes a new file beside the old one and renames it, so that a reader sees one or the other, whole. */
-export async function replaceFile(op: string, path: string, parts: Parts): Promise<void> {
-  const fs = builtin(op, "node:fs/promises"), { dirname, sep } = builtin(op, "node:path");
+export async function replaceFile(path: string, parts: Parts): Promise<void> {
+  const fs = builtin("node:fs/promises"), { dirname, sep } = builtin("node:path"), resume = captureContext();
   // Any fault here but a missing file comes up again when the new one is opened.
   const old = await fs.stat(path).catch(() => undefined);
   const target = old ? await fs.realpath(path).catch(() => path) : path;
@@ -126,6 +127,6 @@ export async function replaceFile(op: string, path: string, parts: Parts): Promi
       throw error;
     }
   } catch (error) {
-    throw fileError(op, path, error);
+    throw resume(() => fileError(path, error));
   }
 }

@@ -1,13 +1,15 @@
 // `load` and `save`: they pick a format, and leave the rest to it and to the file system.
+import { captureContext } from "../dispatch/context.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
+import { defineAsyncOp } from "../ops/core/define_op.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { type Parts, startsWith } from "./bytes.ts";
 import { checkPath, readFile, replaceFile } from "./file_system.ts";
 import { decodeNpy, type NpyOptions, npyParts } from "./npy.ts";
 import { NPY_MAGIC } from "./npy_header.ts";
 import { decodeNpz, type NpzOptions, npzParts } from "./npz.ts";
-import { checkDecodeOptions, type DecodeOptions, runAsync, type TensorRecord } from "./records.ts";
+import { checkDecodeOptions, type DecodeOptions, type TensorRecord } from "./records.ts";
 import { decodeSafetensors, type SafetensorsOptions, safetensorsParts } from "./safetensors.ts";
 import { isSafetensors } from "./safetensors_header.ts";
 import { isZip } from "./zip_reader.ts";
@@ -22,7 +24,7 @@ interface Format {
   readonly name: string;
   recognize(file: Uint8Array): boolean;
   decode(file: Uint8Array, options: DecodeOptions): Tensor | TensorRecord | Promise<TensorRecord>;
-  encode(op: string, value: unknown, options: unknown): Promise<Parts>;
+  encode(value: unknown, options: unknown): Promise<Parts>;
 }
 
 const FORMATS: readonly Format[] = [
@@ -44,40 +46,40 @@ function formatOfPath(path: string): Format | undefined {
  * await (await load("ids.npy")).toArray(); // [1n, 2n]
  * ```
  */
-export function load(path: `${string}.npy`, options?: DecodeOptions): Promise<Tensor>;
-/**
- * Reads the tensors in an .npz or .safetensors file, by name. It needs Deno or Node.
- *
- * ```ts
- * await save("pair.npz", { x: zeros(2), y: ones(3) });
- * (await load("pair.npz")).y.shape; // [3]
- * ```
- */
-export function load(
-  path: `${string}.${"npz" | "safetensors"}`,
-  options?: DecodeOptions,
-): Promise<TensorRecord>;
-/**
- * Reads a file in the format that its first bytes show: a tensor from .npy, else tensors by name.
- *
- * ```ts
- * const path: string = "ids.npy";
- * await save(path, tensor([1n, 2n]));
- * await load(path) instanceof Tensor; // true
- * ```
- */
-export function load(path: string | URL, options?: DecodeOptions): Promise<Tensor | TensorRecord>;
-export function load(path: string | URL, options?: DecodeOptions): Promise<Tensor | TensorRecord> {
-  const op = "load";
-  return runAsync(op, async () => {
-    const source = checkPath(op, path), device = checkDecodeOptions(op, options);
-    const file = await readFile(op, source);
-    // Where the bytes show no format, the extension's decoder says best what is wrong.
-    const format = FORMATS.find(({ recognize }) => recognize(file)) ?? formatOfPath(source);
-    if (!format) throw rangeError(op, `${JSON.stringify(source)} is not an ${CHOICES} file`);
+export const load: {
+  (path: `${string}.npy`, options?: DecodeOptions): Promise<Tensor>;
+  /**
+   * Reads the tensors in an .npz or .safetensors file, by name. It needs Deno or Node.
+   *
+   * ```ts
+   * await save("pair.npz", { x: zeros(2), y: ones(3) });
+   * (await load("pair.npz")).y.shape; // [3]
+   * ```
+   */
+  (
+    path: `${string}.${"npz" | "safetensors"}`,
+    options?: DecodeOptions,
+  ): Promise<TensorRecord>;
+  /**
+   * Reads a file in the format that its first bytes show: a tensor from .npy, else tensors by name.
+   *
+   * ```ts
+   * const path: string = "ids.npy";
+   * await save(path, tensor([1n, 2n]));
+   * await load(path) instanceof Tensor; // true
+   * ```
+   */
+  (path: string | URL, options?: DecodeOptions): Promise<Tensor | TensorRecord>;
+} = defineAsyncOp("load", async (path, options) => {
+  const source = checkPath(path), device = checkDecodeOptions(options);
+  const resume = captureContext(), file = await readFile(source);
+  // Where the bytes show no format, the extension's decoder says best what is wrong.
+  const format = FORMATS.find(({ recognize }) => recognize(file)) ?? formatOfPath(source);
+  return resume(() => {
+    if (!format) throw rangeError(`${JSON.stringify(source)} is not an ${CHOICES} file`);
     return format.decode(file, { device });
   });
-}
+});
 
 /**
  * Writes a tensor to an .npy file, or tensors by name to an .npz or .safetensors file. It replaces a file
@@ -88,34 +90,31 @@ export function load(path: string | URL, options?: DecodeOptions): Promise<Tenso
  * Object.keys(await load("model.safetensors")); // ["bias"]
  * ```
  */
-export function save(
+export const save: (
   path: string | URL,
   value: Tensor | Readonly<TensorRecord>,
   options?: SaveOptions,
-): Promise<void> {
-  const op = "save";
-  return runAsync(op, async () => {
-    const target = checkPath(op, path);
-    const { format: asked, ...rest } = checkOptions(op, options, [
-      "format",
-      "version",
-      "compress",
-      "metadata",
-    ]);
-    const format = asked === undefined ? formatOfPath(target) : FORMATS.find(({ name }) => name === asked);
-    if (!format) {
-      const given = asked === undefined
-        ? `the extension of ${JSON.stringify(target)}`
-        : `format ${show(asked)}`;
-      throw rangeError(op, `${given} is not ${CHOICES}`);
-    }
-    if (isTensor(value) !== (format.name === "npy")) {
-      const holds = format.name === "npy" ? "one tensor" : "tensors by name, such as { x }";
-      throw typeError(
-        op,
-        `.${format.name} files hold ${holds}, not ${isTensor(value) ? "one tensor" : show(value)}`,
-      );
-    }
-    await replaceFile(op, target, await format.encode(op, value, rest));
-  });
-}
+) => Promise<void> = defineAsyncOp("save", async (path, value, options) => {
+  const target = checkPath(path);
+  const { format: asked, ...rest } = checkOptions(options, [
+    "format",
+    "version",
+    "compress",
+    "metadata",
+  ]);
+  const format = asked === undefined ? formatOfPath(target) : FORMATS.find(({ name }) => name === asked);
+  if (!format) {
+    const given = asked === undefined
+      ? `the extension of ${JSON.stringify(target)}`
+      : `format ${show(asked)}`;
+    throw rangeError(`${given} is not ${CHOICES}`);
+  }
+  if (isTensor(value) !== (format.name === "npy")) {
+    const holds = format.name === "npy" ? "one tensor" : "tensors by name, such as { x }";
+    throw typeError(
+      `.${format.name} files hold ${holds}, not ${isTensor(value) ? "one tensor" : show(value)}`,
+    );
+  }
+  const resume = captureContext(), parts = await format.encode(value, rest);
+  await resume(() => replaceFile(target, parts));
+});

@@ -1,13 +1,14 @@
 import { DTYPES } from "../dispatch/dtype.ts";
-import { blame, rangeError } from "../dispatch/errors.ts";
+import { rangeError } from "../dispatch/errors.ts";
 import { checkInteger, checkOptions } from "../ops/core/arguments.ts";
-import { fromBytes } from "../ops/create/from_values.ts";
+import { defineAsyncOp, defineOp } from "../ops/core/define_op.ts";
 import { bytesUnder } from "../ops/core/host_values.ts";
 import { type Tensor, viewOf } from "../ops/core/tensor.ts";
+import { fromBytes } from "../ops/create/from_values.ts";
 import { transpose } from "../ops/shape/views.ts";
 import { joinParts, type Parts } from "./bytes.ts";
 import { decodeNpyHeader, encodeNpyHeader } from "./npy_header.ts";
-import { checkDecodeOptions, type DecodeOptions, runAsync } from "./records.ts";
+import { checkDecodeOptions, type DecodeOptions } from "./records.ts";
 
 /** Options of `encodeNpy`. */
 export interface NpyOptions {
@@ -35,12 +36,12 @@ function swapBytes(bytes: Uint8Array, width: number): Uint8Array {
  * await decodeNpy(bytes).toArray(); // [1, 2]
  * ```
  */
-export function decodeNpy(bytes: ArrayBufferView | ArrayBufferLike, options?: DecodeOptions): Tensor {
-  const op = "decodeNpy", file = bytesUnder(op, bytes);
-  const device = checkDecodeOptions(op, options);
-  const { dtype, bigEndian, fortranOrder, shape, dataOffset, dataLength } = decodeNpyHeader(op, file);
-  const data = file.subarray(dataOffset, dataOffset + dataLength);
-  try {
+export const decodeNpy: (bytes: ArrayBufferView | ArrayBufferLike, options?: DecodeOptions) => Tensor =
+  defineOp("decodeNpy", (bytes, options) => {
+    const file = bytesUnder(bytes);
+    const device = checkDecodeOptions(options);
+    const { dtype, bigEndian, fortranOrder, shape, dataOffset, dataLength } = decodeNpyHeader(file);
+    const data = file.subarray(dataOffset, dataOffset + dataLength);
     const stored = fromBytes(bigEndian ? swapBytes(data, DTYPES[dtype].bytes) : data, {
       dtype,
       shape: fortranOrder ? shape.toReversed() : shape,
@@ -49,16 +50,13 @@ export function decodeNpy(bytes: ArrayBufferView | ArrayBufferLike, options?: De
     if (!fortranOrder) return stored;
     using reversed = stored;
     return transpose(reversed);
-  } catch (error) {
-    throw blame(op, error);
-  }
-}
+  });
 
-export async function npyParts(op: string, t: unknown, options: unknown): Promise<Parts> {
-  const { dtype, shape } = viewOf(op, t), { version: asked = 1 } = checkOptions(op, options, ["version"]);
-  const version = checkInteger(op, "the version", asked);
-  if (version < 1 || version > 3) throw rangeError(op, `version ${version} is not 1, 2 or 3`);
-  return [encodeNpyHeader(op, dtype, shape, version), await (t as Tensor).bytes()];
+export async function npyParts(t: unknown, options: unknown): Promise<Parts> {
+  const { dtype, shape } = viewOf(t), { version: asked = 1 } = checkOptions(options, ["version"]);
+  const version = checkInteger("the version", asked);
+  if (version < 1 || version > 3) throw rangeError(`version ${version} is not 1, 2 or 3`);
+  return [encodeNpyHeader(dtype, shape, version), await (t as Tensor).bytes()];
 }
 
 /**
@@ -68,6 +66,7 @@ export async function npyParts(op: string, t: unknown, options: unknown): Promis
  * decodeNpy(await encodeNpy(zeros([2, 3]))).shape; // [2, 3]
  * ```
  */
-export function encodeNpy(t: Tensor, options?: NpyOptions): Promise<Uint8Array<ArrayBuffer>> {
-  return runAsync("encodeNpy", () => npyParts("encodeNpy", t, options).then(joinParts));
-}
+export const encodeNpy: (t: Tensor, options?: NpyOptions) => Promise<Uint8Array<ArrayBuffer>> = defineAsyncOp(
+  "encodeNpy",
+  (t, options) => npyParts(t, options).then(joinParts),
+);

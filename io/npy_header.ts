@@ -59,72 +59,72 @@ function tupleItems(value: Literal | undefined): Literal[] | undefined {
   return typeof value === "object" && value !== null && "tuple" in value ? value.tuple : undefined;
 }
 
-function parseDescr(op: string, descr: Literal | undefined): Pick<NpyHeader, "dtype" | "bigEndian"> {
+function parseDescr(descr: Literal | undefined): Pick<NpyHeader, "dtype" | "bigEndian"> {
   if (Array.isArray(descr) || tupleItems(descr)) {
-    throw typeError(op, "the file holds structured records, which a tensor cannot hold");
+    throw typeError("the file holds structured records, which a tensor cannot hold");
   }
   const parts = typeof descr === "string" ? DESCR.exec(descr) : null;
   if (parts) {
     const [, order, code = "i8"] = parts, dtype = DTYPE_CODES.get(code), other = OTHER_KINDS[code[0]];
     if (dtype) return { dtype, bigEndian: order === ">" };
-    if (other) throw typeError(op, `the file holds ${other} (${show(descr)}), which a tensor cannot hold`);
+    if (other) throw typeError(`the file holds ${other} (${show(descr)}), which a tensor cannot hold`);
   }
-  throw rangeError(op, `the header's descr, ${show(descr)}, is not the code of a NumPy dtype`);
+  throw rangeError(`the header's descr, ${show(descr)}, is not the code of a NumPy dtype`);
 }
 
-function parseShape(op: string, shape: Literal | undefined): Shape {
+function parseShape(shape: Literal | undefined): Shape {
   const lengths = tupleItems(shape);
   if (!lengths?.every(Number.isInteger)) {
-    throw rangeError(op, "the header's shape is not a tuple of integers");
+    throw rangeError("the header's shape is not a tuple of integers");
   }
-  return checkShape(op, lengths);
+  return checkShape(lengths);
 }
 
 /** Where the header's text starts and ends. */
-function locateText(op: string, file: Uint8Array): [start: number, end: number] {
+function locateText(file: Uint8Array): [start: number, end: number] {
   if (!startsWith(file, NPY_MAGIC)) {
-    throw rangeError(op, "this is not an .npy file: it does not start with \\x93NUMPY");
+    throw rangeError("this is not an .npy file: it does not start with \\x93NUMPY");
   }
   const [major, minor] = file.subarray(6, 8), start = major === 1 ? 10 : 12;
-  const cutShort = () => rangeError(op, `the file ends inside its header, after ${file.length} bytes`);
+  const cutShort = () => rangeError(`the file ends inside its header, after ${file.length} bytes`);
   if (file.length < start) throw cutShort();
   if (major < 1 || major > 3 || minor !== 0) {
-    throw rangeError(op, `format version ${major}.${minor} is not 1.0, 2.0 or 3.0`);
+    throw rangeError(`format version ${major}.${minor} is not 1.0, 2.0 or 3.0`);
   }
   const length = readUint(file, 8, start - 8);
   if (length > MAX_HEADER_BYTES) {
-    throw rangeError(op, `a header of ${length} bytes is past the limit of ${MAX_HEADER_BYTES}`);
+    throw rangeError(`a header of ${length} bytes is past the limit of ${MAX_HEADER_BYTES}`);
   }
   if (file.length < start + length) throw cutShort();
   return [start, start + length];
 }
 
 /** `file` may be just the start of a file of `fileLength` bytes. The data must fit in those. */
-export function decodeNpyHeader(op: string, file: Uint8Array, fileLength = file.length): NpyHeader {
-  const [start, end] = locateText(op, file);
+export function decodeNpyHeader(file: Uint8Array, fileLength = file.length): NpyHeader {
+  const [start, end] = locateText(file);
   // Version 3 is UTF-8 and the others Latin-1, but they differ only in the field names of structured data.
-  const fields = parseLiteral(op, new TextDecoder("latin1").decode(file.slice(start, end)));
+  const fields = parseLiteral(new TextDecoder("latin1").decode(file.slice(start, end)));
   const keys = ["descr", "fortran_order", "shape"];
   if (!(fields instanceof Map) || fields.size !== keys.length || !keys.every((key) => fields.has(key))) {
-    throw rangeError(op, `the header is not a dict of exactly ${keys.join(", ")}`);
+    throw rangeError(`the header is not a dict of exactly ${keys.join(", ")}`);
   }
   const [descr, fortranOrder, lengths] = keys.map((key) => fields.get(key));
   if (typeof fortranOrder !== "boolean") {
-    throw rangeError(op, "the header's fortran_order is not True or False");
+    throw rangeError("the header's fortran_order is not True or False");
   }
-  const { dtype, bigEndian } = parseDescr(op, descr), shape = parseShape(op, lengths);
+  const { dtype, bigEndian } = parseDescr(descr), shape = parseShape(lengths);
   const dataLength = sizeOf(shape) * DTYPES[dtype].bytes;
   if (end + dataLength > fileLength) {
     const need = `${dtype} of shape ${show(shape)} takes ${dataLength} bytes`;
-    throw rangeError(op, `the file is cut short: ${need}, and it has ${fileLength - end}`);
+    throw rangeError(`the file is cut short: ${need}, and it has ${fileLength - end}`);
   }
   return { dtype, bigEndian, fortranOrder, shape, dataOffset: end, dataLength };
 }
 
 /** The header of little-endian, row-major data. */
-export function encodeNpyHeader(op: string, dtype: DType, shape: Shape, version = 1): Bytes {
+export function encodeNpyHeader(dtype: DType, shape: Shape, version = 1): Bytes {
   const code = [...DTYPE_CODES].find(([, known]) => known === dtype)?.[0];
-  if (!code) throw typeError(op, `NumPy has no ${dtype}; use astype("float32"), or a .safetensors file`);
+  if (!code) throw typeError(`NumPy has no ${dtype}; use astype("float32"), or a .safetensors file`);
   const descr = (DTYPES[dtype].bytes === 1 ? "|" : "<") + code;
   const tuple = shape.length === 1 ? `(${shape[0]},)` : `(${shape.join(", ")})`;
   const dict = `{'descr': '${descr}', 'fortran_order': False, 'shape': ${tuple}, }`;

@@ -1,6 +1,8 @@
 // NumPy's .npz: a zip archive of .npy files.
+import { captureContext } from "../dispatch/context.ts";
 import { rangeError, show } from "../dispatch/errors.ts";
 import { checkFlag, checkOptions } from "../ops/core/arguments.ts";
+import { defineAsyncOp } from "../ops/core/define_op.ts";
 import { bytesUnder } from "../ops/core/host_values.ts";
 import { joinParts, type Parts } from "./bytes.ts";
 import { decodeNpy } from "./npy.ts";
@@ -11,7 +13,6 @@ import {
   type DecodeOptions,
   disposeRecord,
   inEntry,
-  runAsync,
   type TensorRecord,
 } from "./records.ts";
 import { listMembers, readMember, type ZipMember } from "./zip_reader.ts";
@@ -23,11 +24,11 @@ export interface NpzOptions {
   readonly compress?: boolean;
 }
 
-function listArrays(op: string, file: Uint8Array): Map<string, ZipMember> {
+function listArrays(file: Uint8Array): Map<string, ZipMember> {
   const arrays = new Map<string, ZipMember>();
-  for (const member of listMembers(op, file)) {
+  for (const member of listMembers(file)) {
     const isFolder = member.name.endsWith("/") && member.size === 0, name = member.name.replace(/\.npy$/, "");
-    if (arrays.has(name)) throw rangeError(op, `the archive holds ${show(name)} twice`);
+    if (arrays.has(name)) throw rangeError(`the archive holds ${show(name)} twice`);
     if (!isFolder) arrays.set(name, member);
   }
   return arrays;
@@ -42,38 +43,31 @@ function listArrays(op: string, file: Uint8Array): Map<string, ZipMember> {
  * await x.toArray(); // [1, 2]
  * ```
  */
-export function decodeNpz(
+export const decodeNpz: (
   bytes: ArrayBufferView | ArrayBufferLike,
   options?: DecodeOptions,
-): Promise<TensorRecord> {
-  const op = "decodeNpz";
-  return runAsync(op, async () => {
-    const file = bytesUnder(op, bytes), device = checkDecodeOptions(op, options);
-    const record: TensorRecord = Object.create(null);
-    for (const [name, member] of listArrays(op, file)) {
-      try {
-        const check = (head: Uint8Array) => decodeNpyHeader(op, head, member.size);
-        record[name] = decodeNpy(await readMember(op, member, { length: MAX_DATA_OFFSET, check }), {
-          device,
-        });
-      } catch (error) {
-        disposeRecord(record);
-        throw inEntry(name, error);
-      }
-    }
-    return record;
-  });
-}
-
-export async function npzParts(op: string, record: unknown, options: unknown): Promise<Parts> {
-  const compress = checkFlag(op, "compress", checkOptions(op, options, ["compress"]).compress);
-  const arrays = checkRecord(op, record).map(([key, t]) => {
-    const name = encodeMemberName(op, `${key}.npy`);
+) => Promise<TensorRecord> = defineAsyncOp("decodeNpz", async (bytes, options) => {
+  const file = bytesUnder(bytes), device = checkDecodeOptions(options);
+  const record: TensorRecord = Object.create(null), resume = captureContext();
+  for (const [name, member] of listArrays(file)) {
     try {
-      return { name, header: encodeNpyHeader(op, t.dtype, t.shape), t };
+      const check = (head: Uint8Array) => decodeNpyHeader(head, member.size);
+      const inMember = resume(() => inEntry(name, captureContext));
+      const contents = await inMember(() => readMember(member, { length: MAX_DATA_OFFSET, check }));
+      record[name] = inMember(() => decodeNpy(contents, { device }));
     } catch (error) {
-      throw inEntry(key, error);
+      disposeRecord(record);
+      throw error;
     }
+  }
+  return record;
+});
+
+export async function npzParts(record: unknown, options: unknown): Promise<Parts> {
+  const compress = checkFlag("compress", checkOptions(options, ["compress"]).compress);
+  const arrays = checkRecord(record).map(([key, t]) => {
+    const name = encodeMemberName(`${key}.npy`);
+    return { name, header: inEntry(key, () => encodeNpyHeader(t.dtype, t.shape)), t };
   });
   const members = arrays.map(async ({ name, header, t }) => ({ name, contents: [header, await t.bytes()] }));
   return writeZip(await Promise.all(members), compress);
@@ -87,9 +81,10 @@ export async function npzParts(op: string, record: unknown, options: unknown): P
  * Object.keys(await decodeNpz(bytes)); // ["x", "y"]
  * ```
  */
-export function encodeNpz(
+export const encodeNpz: (
   tensors: Readonly<TensorRecord>,
   options?: NpzOptions,
-): Promise<Uint8Array<ArrayBuffer>> {
-  return runAsync("encodeNpz", () => npzParts("encodeNpz", tensors, options).then(joinParts));
-}
+) => Promise<Uint8Array<ArrayBuffer>> = defineAsyncOp(
+  "encodeNpz",
+  (tensors, options) => npzParts(tensors, options).then(joinParts),
+);

@@ -1,8 +1,9 @@
 // Shows an image-shaped tensor as a picture.
 import { isFloat } from "../dispatch/dtype.ts";
 import { rangeError, show } from "../dispatch/errors.ts";
-import { checkNoOptions } from "../ops/core/arguments.ts";
+import { checkNoSurplus } from "../ops/core/arguments.ts";
 import { composite } from "../ops/core/composite.ts";
+import { defineOp } from "../ops/core/define_op.ts";
 import { type Tensor, viewOf } from "../ops/core/tensor.ts";
 import { crc32 } from "./crc32.ts";
 
@@ -73,21 +74,19 @@ function base64(bytes: Uint8Array): string {
  * new TextDecoder().decode(png.subarray(1, 4)); // "PNG"
  * ```
  */
-export async function picture(t: Tensor): Promise<Picture> {
-  const { shape, dtype } = viewOf("picture", t), [height, width, channels = 1] = shape;
-  checkNoOptions("picture", arguments[1]);
+export const picture: (t: Tensor) => Promise<Picture> = defineOp("picture", async (t, extra?: unknown) => {
+  const { shape, dtype } = viewOf(t), [height, width, channels = 1] = shape;
+  // Checked here, so that it rejects.
+  checkNoSurplus(extra);
   if (shape.length < 2 || shape.length > 3 || channels > 4 || t.size === 0) {
-    throw rangeError(
-      "picture",
-      `shape ${show(shape)} is not [height, width] or [height, width, 1 to 4 channels]`,
-    );
+    throw rangeError(`shape ${show(shape)} is not [height, width] or [height, width, 1 to 4 channels]`);
   }
   const scale = isFloat(dtype) || dtype === "bool" ? 255 : 1;
-  using levels = composite("picture", () => t.astype("float32").mul(scale).round().astype("uint8"));
+  using levels = composite(() => t.astype("float32").mul(scale).round().astype("uint8"));
   const png = await encodePng(await levels.bytes(), height, width, channels);
   const display = (): Record<string, string> => ({
     "image/png": base64(png),
     "text/plain": `Picture ${width} × ${height}`,
   });
   return Object.defineProperty({ png }, Symbol.for("Jupyter.display"), { value: display });
-}
+});

@@ -18,13 +18,13 @@ const STRING = /[ub]?(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")/y;
 const INTEGER = /[+-]?\d+L?/y;
 const WORD = /True|False|None/y;
 
-/** The value of the text of a header. Anything but one literal is a `RangeError` of `op`. */
-export function parseLiteral(op: string, text: string): Literal {
+/** The value of the text of a header. Anything but one literal is a `RangeError` . */
+export function parseLiteral(text: string): Literal {
   let at = 0;
 
   function fail(expected: string): never {
     const found = at < text.length ? show(text.slice(at, at + 20)) : "its end";
-    throw rangeError(op, `the header is malformed: expected ${expected} at ${found}`);
+    throw rangeError(`the header is malformed: expected ${expected} at ${found}`);
   }
 
   function match(pattern: RegExp): string | undefined {

@@ -1,8 +1,9 @@
 import { DTYPES } from "../dispatch/dtype.ts";
-import { blame, rangeError, typeError } from "../dispatch/errors.ts";
-import { checkNoOptions, checkOptions } from "../ops/core/arguments.ts";
-import { fromBytes } from "../ops/create/from_values.ts";
+import { rangeError, typeError } from "../dispatch/errors.ts";
+import { checkOptions } from "../ops/core/arguments.ts";
+import { defineAsyncOp, defineOp } from "../ops/core/define_op.ts";
 import { bytesUnder } from "../ops/core/host_values.ts";
+import { fromBytes } from "../ops/create/from_values.ts";
 import { joinParts, type Parts } from "./bytes.ts";
 import {
   checkDecodeOptions,
@@ -11,7 +12,6 @@ import {
   type DecodeOptions,
   disposeRecord,
   inEntry,
-  runAsync,
   type TensorRecord,
 } from "./records.ts";
 import { decodeHeader, encodeHeader, isMetadata, METADATA_KEY, parseEntries } from "./safetensors_header.ts";
@@ -31,23 +31,23 @@ export interface SafetensorsOptions {
  * await x.toArray(); // [1, 2]
  * ```
  */
-export function decodeSafetensors(
+export const decodeSafetensors: (
   bytes: ArrayBufferView | ArrayBufferLike,
   options?: DecodeOptions,
-): TensorRecord {
-  const op = "decodeSafetensors", file = bytesUnder(op, bytes), device = checkDecodeOptions(op, options);
-  const header = decodeHeader(op, file), data = file.subarray(header.dataOffset);
+) => TensorRecord = defineOp("decodeSafetensors", (bytes, options) => {
+  const file = bytesUnder(bytes), device = checkDecodeOptions(options);
+  const header = decodeHeader(file), data = file.subarray(header.dataOffset);
   const record: TensorRecord = Object.create(null);
-  for (const { name, dtype, shape, start, end } of parseEntries(op, header, data.length)) {
+  for (const { name, dtype, shape, start, end } of parseEntries(header, data.length)) {
     try {
-      record[name] = fromBytes(data.subarray(start, end), { dtype, shape, device });
+      record[name] = inEntry(name, () => fromBytes(data.subarray(start, end), { dtype, shape, device }));
     } catch (error) {
       disposeRecord(record);
-      throw inEntry(name, blame(op, error));
+      throw error;
     }
   }
   return record;
-}
+});
 
 /**
  * The metadata of a .safetensors file, empty if it has none. `bytes` may stop after the header.
@@ -57,20 +57,19 @@ export function decodeSafetensors(
  * decodeSafetensorsMetadata(bytes).epoch; // "3"
  * ```
  */
-export function decodeSafetensorsMetadata(bytes: ArrayBufferView | ArrayBufferLike): Record<string, string> {
-  const op = "decodeSafetensorsMetadata";
-  checkNoOptions(op, arguments[1]);
-  return decodeHeader(op, bytesUnder(op, bytes)).metadata;
-}
+export const decodeSafetensorsMetadata: (bytes: ArrayBufferView | ArrayBufferLike) => Record<string, string> =
+  defineOp("decodeSafetensorsMetadata", (bytes) => decodeHeader(bytesUnder(bytes)).metadata, {
+    surplus: "refused",
+  });
 
-export async function safetensorsParts(op: string, record: unknown, options: unknown): Promise<Parts> {
-  const { metadata } = checkOptions(op, options, ["metadata"]);
+export async function safetensorsParts(record: unknown, options: unknown): Promise<Parts> {
+  const { metadata } = checkOptions(options, ["metadata"]);
   if (metadata !== undefined && !isMetadata(metadata)) {
-    throw typeError(op, "the metadata must be a plain object of strings");
+    throw typeError("the metadata must be a plain object of strings");
   }
-  for (const text of Object.entries(metadata ?? {}).flat()) checkText(op, text);
-  const entries = checkRecord(op, record).map(([name, t]) => {
-    if (name === METADATA_KEY) throw rangeError(op, `the format keeps the name ${name} for its metadata`);
+  for (const text of Object.entries(metadata ?? {}).flat()) checkText(text);
+  const entries = checkRecord(record).map(([name, t]) => {
+    if (name === METADATA_KEY) throw rangeError(`the format keeps the name ${name} for its metadata`);
     return { name, t, dtype: t.dtype, shape: t.shape, width: DTYPES[t.dtype].bytes, start: 0, end: 0 };
   });
   // With the widest elements first, every tensor is aligned for a reader that maps the file.
@@ -80,7 +79,7 @@ export async function safetensorsParts(op: string, record: unknown, options: unk
     entry.start = at;
     entry.end = at += entry.t.size * entry.width;
   }
-  return [...encodeHeader(op, entries, metadata), ...await Promise.all(stored.map(({ t }) => t.bytes()))];
+  return [...encodeHeader(entries, metadata), ...await Promise.all(stored.map(({ t }) => t.bytes()))];
 }
 
 /**
@@ -91,10 +90,10 @@ export async function safetensorsParts(op: string, record: unknown, options: unk
  * Object.keys(decodeSafetensors(bytes)); // ["x", "y"]
  * ```
  */
-export function encodeSafetensors(
+export const encodeSafetensors: (
   tensors: Readonly<TensorRecord>,
   options?: SafetensorsOptions,
-): Promise<Uint8Array<ArrayBuffer>> {
-  const op = "encodeSafetensors";
-  return runAsync(op, () => safetensorsParts(op, tensors, options).then(joinParts));
-}
+) => Promise<Uint8Array<ArrayBuffer>> = defineAsyncOp(
+  "encodeSafetensors",
+  (tensors, options) => safetensorsParts(tensors, options).then(joinParts),
+);

@@ -58,33 +58,33 @@ export function isMetadata(value: unknown): value is Metadata {
   return isPlainObject(value) && Object.values(value).every((text) => typeof text === "string");
 }
 
-function checkHeaderLength(op: string, length: number): void {
+function checkHeaderLength(length: number): void {
   if (length > MAX_HEADER_BYTES) {
-    throw rangeError(op, `a header of ${length} bytes is past the limit of ${MAX_HEADER_BYTES}`);
+    throw rangeError(`a header of ${length} bytes is past the limit of ${MAX_HEADER_BYTES}`);
   }
 }
 
-function parseJson(op: string, text: string): Record<string, unknown> {
+function parseJson(text: string): Record<string, unknown> {
   try {
     return JSON.parse(text);
   } catch {
-    throw rangeError(op, "the header is not valid JSON");
+    throw rangeError("the header is not valid JSON");
   }
 }
 
-export function decodeHeader(op: string, file: Uint8Array): Header {
-  const cutShort = () => rangeError(op, `the file ends inside its header, after ${file.length} bytes`);
+export function decodeHeader(file: Uint8Array): Header {
+  const cutShort = () => rangeError(`the file ends inside its header, after ${file.length} bytes`);
   if (file.length <= 8) throw cutShort();
   if (!isSafetensors(file)) {
-    throw rangeError(op, 'this is not a .safetensors file: it does not start with a length and "{"');
+    throw rangeError('this is not a .safetensors file: it does not start with a length and "{"');
   }
   const length = readUint(file, 0, 8), dataOffset = 8 + length;
-  checkHeaderLength(op, length);
+  checkHeaderLength(length);
   if (dataOffset > file.length) throw cutShort();
-  const fields = parseJson(op, decodeUtf8(op, "the header", file.subarray(8, dataOffset)));
+  const fields = parseJson(decodeUtf8("the header", file.subarray(8, dataOffset)));
   const metadata = fields[METADATA_KEY] ?? {};
   delete fields[METADATA_KEY];
-  if (!isMetadata(metadata)) throw rangeError(op, "the header's metadata is not an object of strings");
+  if (!isMetadata(metadata)) throw rangeError("the header's metadata is not an object of strings");
   return { fields, metadata: Object.setPrototypeOf(metadata, null), dataOffset };
 }
 
@@ -92,40 +92,33 @@ function isCounts(value: unknown): value is number[] {
   return Array.isArray(value) && value.every((count) => Number.isInteger(count) && count >= 0);
 }
 
-function parseEntry(op: string, name: string, field: unknown): Entry {
-  if (!isPlainObject(field)) throw rangeError(op, `the header has ${show(field)} in place of an object`);
+function parseEntry(name: string, field: unknown): Entry {
+  if (!isPlainObject(field)) throw rangeError(`the header has ${show(field)} in place of an object`);
   const { dtype: tag, shape: lengths, data_offsets: offsets } = field, dtype = DTYPE_OF_TAG.get(tag);
   if (typeof tag === "string" && OTHER_TAGS.test(tag)) {
-    throw typeError(op, `the file holds ${show(tag)} values, which a tensor cannot hold`);
+    throw typeError(`the file holds ${show(tag)} values, which a tensor cannot hold`);
   }
-  if (!dtype) throw rangeError(op, `${show(tag)} is not a safetensors dtype`);
-  if (!isCounts(lengths)) throw rangeError(op, `the shape, ${show(lengths)}, is not a list of lengths`);
+  if (!dtype) throw rangeError(`${show(tag)} is not a safetensors dtype`);
+  if (!isCounts(lengths)) throw rangeError(`the shape, ${show(lengths)}, is not a list of lengths`);
   if (!isCounts(offsets) || offsets.length !== 2) {
-    throw rangeError(op, `data_offsets, ${show(offsets)}, is not a start and an end`);
+    throw rangeError(`data_offsets, ${show(offsets)}, is not a start and an end`);
   }
-  const shape = checkShape(op, lengths), [start, end] = offsets, needed = sizeOf(shape) * DTYPES[dtype].bytes;
+  const shape = checkShape(lengths), [start, end] = offsets, needed = sizeOf(shape) * DTYPES[dtype].bytes;
   if (end - start !== needed) {
-    throw rangeError(op, `${dtype} of shape ${show(shape)} takes ${needed} bytes, not ${end - start}`);
+    throw rangeError(`${dtype} of shape ${show(shape)} takes ${needed} bytes, not ${end - start}`);
   }
   return { name, dtype, shape, start, end };
 }
 
 /** The tensors of a header. The format requires that they cover the data exactly, with no gap or overlap. */
-export function parseEntries(op: string, { fields }: Header, dataLength: number): Entry[] {
+export function parseEntries({ fields }: Header, dataLength: number): Entry[] {
   const names = Object.keys(fields);
-  checkEntryCount(op, names.length);
-  const entries = names.map((name) => {
-    try {
-      return parseEntry(op, name, fields[name]);
-    } catch (error) {
-      throw inEntry(name, error);
-    }
-  });
+  checkEntryCount(names.length);
+  const entries = names.map((name) => inEntry(name, () => parseEntry(name, fields[name])));
   let covered = 0;
   for (const { name, start, end } of entries.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
     if (start !== covered) {
       throw rangeError(
-        op,
         `the data of ${show(name)} ${start < covered ? "overlaps another's" : "follows a gap"}`,
       );
     }
@@ -133,13 +126,13 @@ export function parseEntries(op: string, { fields }: Header, dataLength: number)
   }
   if (covered !== dataLength) {
     const fault = covered > dataLength ? "is cut short" : "is too long";
-    throw rangeError(op, `the file ${fault}: its tensors take ${covered} bytes, and it has ${dataLength}`);
+    throw rangeError(`the file ${fault}: its tensors take ${covered} bytes, and it has ${dataLength}`);
   }
   return entries;
 }
 
 /** Spaces pad the header, so that the data starts at a multiple of 8. */
-export function encodeHeader(op: string, entries: readonly Entry[], metadata: Metadata | undefined): Parts {
+export function encodeHeader(entries: readonly Entry[], metadata: Metadata | undefined): Parts {
   const fields = entries.map((
     { name, dtype, shape, start, end },
   ) => [name, { dtype: TAGS[dtype], shape, data_offsets: [start, end] }]);
@@ -148,6 +141,6 @@ export function encodeHeader(op: string, entries: readonly Entry[], metadata: Me
   );
   const padding = new TextEncoder().encode(" ".repeat(-text.length & 7)),
     length = text.length + padding.length;
-  checkHeaderLength(op, length);
+  checkHeaderLength(length);
   return [packUints([8, length]), text, padding];
 }

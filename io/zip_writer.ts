@@ -12,12 +12,12 @@ const TIME_AND_DATE = 0x0021_0000;
 /** Some readers take the 32-bit fields as signed. */
 const ZIP64_FROM = 2 ** 31;
 
-export function encodeMemberName(op: string, name: string): Bytes {
+export function encodeMemberName(name: string): Bytes {
   const bytes = new TextEncoder().encode(name);
   if (bytes.length > zip.FULL_16) {
-    throw rangeError(op, `the name ${show(name)} is past the limit of ${zip.FULL_16} bytes`);
+    throw rangeError(`the name ${show(name)} is past the limit of ${zip.FULL_16} bytes`);
   }
-  if (bytes.includes(0)) throw rangeError(op, `a zip file cannot hold the NUL in the name ${show(name)}`);
+  if (bytes.includes(0)) throw rangeError(`a zip file cannot hold the NUL in the name ${show(name)}`);
   return bytes;
 }
 

@@ -1,55 +1,109 @@
-// Makes each op whose first operand is a tensor a method of the same name.
-import type { DType } from "../dispatch/dtype.ts";
-import { type AxisMethods, axisMethods } from "./shape/axes.ts";
-import * as cast from "./elementwise/cast.ts";
-import * as compaction from "./index/masks.ts";
-import { positive, type PositiveMethod } from "./conforming.ts";
-import { type CreationMethods, creationMethods } from "./create/filled.ts";
-import * as cumulative from "./reduce/cumulative.ts";
-import type { BinaryResult, Checked, Result, Rule, Second, Within } from "./types/dtype_checks.ts";
+// Makes each op whose first operand is a tensor a method of the same name. These modules export no other value.
+import { named } from "./core/define_op.ts";
+import { Tensor } from "./core/tensor.ts";
+import * as read from "./core/read.ts";
+import * as like from "./create/like.ts";
+import * as triangles from "./create/triangles.ts";
 import * as aliases from "./elementwise/aliases.ts";
+import * as cast from "./elementwise/cast.ts";
 import * as closeness from "./elementwise/closeness.ts";
-import { type Binary, named, type Unary } from "./elementwise/define.ts";
-import * as derived from "./elementwise/derived.ts";
+import * as divmod from "./elementwise/divmod.ts";
 import * as logical from "./elementwise/logical.ts";
+import * as positive from "./elementwise/positive.ts";
 import * as primitives from "./elementwise/primitives.ts";
-import type { SelectMethods } from "./elementwise/select.ts";
 import * as shorthands from "./elementwise/shorthands.ts";
-import { type TriangleMethods, triangleMethods } from "./create/grids.ts";
-import { type IndexingMethods, indexingMethods } from "./index/take.ts";
-import { type SplitMethods, splitMethods } from "./shape/joining.ts";
+import * as masks from "./index/masks.ts";
+import * as repeating from "./index/repeating.ts";
+import * as sumByIndex from "./index/sum_by_index.ts";
+import * as take from "./index/take.ts";
+import * as withSlice from "./index/with.ts";
 import * as norm from "./linalg/norm.ts";
 import * as products from "./linalg/products.ts";
 import * as quantiles from "./order/quantiles.ts";
-import * as read from "./core/read.ts";
-import * as reductions from "./reduce/reductions.ts";
-import type { TensorLike } from "./types/result_types.ts";
 import * as searching from "./order/searching.ts";
 import * as sorting from "./order/sorting.ts";
-import * as repeating from "./index/repeating.ts";
-import * as shifting from "./shifting.ts";
-import * as statistics from "./reduce/statistics.ts";
-import * as tally from "./index/sum_by_index.ts";
-import { Tensor } from "./core/tensor.ts";
 import * as unique from "./order/unique.ts";
+import * as cumulative from "./reduce/cumulative.ts";
+import * as diff from "./reduce/diff.ts";
+import * as reductions from "./reduce/reductions.ts";
+import * as statistics from "./reduce/statistics.ts";
+import * as axes from "./shape/axes.ts";
+import * as pad from "./shape/pad.ts";
+import * as roll from "./shape/roll.ts";
+import * as splitting from "./shape/splitting.ts";
 import * as views from "./shape/views.ts";
+import type { METHOD } from "./types/signatures.ts";
 
-type UnaryMethod<R extends Rule> = <D extends DType, X extends DType = DType>(
-  this: Tensor<D> & Checked<R, X>,
-) => Tensor<Result<R, D, X>>;
+type Ops =
+  & typeof read
+  & typeof like
+  & typeof triangles
+  & typeof aliases
+  & typeof cast
+  & typeof closeness
+  & typeof divmod
+  & typeof logical
+  & typeof positive
+  & typeof primitives
+  & typeof shorthands
+  & typeof masks
+  & typeof repeating
+  & typeof sumByIndex
+  & typeof take
+  & typeof withSlice
+  & typeof norm
+  & typeof products
+  & typeof quantiles
+  & typeof searching
+  & typeof sorting
+  & typeof unique
+  & typeof cumulative
+  & typeof diff
+  & typeof reductions
+  & typeof statistics
+  & typeof axes
+  & typeof pad
+  & typeof roll
+  & typeof splitting
+  & typeof views;
 
-type BinaryMethod<R extends Rule> = <
-  A extends Tensor,
-  B extends TensorLike,
-  X extends DType = DType,
-  Y extends DType = never,
->(this: A & Within<X>, other: Second<R, A, B, X, Y>) => Tensor<BinaryResult<R, A, B, X, Y>>;
+const OPS: Ops = {
+  ...read,
+  ...like,
+  ...triangles,
+  ...aliases,
+  ...cast,
+  ...closeness,
+  ...divmod,
+  ...logical,
+  ...positive,
+  ...primitives,
+  ...shorthands,
+  ...masks,
+  ...repeating,
+  ...sumByIndex,
+  ...take,
+  ...withSlice,
+  ...norm,
+  ...products,
+  ...quantiles,
+  ...searching,
+  ...sorting,
+  ...unique,
+  ...cumulative,
+  ...diff,
+  ...reductions,
+  ...statistics,
+  ...axes,
+  ...pad,
+  ...roll,
+  ...splitting,
+  ...views,
+};
 
-/** The method forms of a module's `Unary` and `Binary` ops. */
-type ElementwiseMethods<Ops> = {
-  [Name in keyof Ops]: "binaryRule" extends keyof Ops[Name]
-    ? Ops[Name] extends Binary<infer R> ? BinaryMethod<R> : never
-    : Ops[Name] extends Unary<infer R> ? UnaryMethod<R>
+/** Mapping over the keys as they are keeps each op's JSDoc on its method. */
+type MethodsOf<Module> = {
+  -readonly [Name in keyof Module]: Module[Name] extends { readonly [METHOD]?: infer Method } ? Method
     : never;
 };
 
@@ -57,70 +111,12 @@ type ElementwiseMethods<Ops> = {
  * Every method that a tensor gets from an op.
  * @internal
  */
-export interface TensorMethods
-  extends
-    ElementwiseMethods<Omit<typeof primitives, keyof SelectMethods>>,
-    SelectMethods,
-    ElementwiseMethods<typeof aliases & typeof logical & typeof shorthands>,
-    AxisMethods,
-    CreationMethods,
-    IndexingMethods,
-    PositiveMethod,
-    SplitMethods,
-    TriangleMethods,
-    repeating.RepeatMethods,
-    shifting.ShiftMethods,
-    cast.CastMethods,
-    closeness.ClosenessMethods,
-    compaction.CompactionMethods,
-    cumulative.CumulativeMethods,
-    derived.DerivedMethods,
-    norm.NormMethods,
-    products.ProductMethods,
-    read.ReadMethods,
-    reductions.ReductionMethods,
-    quantiles.QuantileMethods,
-    searching.SearchingMethods,
-    unique.UniqueMethods,
-    sorting.SortingMethods,
-    statistics.StatisticMethods,
-    tally.TallyMethods,
-    views.ViewMethods {}
+export interface TensorMethods extends MethodsOf<Ops> {}
 
-const ops: Record<keyof TensorMethods, unknown> = {
-  ...axisMethods,
-  ...creationMethods,
-  ...indexingMethods,
-  ...splitMethods,
-  ...triangleMethods,
-  ...repeating,
-  ...shifting,
-  positive,
-  ...primitives,
-  ...aliases,
-  ...cast,
-  ...closeness,
-  ...compaction,
-  ...cumulative,
-  ...derived,
-  ...logical,
-  ...shorthands,
-  ...norm,
-  ...products,
-  ...read,
-  ...reductions,
-  ...quantiles,
-  ...searching,
-  ...sorting,
-  ...unique,
-  ...statistics,
-  ...tally,
-  ...views,
-};
-
-for (const [name, op] of Object.entries(ops as Record<string, (...args: unknown[]) => unknown>)) {
+// A value without a method's type fails the type check here.
+for (const [name, op] of Object.entries<{ readonly [METHOD]?: unknown }>({ ...OPS })) {
   const value = named(name, function (this: Tensor, ...args: unknown[]) {
-    return op(this, ...args);
+    return (op as (...args: unknown[]) => unknown)(this, ...args);
   });
   Object.defineProperty(Tensor.prototype, name, { value, writable: true, configurable: true });
 }

@@ -50,7 +50,7 @@ async function checkLargeTensors(): Promise<void> {
     console.error("--large needs a hardware GPU, and there is none");
     Deno.exit(1);
   }
-  const { maxBytes = Infinity } = backendFor("scaling", undefined);
+  const { maxBytes = Infinity } = backendFor(undefined);
   for (const dtype of ["uint8", "float32", "int64"] as const) {
     const sizeOf = (bytes: number): number =>
       Math.min(Math.floor(Math.min(bytes, maxBytes) / DTYPES[dtype].bytes), MAX_ELEMENTS);

@@ -1,10 +1,10 @@
+import { runAs, runOp, runUnnamed, withArithmetic } from "../dispatch/context.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
-import { withArithmetic } from "../dispatch/graph/arithmetic.ts";
 import { refuseWhileRecording } from "../dispatch/graph/recording.ts";
 import type { KernelReport } from "../dispatch/graph/run.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
-import { runFused } from "../ops/core/composite.ts";
-import { named } from "../ops/elementwise/define.ts";
+import { composite } from "../ops/core/composite.ts";
+import { defineOp, named } from "../ops/core/define_op.ts";
 import { scope } from "../ops/core/lifetimes.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 
@@ -33,18 +33,21 @@ export type Fused<Args extends unknown[], Result> = ((...args: Args) => Result) 
   explain(...args: Args): Plan;
 };
 
-function isChosen(name: string, value: unknown, usual: string, other: string): boolean {
-  if (value === undefined || value === usual || value === other) return value === other;
+/** One of two words, of which the first is the default. */
+function checkChoice<Word extends string>(name: string, value: unknown, [usual, other]: [Word, Word]): Word {
+  if (value === undefined || value === usual) return usual;
+  if (value === other) return other;
   const error = typeof value === "string" ? rangeError : typeError;
-  throw error("fuse", `${name} must be "${usual}" or "${other}", not ${show(value)}`);
+  throw error(`${name} must be "${usual}" or "${other}", not ${show(value)}`);
 }
 
 function refusePromise<R>(result: R): R {
   if (!(result instanceof Promise)) return result;
   result.catch(() => {});
-  throw typeError(
+  throw runAs(
     "fuse",
-    "the function must not be async: it only describes work, so it has no values to wait for",
+    () =>
+      typeError("the function must not be async: it only describes work, so it has no values to wait for"),
   );
 }
 
@@ -55,6 +58,34 @@ function showPlan(kernels: readonly KernelReport[]): string {
   );
   return [[`${kernels.length} kernel${kernels.length === 1 ? "" : "s"}`, ...titles].join("\n"), ...listings]
     .join("\n\n");
+}
+
+function createFused<Args extends unknown[], Result>(
+  fn: (...args: Args) => Result,
+  options?: FuseOptions,
+): Fused<Args, Result> {
+  if (typeof fn !== "function") throw typeError(`expected a function, not ${show(fn)}`);
+  const { half, math } = checkOptions(options, ["half", "math"]);
+  const wideHalves = checkChoice("half", half, ["round", "wide"]) === "wide";
+  const fast = checkChoice("math", math, ["exact", "fast"]) === "fast";
+  const call = (self: unknown, args: Args, report?: KernelReport[]): Result => {
+    const body = (): Result => refusePromise(fn.apply(self, args));
+    return runUnnamed(() =>
+      composite(fast ? () => withArithmetic("fast", body) : body, { wideHalves, report })
+    );
+  };
+
+  function explain(...args: Args): Plan {
+    runOp("explain", refuseWhileRecording);
+    const kernels: KernelReport[] = [];
+    scope(() => void call(undefined, args, kernels));
+    return { kernels, toString: () => showPlan(kernels) };
+  }
+
+  const fused = named(fn.name, function (this: unknown, ...args: Args) {
+    return call(this, args);
+  });
+  return Object.assign(Object.defineProperty(fused, "length", { value: fn.length }), { explain });
 }
 
 /**
@@ -68,27 +99,7 @@ function showPlan(kernels: readonly KernelReport[]): string {
  * await distance(tensor([4, 6]), tensor([1, 2])).item(); // 5
  * ```
  */
-export function fuse<Args extends unknown[] = Tensor[], Result = unknown>(
+export const fuse: <Args extends unknown[] = Tensor[], Result = unknown>(
   fn: (...args: Args) => Result,
   options?: FuseOptions,
-): Fused<Args, Result> {
-  if (typeof fn !== "function") throw typeError("fuse", `expected a function, not ${show(fn)}`);
-  const { half, math } = checkOptions("fuse", options, ["half", "math"]);
-  const wideHalves = isChosen("half", half, "round", "wide"), fast = isChosen("math", math, "exact", "fast");
-  const call = (self: unknown, args: Args, report?: KernelReport[]): Result => {
-    const body = (): Result => refusePromise(fn.apply(self, args));
-    return runFused(fast ? () => withArithmetic("fast", body) : body, { wideHalves, report });
-  };
-
-  function explain(...args: Args): Plan {
-    refuseWhileRecording("explain");
-    const kernels: KernelReport[] = [];
-    scope(() => void call(undefined, args, kernels));
-    return { kernels, toString: () => showPlan(kernels) };
-  }
-
-  const fused = named<(...args: Args) => Result>(fn.name, function (this: unknown, ...args: Args) {
-    return call(this, args);
-  });
-  return Object.assign(Object.defineProperty(fused, "length", { value: fn.length }), { explain });
-}
+) => Fused<Args, Result> = defineOp<typeof fuse>("fuse", createFused);

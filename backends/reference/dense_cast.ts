@@ -15,7 +15,7 @@ export function withDense<R>(
   use: (dense: View<ArrayBuffer>) => R,
 ): R {
   if (view.dtype === dtype && view.offset === 0 && isRowMajor(view)) return use(view);
-  const copy = allocateView("astype", view.storage.backend, dtype, view.shape);
+  const copy = allocateView(view.storage.backend, dtype, view.shape);
   try {
     castInto(view, copy);
     return use(copy);

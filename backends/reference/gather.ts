@@ -13,14 +13,14 @@ import { type Units, unitsOf } from "./units.ts";
 const LONG_ROW = 48;
 
 /** Checks the indices, and gives each one's distance along the source's axis, in row-major order. */
-function distancesOf(op: string, indices: View<ArrayBuffer>, length: number, stride: number): Int32Array {
+function distancesOf(indices: View<ArrayBuffer>, length: number, stride: number): Int32Array {
   const elements = elementsOf(indices), distances = new Int32Array(sizeOf(indices.shape));
   const { shape, walks } = planIteration([rowMajor(indices.shape), indices]);
   const count = shape.at(-1)!, step = walks[1].strides.at(-1)!;
   eachPosition({ shape, walks }, shape.length - 1, ([to, from]) => {
     for (let i = 0; i < count; i++) {
       const element = elements[from + i * step], index = Number(element);
-      if (index < -length || index >= length) throw indexError(op, length, element);
+      if (index < -length || index >= length) throw indexError(length, element);
       distances[to + i] = (index < 0 ? index + length : index) * stride;
     }
   });
@@ -33,10 +33,10 @@ function copyRow(output: Units, to: number, source: Units, from: number, count: 
 }
 
 export const gather: CpuKernel<GatherAttributes> = (
-  { inputs, outputs: [result], attributes: { op, axis } },
+  { inputs, outputs: [result], attributes: { axis } },
 ) => {
   const [view, indices] = inputs as View<ArrayBuffer>[];
-  const distances = distancesOf(op, indices, view.shape[axis], view.strides[axis]);
+  const distances = distancesOf(indices, view.shape[axis], view.strides[axis]);
   const plan = planGather(result, view, rowMajor(indices.shape), axis), last = plan.shape.length - 1;
   const count = plan.shape[last], [, step, pickStep] = plan.walks.map(({ strides }) => strides[last]);
   const output = unitsOf(result), source = unitsOf(view), units = DTYPES[view.dtype].bytes === 8 ? 2 : 1;

@@ -1,7 +1,7 @@
 // Counts indices, or sums terms by index. Each loop is written out on its own, so that V8 profiles it apart.
 import { isBigInteger, isFloat } from "../../dispatch/dtype.ts";
 import { indexError } from "../../dispatch/errors.ts";
-import type { TallyAttributes } from "../../dispatch/stubs.ts";
+import type { SumByIndexAttributes } from "../../dispatch/stubs.ts";
 import type { Elements } from "../../dispatch/typed_arrays.ts";
 import type { View } from "../../dispatch/view.ts";
 import { withDense } from "./dense_cast.ts";
@@ -35,10 +35,10 @@ const addBigints: Loop<BigInt64Array> = (totals, to, terms, from, positions, inn
 };
 
 /** Checks the indices and counts each from the front. */
-function positionsOf(indices: CpuView, length: number, { op, wraps }: TallyAttributes): Int32Array {
+function positionsOf(indices: CpuView, length: number, { wraps }: SumByIndexAttributes): Int32Array {
   const positions = new Int32Array(indices.shape[0]), least = wraps ? -length : 0;
   const refuse = (index: number | bigint): never => {
-    throw indexError(op, length, index);
+    throw indexError(length, index);
   };
   withDense(indices, indices.dtype, (dense) => {
     const given: Elements = elementsOf(dense), count = positions.length;
@@ -62,7 +62,7 @@ function clampToWord(index: bigint): number {
   return value === (value | 0) ? value : -(2 ** 31);
 }
 
-export const sumByIndex: CpuKernel<TallyAttributes> = ({ inputs, outputs: [output], attributes }) => {
+export const sumByIndex: CpuKernel<SumByIndexAttributes> = ({ inputs, outputs: [output], attributes }) => {
   const [indices, terms] = inputs as CpuView[], { dtype, shape: [outer, length, inner] } = output;
   const positions = positionsOf(indices, length, attributes), { memory } = output.storage;
   if (isFloat(dtype)) (elementsOf(output) as Float32Array).fill(-0);

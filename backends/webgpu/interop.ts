@@ -9,19 +9,18 @@ import { VECTOR_BYTES } from "./kernels/access.ts";
 import type { GpuMemory } from "./runtime/buffers.ts";
 import { Gpu } from "./runtime/gpu.ts";
 
-export function currentGpu(op: string): Gpu {
-  return backendFor(op, "webgpu") as Gpu;
+export function currentGpu(): Gpu {
+  return backendFor("webgpu") as Gpu;
 }
 
-export function checkBuffer(op: string, buffer: unknown): GPUBuffer {
-  if (!(buffer instanceof GPUBuffer)) throw typeError(op, `expected a GPUBuffer, not ${show(buffer)}`);
+export function checkBuffer(buffer: unknown): GPUBuffer {
+  if (!(buffer instanceof GPUBuffer)) throw typeError(`expected a GPUBuffer, not ${show(buffer)}`);
   const needed = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC;
   if ((buffer.usage & needed) !== needed) {
-    throw typeError(op, "the buffer's usage must include STORAGE and COPY_SRC");
+    throw typeError("the buffer's usage must include STORAGE and COPY_SRC");
   }
   if (buffer.size === 0 || buffer.size % VECTOR_BYTES !== 0) {
     throw rangeError(
-      op,
       `the buffer's size must be a positive multiple of ${VECTOR_BYTES} bytes, not ${buffer.size}`,
     );
   }
@@ -29,13 +28,10 @@ export function checkBuffer(op: string, buffer: unknown): GPUBuffer {
 }
 
 /** A row-major view from the start of a user's buffer. The caller holds its storage. */
-export function borrowBuffer(op: string, buffer: GPUBuffer, dtype: DType, shape: Shape): View {
-  const gpu = currentGpu(op), view = newView(gpu, dtype, shape);
+export function borrowBuffer(buffer: GPUBuffer, dtype: DType, shape: Shape): View {
+  const gpu = currentGpu(), view = newView(gpu, dtype, shape);
   if (view.storage.byteLength > buffer.size) {
-    throw rangeError(
-      op,
-      `${dtype} of shape ${show(shape)} needs more than the buffer's ${buffer.size} bytes`,
-    );
+    throw rangeError(`${dtype} of shape ${show(shape)} needs more than the buffer's ${buffer.size} bytes`);
   }
   view.storage.adopt({ slab: gpu.pool.borrow(buffer), faults: [] });
   return view;
@@ -51,14 +47,14 @@ export interface BufferPlace {
   readonly strides: readonly number[];
 }
 
-export function placeOf(op: string, { storage, dtype, offset, strides }: View): BufferPlace {
-  refuseWhileRecording(op);
+export function placeOf({ storage, dtype, offset, strides }: View): BufferPlace {
+  refuseWhileRecording();
   const { backend } = storage;
   if (!(backend instanceof Gpu)) {
-    throw typeError(op, `the tensor is on ${backend.device}; move it with await t.to("webgpu")`);
+    throw typeError(`the tensor is on ${backend.device}; move it with await t.to("webgpu")`);
   }
   const { slab } = storage.memory as GpuMemory;
-  if (!slab) throw rangeError(op, "an empty tensor has no buffer");
+  if (!slab) throw rangeError("an empty tensor has no buffer");
   // The user's own submits must come after the work that fills it.
   backend.queue.flush();
   return { buffer: slab.buffer, byteOffset: offset * DTYPES[dtype].bytes, strides: [...strides] };

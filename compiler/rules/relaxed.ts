@@ -1,5 +1,5 @@
 // float32 arithmetic without the tests for subnormals, for the nodes that allow it.
-import type { Arithmetic } from "../../dispatch/graph/arithmetic.ts";
+import type { Arithmetic } from "../../dispatch/context.ts";
 import type { Value } from "../ir/value.ts";
 import { formula, type Rule } from "../program.ts";
 

@@ -1,5 +1,5 @@
 // The stub calls that a fused function made. Nothing here knows any backend.
-import type { Arithmetic } from "./arithmetic.ts";
+import type { Arithmetic } from "../context.ts";
 import type { Backend } from "../backend.ts";
 import { listKey } from "../keys.ts";
 import type { Layout } from "../layout.ts";

@@ -1,6 +1,6 @@
 // Runs a graph: through its backend's fuser, or else one node after another.
 import type { Backend } from "../backend.ts";
-import { blame } from "../errors.ts";
+import { runAs } from "../context.ts";
 import { findKernel } from "../registry.ts";
 import type { Storage } from "../storage.ts";
 import { type Operand, readScalar } from "../view.ts";
@@ -54,22 +54,20 @@ export function taskFor({ op, stub, backend, inputs, outputs, attributes }: Grap
 export function runTasks(tasks: readonly Task[]): void {
   const lastUse = new Map<Storage, Task>(), holding = new Set<Storage>();
   for (const task of tasks) for (const storage of [...task.writes, ...task.reads]) lastUse.set(storage, task);
-  let op = "";
   try {
     for (const task of tasks) {
-      op = task.op;
-      for (const storage of task.writes) {
-        storage.retain();
-        holding.add(storage);
-        storage.allocate(op);
-      }
-      task.run();
+      runAs(task.op, () => {
+        for (const storage of task.writes) {
+          storage.retain();
+          holding.add(storage);
+          storage.allocate();
+        }
+        task.run();
+      });
       for (const storage of [...task.writes, ...task.reads]) {
         if (lastUse.get(storage) === task && holding.delete(storage)) storage.release();
       }
     }
-  } catch (error) {
-    throw blame(op, error);
   } finally {
     for (const storage of holding) storage.release();
   }

@@ -1,13 +1,16 @@
-import { dispatch, type OutputSpec } from "../../dispatch/call.ts";
+import type { OutputSpec } from "../../dispatch/call.ts";
+import { runOp } from "../../dispatch/context.ts";
 import { backendFor } from "../../dispatch/devices.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { defaultDType } from "../../dispatch/promotion.ts";
 import { isBuiltIn, type Stub } from "../../dispatch/registry.ts";
-import { isScalar, scalarOperand, toElement } from "../../dispatch/scalar.ts";
-import { checkDType, checkOptions, checkShape } from "./arguments.ts";
-import { gatherOperands } from "./operands.ts";
+import { isScalar } from "../../dispatch/scalar.ts";
 import type { TensorLike } from "../types/result_types.ts";
-import { type Tensor, viewOf, wrap } from "./tensor.ts";
+import { apply } from "./apply.ts";
+import { checkDType, checkOptions, checkShape } from "./arguments.ts";
+import { boundAs, commonBackend } from "./operands.ts";
+import type { KernelPrimitive } from "./primitive.ts";
+import { type Tensor, viewOf } from "./tensor.ts";
 
 /** What a stub is called with. */
 export interface StubCall<Attributes> {
@@ -29,29 +32,37 @@ export interface StubCall<Attributes> {
  * ```
  */
 export function callStub<Attributes>(stub: Stub<Attributes>, call: StubCall<Attributes>): Tensor[] {
-  const op = stub?.name;
-  if (typeof op !== "string") throw typeError("callStub", `expected a stub, not ${show(stub)}`);
-  if (isBuiltIn(op)) throw typeError("callStub", `${op} is a built-in stub; call its op instead`);
-  const given = checkOptions(op, call, ["inputs", "outputs", "attributes"]);
+  const name = stub?.name;
+  runOp("callStub", () => {
+    if (typeof name !== "string") throw typeError(`expected a stub, not ${show(stub)}`);
+    if (isBuiltIn(name)) throw typeError(`${name} is a built-in stub; call its op instead`);
+  });
+  return runOp(name, () => applyForeign(stub, call));
+}
+
+function applyForeign(stub: Stub<unknown>, call: unknown): Tensor[] {
+  const given = checkOptions(call, ["inputs", "outputs", "attributes"]);
   if (!Array.isArray(given.inputs) || !Array.isArray(given.outputs) || given.outputs.length === 0) {
-    throw typeError(op, "the call needs an array of inputs and an array of one or more outputs");
+    throw typeError("the call needs an array of inputs and an array of one or more outputs");
   }
   const outputs = Array.from(given.outputs, (spec) => ({
-    dtype: checkDType(op, spec?.dtype),
-    shape: checkShape(op, spec.shape),
+    dtype: checkDType(spec?.dtype),
+    shape: checkShape(spec.shape),
   }));
   const args = Array.from(given.inputs, (input: unknown) => {
-    if (!isScalar(input)) viewOf(op, input);
-    return input;
+    if (!isScalar(input)) viewOf(input);
+    return input as TensorLike;
   });
-  const operands = args.every(isScalar)
-    ? { backend: backendFor(op, undefined), inputs: args }
-    : gatherOperands(op, args);
-  const inputs = operands.inputs.map((input) => {
-    if (!isScalar(input)) return input;
-    const dtype = typeof input === "number" ? "float64" : defaultDType(input);
-    return scalarOperand(dtype, toElement(op, input, dtype));
-  });
-  const { backend } = operands, attributes = given.attributes as Attributes;
-  return dispatch({ op, stub, backend, inputs, outputs, attributes, foreign: true }).map(wrap);
+  const backend = args.every(isScalar) ? backendFor() : commonBackend(args);
+  const inputs = args.map((arg) =>
+    isScalar(arg) ? boundAs(arg, typeof arg === "number" ? "float64" : defaultDType(arg)) : arg
+  );
+  const primitive: KernelPrimitive<unknown> = {
+    kind: "kernel",
+    stub,
+    foreign: true,
+    backend: () => backend,
+    plan: (_, attributes) => ({ outputs, attributes }),
+  };
+  return apply(primitive, inputs, given.attributes);
 }

@@ -1,12 +1,10 @@
 // Turns JavaScript values into the bytes of a tensor.
 import { type DType, DTYPES, isBigInteger, isInteger, RANGES } from "../../dispatch/dtype.ts";
-import { explainNoMemory, rangeError, show, typeError } from "../../dispatch/errors.ts";
+import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { checkLimits, MAX_RANK, type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { defaultDType } from "../../dispatch/promotion.ts";
 import { isScalar, type Scalar, toElement } from "../../dispatch/scalar.ts";
 import { bfloat16Bits, type Elements, STORED_ARRAYS } from "../../dispatch/typed_arrays.ts";
-
-const OP = "tensor";
 
 const ARRAY_DTYPES: Readonly<Record<string, DType>> = {
   Int8Array: "int8",
@@ -32,10 +30,10 @@ function isList(value: unknown): value is ArrayLike<unknown> {
 }
 
 /** The bytes under a buffer or a view of one, without a copy. */
-export function bytesUnder(op: string, source: unknown): Uint8Array {
+export function bytesUnder(source: unknown): Uint8Array {
   const shared = typeof SharedArrayBuffer === "function" && source instanceof SharedArrayBuffer;
   if (!ArrayBuffer.isView(source) && !(source instanceof ArrayBuffer) && !shared) {
-    throw typeError(op, `expected a Uint8Array or an ArrayBuffer, not ${show(source)}`);
+    throw typeError(`expected a Uint8Array or an ArrayBuffer, not ${show(source)}`);
   }
   try {
     if (!ArrayBuffer.isView(source)) return new Uint8Array(source as ArrayBufferLike);
@@ -43,7 +41,7 @@ export function bytesUnder(op: string, source: unknown): Uint8Array {
     if (isTypedArray(source)) Uint8Array.prototype.at.call(source, 0);
     return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
   } catch {
-    throw typeError(op, "the buffer has been detached or has shrunk");
+    throw typeError("the buffer has been detached or has shrunk");
   }
 }
 
@@ -52,25 +50,22 @@ function shapeOf(values: unknown): Shape {
   const shape: number[] = [];
   for (let item = values; isList(item); item = item[0]) {
     if (shape.push(item.length) > MAX_RANK) {
-      throw rangeError(
-        OP,
-        `the arrays contain themselves, or nest deeper than the limit of ${MAX_RANK} axes`,
-      );
+      throw rangeError(`the arrays contain themselves, or nest deeper than the limit of ${MAX_RANK} axes`);
     }
   }
-  checkLimits(OP, shape);
+  checkLimits(shape);
   // Empty arrays hold no element, yet each has to be visited.
-  checkLimits(OP, shape.filter((length) => length > 0));
+  checkLimits(shape.filter((length) => length > 0));
   return shape;
 }
 
 /** Visits the innermost arrays in order, having checked that they nest evenly. */
 function eachRow(values: unknown, shape: Shape, visit: (row: ArrayLike<unknown>) => void, depth = 0): void {
   if (shape.length === 0) return visit([values]);
-  if (isTypedArray(values)) bytesUnder(OP, values);
+  if (isTypedArray(values)) bytesUnder(values);
   if (!isList(values) || values.length !== shape[depth]) {
     const found = isList(values) ? `one of length ${values.length}` : show(values);
-    throw rangeError(OP, `the arrays are ragged: expected one of length ${shape[depth]}, found ${found}`);
+    throw rangeError(`the arrays are ragged: expected one of length ${shape[depth]}, found ${found}`);
   }
   if (depth === shape.length - 1) return visit(values);
   for (let i = 0; i < shape[depth]; i++) eachRow(values[i], shape, visit, depth + 1);
@@ -78,8 +73,8 @@ function eachRow(values: unknown, shape: Shape, visit: (row: ArrayLike<unknown>)
 
 function checkScalar(value: unknown): Scalar {
   if (isScalar(value)) return value;
-  if (isList(value)) throw rangeError(OP, "the arrays are ragged: expected a value, found an array");
-  throw typeError(OP, `expected a number, bigint or boolean, not ${show(value)}`);
+  if (isList(value)) throw rangeError("the arrays are ragged: expected a value, found an array");
+  throw typeError(`expected a number, bigint or boolean, not ${show(value)}`);
 }
 
 function inferDType(values: unknown, shape: Shape): DType {
@@ -93,7 +88,7 @@ function inferDType(values: unknown, shape: Shape): DType {
     }
   });
   if (found.size > 1) found.delete("bool");
-  if (found.size > 1) throw typeError(OP, `the values mix ${[...found].join(" and ")}; name a dtype`);
+  if (found.size > 1) throw typeError(`the values mix ${[...found].join(" and ")}; name a dtype`);
   return [...found][0] ?? "float32";
 }
 
@@ -115,7 +110,7 @@ function convert(values: unknown, shape: Shape, dtype: DType): Uint8Array {
       const value = row[i];
       const element = typeof value === "number" && direct(value)
         ? value
-        : toElement(OP, checkScalar(value), dtype);
+        : toElement(checkScalar(value), dtype);
       elements[at++] = dtype === "bfloat16" ? bfloat16Bits(element as number) : element;
     }
   });
@@ -133,9 +128,5 @@ export interface HostValues {
 export function encodeValues(values: unknown, asked: DType | undefined): HostValues {
   const shape = shapeOf(values), dtype = asked ?? inferDType(values, shape);
   const asStored = isTypedArray(values) && ARRAY_DTYPES[values[Symbol.toStringTag]] === dtype;
-  try {
-    return { dtype, shape, bytes: asStored ? bytesUnder(OP, values) : convert(values, shape, dtype) };
-  } catch (error) {
-    throw explainNoMemory(OP, error);
-  }
+  return { dtype, shape, bytes: asStored ? bytesUnder(values) : convert(values, shape, dtype) };
 }

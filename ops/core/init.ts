@@ -1,6 +1,7 @@
 import type { InitOptions } from "../../dispatch/backend.ts";
 import { backendFor, openBackend, openPreferred, useBackend } from "../../dispatch/devices.ts";
 import { checkFlag, checkOptions } from "./arguments.ts";
+import { defineOp } from "./define_op.ts";
 
 /**
  * Sets the device that new tensors go to, and returns its name. Without a name it takes a hardware GPU if
@@ -11,13 +12,16 @@ import { checkFlag, checkOptions } from "./arguments.ts";
  * await init("cpu"); // "cpu"
  * ```
  */
-export async function init(device?: string, options?: InitOptions): Promise<string> {
-  const portable = checkFlag("init", "portable", checkOptions("init", options, ["portable"]).portable);
-  const backend =
-    await (device === undefined ? openPreferred({ portable }) : openBackend("init", device, { portable }));
-  useBackend(backend);
-  return backend.device;
-}
+export const init: (device?: string, options?: InitOptions) => Promise<string> = defineOp(
+  "init",
+  async (device, options) => {
+    const portable = checkFlag("portable", checkOptions(options, ["portable"]).portable);
+    const backend =
+      await (device === undefined ? openPreferred({ portable }) : openBackend("init", device, { portable }));
+    useBackend(backend);
+    return backend.device;
+  },
+);
 
 /**
  * Says in words what an open device is, such as the GPU's model. It defaults to that of the last `init`.
@@ -26,7 +30,7 @@ export async function init(device?: string, options?: InitOptions): Promise<stri
  * describeDevice("cpu"); // "CPU (JavaScript, one thread)"
  * ```
  */
-export function describeDevice(device?: string): string {
-  const backend = backendFor("describeDevice", device);
+export const describeDevice: (device?: string) => string = defineOp("describeDevice", (device) => {
+  const backend = backendFor(device);
   return backend.description ?? backend.device;
-}
+});

@@ -1,35 +1,10 @@
+import { type MemoryUse, memoryUse } from "../../dispatch/accounts.ts";
+import { runOp, runUnnamed } from "../../dispatch/context.ts";
 import { backendFor } from "../../dispatch/devices.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
-import { type Ownership, runInAsyncScope } from "../../dispatch/scope.ts";
-import { type MemoryUse, memoryUse } from "../../dispatch/accounts.ts";
-import { adopt, isTensor, type Tensor } from "./tensor.ts";
-
-function membersOf(container: object): Iterable<unknown> {
-  if (container instanceof Map) return [...container.keys(), ...container.values()];
-  if (container instanceof Set) return container;
-  if (ArrayBuffer.isView(container)) return [];
-  // Going by descriptors runs no getter.
-  return Object.values(Object.getOwnPropertyDescriptors(container)).map(({ value }) => value);
-}
-
-/** The tensors in a value: itself, or those in its arrays, objects, maps and sets, however nested. */
-export function findTensors(value: unknown): Tensor[] {
-  if (isTensor(value)) return [value];
-  const tensors: Tensor[] = [];
-  // A set visits what is added during the loop, and each thing once, so cycles end.
-  const reached = new Set([value]);
-  for (const item of reached) {
-    if (isTensor(item)) tensors.push(item);
-    else if (typeof item === "object" && item !== null) {
-      for (const member of Array.isArray(item) ? Object.values(item) : membersOf(item)) {
-        if (typeof member === "object") reached.add(member);
-      }
-    }
-  }
-  return tensors;
-}
-
-export const TENSOR_OWNERSHIP: Ownership<Tensor> = { find: findTensors, adopt };
+import { runInAsyncScope } from "../../dispatch/scope.ts";
+import { defineOp } from "./define_op.ts";
+import { TENSOR_OWNERSHIP } from "./ownership.ts";
 
 /**
  * Calls `fn` and frees every tensor that it made but did not return. Returned tensors may sit in arrays,
@@ -41,8 +16,9 @@ export const TENSOR_OWNERSHIP: Ownership<Tensor> = { find: findTensors, adopt };
  * ```
  */
 export function scope<R>(fn: () => R): R {
-  if (typeof fn !== "function") throw typeError("scope", `expected a function, not ${show(fn)}`);
-  return runInAsyncScope(fn, TENSOR_OWNERSHIP);
+  // This is no op: neither the errors nor the failed allocations of `fn` are its own.
+  if (typeof fn !== "function") throw runOp("scope", () => typeError(`expected a function, not ${show(fn)}`));
+  return runUnnamed(() => runInAsyncScope(fn, TENSOR_OWNERSHIP));
 }
 
 /**
@@ -54,6 +30,7 @@ export function scope<R>(fn: () => R): R {
  * memory("cpu").live - before; // 1024
  * ```
  */
-export function memory(device?: string): MemoryUse {
-  return memoryUse(device === undefined ? undefined : backendFor("memory", device).device);
-}
+export const memory: (device?: string) => MemoryUse = defineOp(
+  "memory",
+  (device) => memoryUse(device === undefined ? undefined : backendFor(device).device),
+);

@@ -1,17 +1,18 @@
+import { runOp } from "../../dispatch/context.ts";
 import type { DType } from "../../dispatch/dtype.ts";
 import { show, showAs, typeError } from "../../dispatch/errors.ts";
-import { type Layout, type Shape, sizeOf } from "../../dispatch/layout.ts";
+import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { currentScope, type Scope } from "../../dispatch/scope.ts";
-import { type View, viewOver } from "../../dispatch/view.ts";
-import type { Bounded } from "../types/dtype_checks.ts";
+import type { View } from "../../dispatch/view.ts";
 import type { TensorMethods } from "../methods.ts";
+import type { Bounded } from "../types/dtype_checks.ts";
 
 const INTERNAL = Symbol();
 
 /** A tensor over `view`. It becomes the holder of the storage in the caller's place. */
 export let wrap: <D extends DType>(view: View) => Tensor<D>;
 /** The view of a live tensor. Anything else is the user's error. */
-export let viewOf: (op: string, tensor: unknown) => View;
+export let viewOf: (tensor: unknown) => View;
 /** Makes `scope` the owner of a tensor. */
 export let adopt: (tensor: Tensor, scope: Scope | undefined) => void;
 export let isDisposed: (tensor: Tensor) => boolean;
@@ -37,7 +38,9 @@ export class Tensor<out D extends DType = DType> {
   #disposed = false;
 
   private constructor(key: symbol, view: View) {
-    if (key !== INTERNAL) throw typeError("new Tensor", "tensors are made by tensor() and fromBytes()");
+    if (key !== INTERNAL) {
+      throw runOp("new Tensor", () => typeError("tensors are made by tensor() and fromBytes()"));
+    }
     this.#view = view;
     adopt(this, currentScope());
   }
@@ -45,9 +48,9 @@ export class Tensor<out D extends DType = DType> {
   static {
     wrap = (view) => new Tensor(INTERNAL, view);
     isTensor = (value): value is Tensor => typeof value === "object" && value !== null && #view in value;
-    viewOf = (op, tensor) => {
-      if (!isTensor(tensor)) throw typeError(op, `expected a tensor, not ${show(tensor)}`);
-      if (tensor.#disposed) throw typeError(op, "the tensor has been disposed");
+    viewOf = (tensor) => {
+      if (!isTensor(tensor)) throw typeError(`expected a tensor, not ${show(tensor)}`);
+      if (tensor.#disposed) throw typeError("the tensor has been disposed");
       return tensor.#view;
     };
     adopt = (tensor, scope) => {
@@ -106,7 +109,10 @@ export class Tensor<out D extends DType = DType> {
   /** Refuses `a + b` and `a < b`, which JavaScript would otherwise answer with nonsense. */
   [Symbol.toPrimitive](hint: string): string {
     if (hint === "string") return this.toString();
-    throw typeError("a JavaScript operator on a tensor", "use an op such as add or lt, or await item()");
+    throw runOp(
+      "a JavaScript operator on a tensor",
+      () => typeError("use an op such as add or lt, or await item()"),
+    );
   }
 }
 
@@ -114,9 +120,4 @@ export class Tensor<out D extends DType = DType> {
 export function share<D extends DType>(view: View): Tensor<D> {
   view.storage.retain();
   return wrap(view);
-}
-
-/** A further tensor over a view's storage, with another layout. */
-export function relaid<D extends DType>({ storage, dtype }: View, layout: Layout): Tensor<D> {
-  return share(viewOver(storage, dtype, layout));
 }

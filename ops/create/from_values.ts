@@ -4,10 +4,11 @@ import { rangeError, typeError } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import type { Scalar } from "../../dispatch/scalar.ts";
 import { checkDType, checkOptions, checkShapeOfSize } from "../core/arguments.ts";
+import { defineOp } from "../core/define_op.ts";
 import { bytesUnder, encodeValues } from "../core/host_values.ts";
-import type { DefaultDType } from "../types/result_types.ts";
-import { type Tensor, wrap } from "../core/tensor.ts";
+import type { Tensor } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
+import type { DefaultDType } from "../types/result_types.ts";
 
 /**
  * The dtype of each kind of typed array.
@@ -68,40 +69,41 @@ const KEYS = ["dtype", "shape", "device"] as const;
  * await tensor([[1, 2], [3, 4]], { dtype: "int64" }).toArray(); // [[1n, 2n], [3n, 4n]]
  * ```
  */
-export function tensor<D extends DType>(
-  values: TensorValues,
-  options: TensorOptions<D> & { dtype: D },
-): Tensor<D>;
-/**
- * Copies values into a tensor of the dtype that they suggest.
- *
- * ```ts
- * await tensor([[1, 2], [3, 4]]).toArray(); // [[1, 2], [3, 4]]
- * tensor(new Uint8Array(4)).dtype; // "uint8"
- * ```
- */
-export function tensor<V extends TensorValues>(
-  values: V,
-  options?: TensorOptions<never>,
-): Tensor<InferredDType<V>>;
-/**
- * Copies values into a tensor whose dtype is known only at run time.
- *
- * ```ts
- * const dtype = resultType("int8", "uint8");
- * tensor([1, 2], { dtype }).dtype; // "int16"
- * ```
- */
-export function tensor(values: TensorValues, options?: TensorOptions): Tensor;
-export function tensor(values: TensorValues, options?: TensorOptions): Tensor {
-  const op = "tensor", { dtype, shape, device } = checkOptions(op, options, KEYS);
-  const backend = backendFor(op, device);
-  const host = encodeValues(values, dtype === undefined ? undefined : checkDType(op, dtype));
+export const tensor: {
+  <D extends DType>(
+    values: TensorValues,
+    options: TensorOptions<D> & { dtype: D },
+  ): Tensor<D>;
+  /**
+   * Copies values into a tensor of the dtype that they suggest.
+   *
+   * ```ts
+   * await tensor([[1, 2], [3, 4]]).toArray(); // [[1, 2], [3, 4]]
+   * tensor(new Uint8Array(4)).dtype; // "uint8"
+   * ```
+   */
+  <V extends TensorValues>(
+    values: V,
+    options?: TensorOptions<never>,
+  ): Tensor<InferredDType<V>>;
+  /**
+   * Copies values into a tensor whose dtype is known only at run time.
+   *
+   * ```ts
+   * const dtype = resultType("int8", "uint8");
+   * tensor([1, 2], { dtype }).dtype; // "int16"
+   * ```
+   */
+  (values: TensorValues, options?: TensorOptions): Tensor;
+} = defineOp("tensor", (values: TensorValues, options?: TensorOptions) => {
+  const { dtype, shape, device } = checkOptions(options, KEYS);
+  const backend = backendFor(device);
+  const host = encodeValues(values, dtype === undefined ? undefined : checkDType(dtype));
   const reshaped = shape === undefined
     ? host
-    : { ...host, shape: checkShapeOfSize(op, shape, sizeOf(host.shape)) };
-  return wrap(upload(op, backend, reshaped));
-}
+    : { ...host, shape: checkShapeOfSize(shape, sizeOf(host.shape)) };
+  return upload(backend, reshaped);
+});
 
 /** Kernels count on a stored bool being 0 or 1. */
 function normalizeBools(bytes: Uint8Array): Uint8Array {
@@ -117,19 +119,17 @@ function normalizeBools(bytes: Uint8Array): Uint8Array {
  * await fromBytes(new Uint8Array([1, 0, 0, 1]), { dtype: "uint16" }).toArray(); // [1, 256]
  * ```
  */
-export function fromBytes<D extends DType>(
+export const fromBytes: <D extends DType>(
   bytes: ArrayBufferView | ArrayBufferLike,
   options: TensorOptions<D> & { dtype: D },
-): Tensor<D> {
-  const op = "fromBytes", given = checkOptions(op, options, KEYS);
-  if (given.dtype === undefined) throw typeError(op, "the dtype option is required");
-  const dtype = checkDType(op, given.dtype), backend = backendFor(op, given.device);
-  const source = bytesUnder(op, bytes), size = source.length / DTYPES[dtype].bytes;
+) => Tensor<D> = defineOp<typeof fromBytes>("fromBytes", (bytes, options) => {
+  const given = checkOptions(options, KEYS);
+  if (given.dtype === undefined) throw typeError("the dtype option is required");
+  const dtype = checkDType(given.dtype), backend = backendFor(given.device);
+  const source = bytesUnder(bytes), size = source.length / DTYPES[dtype].bytes;
   if (!Number.isInteger(size)) {
-    throw rangeError(op, `${source.length} bytes are not a whole number of ${dtype} values`);
+    throw rangeError(`${source.length} bytes are not a whole number of ${dtype} values`);
   }
-  const shape = checkShapeOfSize(op, given.shape === undefined ? [size] : given.shape, size);
-  return wrap(
-    upload(op, backend, { dtype, shape, bytes: dtype === "bool" ? normalizeBools(source) : source }),
-  );
-}
+  const shape = checkShapeOfSize(given.shape === undefined ? [size] : given.shape, size);
+  return upload(backend, { dtype, shape, bytes: dtype === "bool" ? normalizeBools(source) : source });
+});

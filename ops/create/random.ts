@@ -1,15 +1,17 @@
 // Random tensors. A kernel makes integers; floats come from those through exact ops, and so agree everywhere.
 import type { Backend } from "../../dispatch/backend.ts";
-import { dispatch } from "../../dispatch/call.ts";
 import { backendFor } from "../../dispatch/devices.ts";
 import { type DType, type FloatDType, type IntegerDType, isFloat, RANGES } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import type { Shape } from "../../dispatch/layout.ts";
-import { roundToFloat, scalarOperand, toElement } from "../../dispatch/scalar.ts";
-import { stubs } from "../../dispatch/stubs.ts";
+import { roundToFloat, scalarOperand } from "../../dispatch/scalar.ts";
+import { apply } from "../core/apply.ts";
 import { checkDType, checkInteger, checkOptions, checkShape } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
-import { isTensor, type Tensor, viewOf, wrap } from "../core/tensor.ts";
+import { defineOp } from "../core/define_op.ts";
+import { RANDOM_WORDS } from "../core/kernel_primitives.ts";
+import { boundAs, ONE } from "../core/operands.ts";
+import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 
 /** What every random function takes. */
 export interface RandomOptions {
@@ -55,35 +57,34 @@ const STREAMS = { uniform: 0, integers: 1, radius: 2, angle: 3, permutation: 4 }
 
 /** A checked call. */
 interface Source {
-  readonly op: string;
   readonly backend: Backend;
   readonly seed: bigint;
   readonly shape: Shape;
 }
 
-function checkWhole(op: string, name: string, value: unknown): bigint {
-  if (value === undefined) throw typeError(op, `the ${name} option is required`);
-  return typeof value === "bigint" ? value : BigInt(checkInteger(op, name, value));
+function checkWhole(name: string, value: unknown): bigint {
+  if (value === undefined) throw typeError(`the ${name} option is required`);
+  return typeof value === "bigint" ? value : BigInt(checkInteger(name, value));
 }
 
-function checkSource(op: string, shape: unknown, given: { seed?: unknown; device?: unknown }): Source {
-  const checked = checkShape(op, shape), seed = checkWhole(op, "seed", given.seed);
+function checkSource(shape: unknown, given: { seed?: unknown; device?: unknown }): Source {
+  const checked = checkShape(shape), seed = checkWhole("seed", given.seed);
   if (BigInt.asUintN(64, seed) !== seed) {
-    throw rangeError(op, `seed ${show(given.seed)} is not from 0 to 2^64 - 1`);
+    throw rangeError(`seed ${show(given.seed)} is not from 0 to 2^64 - 1`);
   }
-  return { op, backend: backendFor(op, given.device), seed, shape: checked };
+  return { backend: backendFor(given.device), seed, shape: checked };
 }
 
-function checkFloatDType(op: string, given: unknown = "float32"): FloatDType {
-  const dtype = checkDType(op, given);
-  if (!isFloat(dtype)) throw typeError(op, `the dtype must be a float, not ${dtype}`);
+function checkFloatDType(given: unknown = "float32"): FloatDType {
+  const dtype = checkDType(given);
+  if (!isFloat(dtype)) throw typeError(`the dtype must be a float, not ${dtype}`);
   return dtype;
 }
 
-function checkFinite(op: string, name: string, value: unknown, dtype: FloatDType): number {
-  if (typeof value !== "number") throw typeError(op, `${name} must be a number, not ${show(value)}`);
+function checkFinite(name: string, value: unknown, dtype: FloatDType): number {
+  if (typeof value !== "number") throw typeError(`${name} must be a number, not ${show(value)}`);
   const rounded = roundToFloat(value, dtype);
-  if (!Number.isFinite(rounded)) throw rangeError(op, `${name} must be finite in ${dtype}, not ${value}`);
+  if (!Number.isFinite(rounded)) throw rangeError(`${name} must be finite in ${dtype}, not ${value}`);
   return rounded;
 }
 
@@ -94,12 +95,9 @@ function draw(
   dtype: "uint32" | "uint64",
   largest?: bigint,
 ): Tensor {
-  const { op, backend, seed, shape } = source, inputs = [scalarOperand("uint64", seed)];
-  if (largest !== undefined) inputs.push(scalarOperand(dtype, toElement(op, largest, dtype)));
-  const attributes = { stream: STREAMS[stream] };
-  return wrap(
-    dispatch({ op, stub: stubs.randomWords, backend, inputs, outputs: [{ dtype, shape }], attributes })[0],
-  );
+  const { backend, seed, shape } = source, inputs = [scalarOperand("uint64", seed)];
+  if (largest !== undefined) inputs.push(boundAs(largest, dtype));
+  return apply(RANDOM_WORDS, inputs, { backend, dtype, shape, stream: STREAMS[stream] })[0];
 }
 
 /** In [0, 1): multiples of 2^-53 for float64, and else float32 multiples of 2^-24. */
@@ -116,62 +114,62 @@ function floatBelow(value: number, dtype: FloatDType): number {
   return roundToFloat(value - gap, dtype);
 }
 
-function uniform<D extends FloatDType = "float32">(shape: Shape, options: UniformOptions<D>): Tensor<D> {
-  const op = "random.uniform", given = checkOptions(op, options, ["seed", "low", "high", "dtype", "device"]);
-  const source = checkSource(op, shape, given), dtype = checkFloatDType(op, given.dtype);
+function uniform(shape: Shape, options: UniformOptions): Tensor {
+  const given = checkOptions(options, ["seed", "low", "high", "dtype", "device"]);
+  const source = checkSource(shape, given), dtype = checkFloatDType(given.dtype);
   const { low: from = 0, high: to = 1 } = given;
-  const low = checkFinite(op, "low", from, dtype), high = checkFinite(op, "high", to, dtype);
-  if (low >= high) throw rangeError(op, `low (${from}) must be below high (${to}) in ${dtype}`);
-  const width = checkFinite(op, "high - low", high - low, dtype === "float64" ? dtype : "float32");
-  return composite(op, () => {
+  const low = checkFinite("low", from, dtype), high = checkFinite("high", to, dtype);
+  if (low >= high) throw rangeError(`low (${from}) must be below high (${to}) in ${dtype}`);
+  const width = checkFinite("high - low", high - low, dtype === "float64" ? dtype : "float32");
+  return composite(() => {
     const unit = fractions(source, "uniform", dtype);
     if (low === 0 && high === 1 && unit.dtype === dtype) return unit;
     // Rounding may reach the upper bound.
     return unit.mul(width).add(low).minimum(floatBelow(high, dtype)).astype(dtype);
-  }) as Tensor<D>;
+  });
 }
 
-function normal<D extends FloatDType = "float32">(shape: Shape, options: NormalOptions<D>): Tensor<D> {
-  const op = "random.normal", given = checkOptions(op, options, ["seed", "mean", "std", "dtype", "device"]);
-  const source = checkSource(op, shape, given), dtype = checkFloatDType(op, given.dtype);
+function normal(shape: Shape, options: NormalOptions): Tensor {
+  const given = checkOptions(options, ["seed", "mean", "std", "dtype", "device"]);
+  const source = checkSource(shape, given), dtype = checkFloatDType(given.dtype);
   const { mean: centre = 0, std: spread = 1 } = given, wide = dtype === "float64" ? dtype : "float32";
-  const mean = checkFinite(op, "mean", centre, wide), std = checkFinite(op, "std", spread, wide);
-  if (std < 0) throw rangeError(op, `std must not be negative, but is ${spread}`);
-  return composite(op, () => {
+  const mean = checkFinite("mean", centre, wide), std = checkFinite("std", spread, wide);
+  if (std < 0) throw rangeError(`std must not be negative, but is ${spread}`);
+  return composite(() => {
     // Box and Muller's transform. The tails come from the smallest fractions, so those keep all their bits.
     const [word, unit] = wide === "float64" ? ["uint64", 2 ** -64] as const : ["uint32", 2 ** -32] as const;
     const radius = draw(source, "radius", word).astype(wide).add(0.5).mul(unit).log().mul(-2).sqrt();
     return fractions(source, "angle", wide).mul(2 * Math.PI).cos().mul(radius).mul(std).add(mean).astype(
       dtype,
     );
-  }) as Tensor<D>;
+  });
 }
 
 function integers(shape: Shape, options: IntegersOptions): Tensor {
-  const op = "random.integers", given = checkOptions(op, options, ["seed", "low", "high", "dtype", "device"]);
-  const source = checkSource(op, shape, given), { low: from = 0, high: to } = given;
-  const low = checkWhole(op, "low", from), high = checkWhole(op, "high", to);
+  const given = checkOptions(options, ["seed", "low", "high", "dtype", "device"]);
+  const source = checkSource(shape, given), { low: from = 0, high: to } = given;
+  const low = checkWhole("low", from), high = checkWhole("high", to);
   const { dtype: named = typeof from === "bigint" || typeof to === "bigint" ? "int64" : "int32" } = given;
-  const dtype = checkDType(op, named);
-  if (isFloat(dtype)) throw typeError(op, `the dtype must be an integer or bool, not ${dtype}`);
-  if (low >= high) throw rangeError(op, `low (${show(from)}) must be below high (${show(to)})`);
+  const dtype = checkDType(named);
+  if (isFloat(dtype)) throw typeError(`the dtype must be an integer or bool, not ${dtype}`);
+  if (low >= high) throw rangeError(`low (${show(from)}) must be below high (${show(to)})`);
   if (low < RANGES[dtype][0] || high - 1n > RANGES[dtype][1]) {
-    throw rangeError(op, `the values from ${show(from)} to below ${show(to)} do not fit ${dtype}`);
+    throw rangeError(`the values from ${show(from)} to below ${show(to)} do not fit ${dtype}`);
   }
-  return composite(op, () => {
+  return composite(() => {
     const offsets = draw(source, "integers", high - low > 2n ** 32n ? "uint64" : "uint32", high - low - 1n)
       .astype(dtype);
     // An offset may wrap in the dtype, and then the sum wraps back.
-    return low === 0n ? offsets : offsets.add(dtype === "bool" ? true : low);
+    return low === 0n ? offsets : offsets.add(dtype === "bool" ? ONE : low);
   });
 }
 
 function permutation(what: number | Tensor, options: RandomOptions): Tensor {
-  const op = "random.permutation", view = isTensor(what) ? viewOf(op, what) : undefined;
-  const given = checkOptions(op, options, view ? ["seed"] : ["seed", "device"]);
-  if (view?.shape.length === 0) throw rangeError(op, "a 0-d tensor has no axis to shuffle");
-  const source = checkSource(op, [view ? view.shape[0] : checkInteger(op, "the length", what)], given);
-  return composite(op, () => {
+  const view = isTensor(what) ? viewOf(what) : undefined;
+  const given = checkOptions(options, view ? ["seed"] : ["seed", "device"]);
+  if (view?.shape.length === 0) throw rangeError("a 0-d tensor has no axis to shuffle");
+  const source = checkSource([view ? view.shape[0] : checkInteger("the length", what)], given);
+  return composite(() => {
     const order = draw(
       { ...source, backend: view?.storage.backend ?? source.backend },
       "permutation",
@@ -266,4 +264,9 @@ export interface Random {
  * random.normal([2, 3], { seed: 1 }).shape; // [2, 3]
  * ```
  */
-export const random: Random = Object.freeze({ uniform, normal, integers, permutation }) as Random;
+export const random: Random = Object.freeze({
+  uniform: defineOp<typeof uniform>("random.uniform", uniform),
+  normal: defineOp<typeof normal>("random.normal", normal),
+  integers: defineOp<typeof integers>("random.integers", integers),
+  permutation: defineOp<typeof permutation>("random.permutation", permutation),
+}) as Random;

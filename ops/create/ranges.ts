@@ -1,33 +1,33 @@
 // Evenly spaced values. They are counted on the device and scaled by exact ops, so every backend agrees.
 import type { Backend } from "../../dispatch/backend.ts";
-import { dispatch } from "../../dispatch/call.ts";
 import { type DType, isBigInteger, isFloat } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { checkLimits } from "../../dispatch/layout.ts";
 import { toElement } from "../../dispatch/scalar.ts";
-import { stubs } from "../../dispatch/stubs.ts";
-import { checkCount, checkFlag, checkNoOptions, checkOptions } from "../core/arguments.ts";
-import { astype } from "../elementwise/cast.ts";
+import { apply } from "../core/apply.ts";
+import { checkCount, checkFlag, checkNoSurplus, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
-import { CREATION_KEYS, type CreationOptions, type Target, targetOf } from "./filled.ts";
+import { defineOp } from "../core/define_op.ts";
+import { IOTA } from "../core/kernel_primitives.ts";
+import type { Tensor } from "../core/tensor.ts";
+import { astype } from "../elementwise/cast.ts";
 import { add, div, eq, floor, mul, where } from "../elementwise/primitives.ts";
-import { type Tensor, wrap } from "../core/tensor.ts";
+import { CREATION_KEYS, type CreationOptions, type Target, targetOf } from "./filled.ts";
 
 /** @internal */
 type Numeric = number | bigint;
 
 /** The int32 values from 0 to below `count`. */
-export function iota(op: string, backend: Backend, count: number): Tensor<"int32"> {
-  const outputs = [{ dtype: "int32" as const, shape: [count] }];
-  checkLimits(op, [count]);
-  return wrap(dispatch({ op, stub: stubs.iota, backend, inputs: [], outputs, attributes: undefined })[0]);
+export function iota(backend: Backend, count: number): Tensor<"int32"> {
+  checkLimits([count]);
+  return apply(IOTA, [], { backend, count })[0] as Tensor<"int32">;
 }
 
-function checkFinite(op: string, name: string, value: unknown): Numeric {
+function checkFinite(name: string, value: unknown): Numeric {
   if (typeof value !== "number" && typeof value !== "bigint") {
-    throw typeError(op, `${name} must be a number or a bigint, not ${show(value)}`);
+    throw typeError(`${name} must be a number or a bigint, not ${show(value)}`);
   }
-  if (!Number.isFinite(Number(value))) throw rangeError(op, `${name} must be finite, not ${show(value)}`);
+  if (!Number.isFinite(Number(value))) throw rangeError(`${name} must be finite, not ${show(value)}`);
   return value;
 }
 
@@ -46,10 +46,10 @@ function countSteps(start: Numeric, stop: Numeric, step: Numeric): number {
 }
 
 function integerRange(start: bigint, step: bigint, count: number, { dtype, backend }: Target): Tensor {
-  const op = "arange", bits = isBigInteger(dtype) ? 64 : 32;
-  if (count > 0) { for (const end of [start, start + step * BigInt(count - 1)]) toElement(op, end, dtype); }
+  const bits = isBigInteger(dtype) ? 64 : 32;
+  if (count > 0) { for (const end of [start, start + step * BigInt(count - 1)]) toElement(end, dtype); }
   // Both ends fit, so whatever wraps on the way comes back.
-  let values: Tensor = astype(iota(op, backend, count), bits === 64 ? "int64" : "int32");
+  let values: Tensor = astype(iota(backend, count), bits === 64 ? "int64" : "int32");
   if (step !== 1n) values = mul(values, BigInt.asIntN(bits, step));
   if (start !== 0n) values = add(values, BigInt.asIntN(bits, start));
   return astype(values, dtype);
@@ -73,70 +73,70 @@ export type RangeDType<N> = [Extract<N, bigint>] extends [never]
  * await arange(1, 10, 3).toArray(); // [1, 4, 7]
  * ```
  */
-export function arange<const Bounds extends [Numeric, Numeric?, Numeric?]>(
-  ...bounds: Bounds
-): Tensor<RangeDType<Bounds[number]>>;
-/**
- * The values from 0 to before `stop`.
- *
- * ```ts
- * await arange(3, { dtype: "float64" }).toArray(); // [0, 1, 2]
- * ```
- */
-export function arange<N extends Numeric, D extends DType = RangeDType<N>>(
-  stop: N,
-  options?: CreationOptions<D>,
-): Tensor<NoInfer<D>>;
-/**
- * The values from `start` to before `stop`.
- *
- * ```ts
- * await arange(1, 4, { dtype: "float64" }).toArray(); // [1, 2, 3]
- * ```
- */
-export function arange<A extends Numeric, B extends Numeric, D extends DType = RangeDType<A | B>>(
-  start: A,
-  stop: B,
-  options?: CreationOptions<D>,
-): Tensor<NoInfer<D>>;
-/**
- * The values from `start` to before `stop`, `step` apart.
- *
- * ```ts
- * await arange(0, 1, 0.25, { dtype: "float64" }).toArray(); // [0, 0.25, 0.5, 0.75]
- * ```
- */
-export function arange<
-  A extends Numeric,
-  B extends Numeric,
-  C extends Numeric,
-  D extends DType = RangeDType<A | B | C>,
->(start: A, stop: B, step: C, options?: CreationOptions<D>): Tensor<NoInfer<D>>;
-export function arange(...args: unknown[]): Tensor {
-  const op = "arange";
+export const arange: {
+  <const Bounds extends [Numeric, Numeric?, Numeric?]>(
+    ...bounds: Bounds
+  ): Tensor<RangeDType<Bounds[number]>>;
+  /**
+   * The values from 0 to before `stop`.
+   *
+   * ```ts
+   * await arange(3, { dtype: "float64" }).toArray(); // [0, 1, 2]
+   * ```
+   */
+  <N extends Numeric, D extends DType = RangeDType<N>>(
+    stop: N,
+    options?: CreationOptions<D>,
+  ): Tensor<NoInfer<D>>;
+  /**
+   * The values from `start` to before `stop`.
+   *
+   * ```ts
+   * await arange(1, 4, { dtype: "float64" }).toArray(); // [1, 2, 3]
+   * ```
+   */
+  <A extends Numeric, B extends Numeric, D extends DType = RangeDType<A | B>>(
+    start: A,
+    stop: B,
+    options?: CreationOptions<D>,
+  ): Tensor<NoInfer<D>>;
+  /**
+   * The values from `start` to before `stop`, `step` apart.
+   *
+   * ```ts
+   * await arange(0, 1, 0.25, { dtype: "float64" }).toArray(); // [0, 0.25, 0.5, 0.75]
+   * ```
+   */
+  <
+    A extends Numeric,
+    B extends Numeric,
+    C extends Numeric,
+    D extends DType = RangeDType<A | B | C>,
+  >(start: A, stop: B, step: C, options?: CreationOptions<D>): Tensor<NoInfer<D>>;
+} = defineOp("arange", (...args: unknown[]) => {
   while (args.length > 0 && args.at(-1) === undefined) args.pop();
   const hasOptions = args.length > 3 || args.length > 1 && typeof args.at(-1) === "object";
-  const options = checkOptions(op, hasOptions ? args.pop() : undefined, CREATION_KEYS);
-  checkNoOptions(op, args[3]);
+  const options = checkOptions(hasOptions ? args.pop() : undefined, CREATION_KEYS);
+  checkNoSurplus(args[3]);
   const [from, to, by = 1] = args[1] === undefined ? [0, args[0], args[2]] : args;
-  const start = checkFinite(op, "start", from), stop = checkFinite(op, "stop", to);
-  const step = checkFinite(op, "the step", by), bounds = [start, stop, step];
-  if (Number(step) === 0) throw rangeError(op, "a step cannot be zero");
+  const start = checkFinite("start", from), stop = checkFinite("stop", to);
+  const step = checkFinite("the step", by), bounds = [start, stop, step];
+  if (Number(step) === 0) throw rangeError("a step cannot be zero");
   const whole = bounds.some((bound) => typeof bound === "bigint") ? "int64" : "int32";
-  const target = targetOf(op, options, bounds.every(isWhole) ? whole : "float32"), { dtype } = target;
+  const target = targetOf(options, bounds.every(isWhole) ? whole : "float32"), { dtype } = target;
   const count = countSteps(start, stop, step);
-  checkLimits(op, [count]);
-  if (dtype === "bool") throw typeError(op, "a range cannot be of bool");
+  checkLimits([count]);
+  if (dtype === "bool") throw typeError("a range cannot be of bool");
   if (!isFloat(dtype) && !(isWhole(start) && isWhole(step))) {
-    throw rangeError(op, `a range of ${dtype} needs a whole start and step, not ${start} and ${step}`);
+    throw rangeError(`a range of ${dtype} needs a whole start and step, not ${start} and ${step}`);
   }
-  return composite(op, () => {
+  return composite(() => {
     if (!isFloat(dtype)) return integerRange(BigInt(start), BigInt(step), count, target);
-    const index = iota(op, target.backend, count);
+    const index = iota(target.backend, count);
     if (Object.is(start, 0) && step === 1) return astype(index, dtype);
     return astype(add(mul(astype(index, "float64"), step), start), dtype);
   });
-}
+}, { surplus: "variadic" });
 
 /** Options of `linspace`. */
 export interface LinspaceOptions<D extends DType = DType> extends CreationOptions<D> {
@@ -152,29 +152,29 @@ export interface LinspaceOptions<D extends DType = DType> extends CreationOption
  * await linspace(0, 1, 5).toArray(); // [0, 0.25, 0.5, 0.75, 1]
  * ```
  */
-export function linspace<D extends DType = "float32">(
+export const linspace: <D extends DType = "float32">(
   start: number,
   stop: number,
   count: number,
   options?: LinspaceOptions<D>,
-): Tensor<NoInfer<D>> {
-  const op = "linspace", given = checkOptions(op, options, [...CREATION_KEYS, "endpoint"]);
-  const from = Number(checkFinite(op, "start", start)), to = Number(checkFinite(op, "stop", stop));
-  const endpoint = checkFlag(op, "endpoint", given.endpoint, true);
-  const { dtype, backend } = targetOf(op, given, "float32");
-  const gaps = Math.max(1, checkCount(op, "the count", count) - Number(endpoint));
-  if (dtype === "bool") throw typeError(op, "a range cannot be of bool");
+) => Tensor<NoInfer<D>> = defineOp<typeof linspace>("linspace", (start, stop, count, options) => {
+  const given = checkOptions(options, [...CREATION_KEYS, "endpoint"]);
+  const from = Number(checkFinite("start", start)), to = Number(checkFinite("stop", stop));
+  const endpoint = checkFlag("endpoint", given.endpoint, { fallback: true });
+  const { dtype, backend } = targetOf(given, "float32");
+  const gaps = Math.max(1, checkCount("the count", count) - Number(endpoint));
+  if (dtype === "bool") throw typeError("a range cannot be of bool");
   // Halving both ends keeps a span past the largest float64 finite.
   const scale = Number.isFinite(to - from) ? 1 : 2, span = to / scale - from / scale, step = span / gaps;
   if (!isFloat(dtype) && count > 0) {
     const last = endpoint && count > 1 ? to : from + step * (count - 1);
-    for (const end of [from, last]) toElement(op, Math.floor(end), dtype);
+    for (const end of [from, last]) toElement(Math.floor(end), dtype);
   }
-  return composite(op, () => {
-    const index = iota(op, backend, count), wide = astype(index, "float64");
+  return composite(() => {
+    const index = iota(backend, count), wide = astype(index, "float64");
     let values = add(step === 0 ? mul(div(wide, gaps), span) : mul(wide, step), from / scale);
     if (scale !== 1) values = mul(values, scale);
     if (endpoint) values = where(eq(index, gaps), to, values);
-    return astype(isFloat(dtype) ? values : floor(values), dtype as D);
+    return astype(isFloat(dtype) ? values : floor(values), dtype);
   });
-}
+});

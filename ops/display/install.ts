@@ -1,4 +1,5 @@
 // Makes tensors show their values in the console and in `deno jupyter`.
+import { runAs } from "../../dispatch/context.ts";
 import { data } from "../core/read.ts";
 import { isDisposed, isTensor, share, Tensor, viewOf } from "../core/tensor.ts";
 import { formatTable, TABLE_EDGE } from "./html.ts";
@@ -7,13 +8,13 @@ import { formatSample, formatTensor, TEXT_EDGE } from "./text.ts";
 
 function inspect(this: unknown): unknown {
   if (!isTensor(this)) return this;
-  return isDisposed(this) ? `${this} (disposed)` : formatTensor(viewOf("console.log", this));
+  return isDisposed(this) ? `${this} (disposed)` : runAs("console.log", () => formatTensor(viewOf(this)));
 }
 
 /** A notebook can wait, so it shows values on every device. */
 async function display(this: Tensor): Promise<Record<string, string>> {
   if (isDisposed(this)) return { "text/plain": `${inspect.call(this)}` };
-  const view = viewOf("display", this);
+  const view = runAs("display", () => viewOf(this));
   const render = async (edge: number, format: typeof formatTable): Promise<string | undefined> => {
     const sample = sampleOf(view, edge);
     if (!sample) return undefined;

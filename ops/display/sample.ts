@@ -4,7 +4,7 @@ import { isRecording } from "../../dispatch/graph/recording.ts";
 import { isRowMajor, type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { decodeElements } from "../../dispatch/typed_arrays.ts";
 import { type View, viewOver } from "../../dispatch/view.ts";
-import { copyView } from "../core/operands.ts";
+import { copyView } from "../core/read_view.ts";
 
 /** A tensor of more elements than this shows only both ends of each long axis. */
 const THRESHOLD = 1000;
@@ -41,7 +41,7 @@ export function valuesNow(view: View): ArrayLike<number | bigint> | undefined {
   if (size === 0) return [];
   const read = backend.readNow ?? backend.tryReadNow;
   if (!read || isRecording()) return undefined;
-  const dense = isRowMajor(view) ? view : copyView("console.log", view);
+  const dense = isRowMajor(view) ? view : copyView(view);
   try {
     const bytes = read.call(backend, dense.storage.memory, dense.offset * width, size * width);
     return bytes && decodeElements(bytes, view.dtype);

@@ -1,4 +1,5 @@
-import { type Binary, binary, type Unary, unary } from "./define.ts";
+import type { Binary, Unary } from "../types/signatures.ts";
+import { binary, unary } from "./define.ts";
 
 /**
  * `a & b`, of integers or bools.

@@ -1,8 +1,19 @@
 import type { DType } from "../../dispatch/dtype.ts";
-import { stubs } from "../../dispatch/stubs.ts";
-import { checkDType, checkNoOptions } from "../core/arguments.ts";
-import { runElementwise } from "../core/operands.ts";
-import { share, type Tensor, viewOf, wrap } from "../core/tensor.ts";
+import { apply } from "../core/apply.ts";
+import { checkDType } from "../core/arguments.ts";
+import { defineOp } from "../core/define_op.ts";
+import { CAST } from "../core/kernel_primitives.ts";
+import { type Tensor, viewOf } from "../core/tensor.ts";
+import { IDENTITY } from "../core/view_primitives.ts";
+import type { METHOD } from "../types/signatures.ts";
+
+/** @internal */
+export interface Astype {
+  <D extends DType>(t: Tensor, dtype: D): Tensor<D>;
+  readonly [METHOD]?: {
+    <D extends DType>(dtype: D): Tensor<D>;
+  };
+}
 
 /**
  * Casts to another dtype. To a float there is one rounding; between integers the value wraps; from a float
@@ -12,15 +23,7 @@ import { share, type Tensor, viewOf, wrap } from "../core/tensor.ts";
  * await astype(tensor([1.5, 300]), "uint8").toArray(); // [1, 255]
  * ```
  */
-export function astype<D extends DType>(t: Tensor, dtype: D): Tensor<D> {
-  const view = viewOf("astype", t);
-  checkNoOptions("astype", arguments[2]);
-  if (checkDType("astype", dtype) === view.dtype) return share(view);
-  return wrap(runElementwise("astype", stubs.astype, view.storage.backend, [view], dtype));
-}
-
-/** The cast as a method. */
-export interface CastMethods {
-  /** Casts to another dtype. */
-  astype<D extends DType>(dtype: D): Tensor<D>;
-}
+export const astype: Astype = defineOp("astype", (t, dtype) => {
+  const isSame = viewOf(t).dtype === checkDType(dtype);
+  return (isSame ? apply(IDENTITY, [t], undefined) : apply(CAST, [t], { dtype }))[0];
+}, { surplus: "refused" });

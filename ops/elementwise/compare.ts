@@ -1,4 +1,4 @@
-import type { Binary } from "./define.ts";
+import type { Binary } from "../types/signatures.ts";
 import { comparison } from "./define_comparison.ts";
 
 /**

@@ -1,16 +1,15 @@
 // Comparisons differ from other binary ops: without a float tensor they are mathematically exact.
-import { isFloat } from "../../dispatch/dtype.ts";
+import { type DType, isFloat } from "../../dispatch/dtype.ts";
 import { commonDType } from "../../dispatch/promotion.ts";
-import { defineStub } from "../../dispatch/registry.ts";
-import { isScalar, scalarOperand } from "../../dispatch/scalar.ts";
-import { isView, type View } from "../../dispatch/view.ts";
-import { checkNoOptions } from "../core/arguments.ts";
-import { astype } from "./cast.ts";
+import { isScalar, type Scalar, type ScalarOperand, scalarOperand } from "../../dispatch/scalar.ts";
+import { apply } from "../core/apply.ts";
 import { composite } from "../core/composite.ts";
-import { gatherOperands, type Input, runElementwise } from "../core/operands.ts";
-import { type Tensor, wrap } from "../core/tensor.ts";
+import { boundAs, commonBackend, isBoundAsScalar } from "../core/operands.ts";
+import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
+import type { Binary } from "../types/signatures.ts";
 import { add, mul } from "./arithmetic.ts";
-import { applyRule, type Binary, named } from "./define.ts";
+import { astype } from "./cast.ts";
+import { applyRule, elementwise, ofTwo } from "./define.ts";
 
 /** What a comparison answers when its left operand is below, and when it is above, its right one. */
 interface Answers {
@@ -20,7 +19,7 @@ interface Answers {
 
 /** A signed tensor against a uint64 one. No dtype holds both, so negative values are answered apart. */
 function compareAcrossSigns(compare: Binary<"test">, answers: Answers, a: Tensor, b: Tensor): Tensor {
-  return composite(compare.name, () => {
+  return composite(() => {
     const signedFirst = a.dtype !== "uint64", signed = signedFirst ? a : b;
     const unsigned = compare(astype(a, "uint64"), astype(b, "uint64"));
     const negativeAnswer = signedFirst ? answers.below : answers.above;
@@ -28,29 +27,25 @@ function compareAcrossSigns(compare: Binary<"test">, answers: Answers, a: Tensor
   });
 }
 
-function isViewInput(input: Input): input is View {
-  return !isScalar(input) && isView(input);
+/** Beside a bool or integer tensor a scalar keeps its value, which the kernel compares exactly. */
+function comparedAs(value: Scalar, dtype: DType): ScalarOperand {
+  if (isFloat(dtype)) return boundAs(value, dtype);
+  return scalarOperand(dtype, typeof value === "boolean" ? Number(value) : value);
 }
 
 export function comparison(name: string, answers: Answers): Binary<"test"> {
-  const stub = defineStub(name);
-  const compare: Binary<"test"> = named(name, (a: unknown, b: unknown, extra: unknown, next: unknown) => {
-    checkNoOptions(name, extra, next);
-    const operands = gatherOperands(name, [a, b]), { backend, inputs } = operands;
-    if (inputs.some((input) => !isScalar(input) && isFloat(input.dtype))) {
-      return applyRule(stub, "test", operands);
+  const primitive = elementwise(name, comparedAs);
+  const compare: Binary<"test"> = ofTwo(name, (a, b) => {
+    const operands = [a, b], tensors = operands.filter(isTensor);
+    if (tensors.some(({ dtype }) => isFloat(dtype))) return applyRule(primitive, "test", operands);
+    const backend = commonBackend(operands);
+    const [first, second] = tensors.filter((t) => !isBoundAsScalar(viewOf(t), backend)), { dtype } = first;
+    if (second) {
+      if (commonDType(dtype, second.dtype)) return applyRule(primitive, "test", operands);
+      return compareAcrossSigns(compare, answers, first, second);
     }
-    const views = inputs.filter(isViewInput);
-    if (views.length === 2) {
-      if (commonDType(views[0].dtype, views[1].dtype)) return applyRule(stub, "test", operands);
-      return compareAcrossSigns(compare, answers, a as Tensor, b as Tensor);
-    }
-    const uncast = inputs.map((input) => {
-      if (isViewInput(input)) return input;
-      const value = isScalar(input) ? input : input.value;
-      return scalarOperand(views[0].dtype, typeof value === "boolean" ? Number(value) : value);
-    });
-    return wrap(runElementwise(name, stub, backend, uncast, "bool"));
+    const inputs = operands.map((operand) => isScalar(operand) ? comparedAs(operand, dtype) : operand);
+    return apply(primitive, inputs, { dtypes: [dtype, dtype], dtype: "bool" })[0];
   });
   return compare;
 }

@@ -1,5 +1,6 @@
 // Rounding to whole numbers, stepping to a neighbour, and telling the special values apart.
-import { type Binary, binary, type Unary, unary } from "./define.ts";
+import type { Binary, Unary } from "../types/signatures.ts";
+import { binary, unary } from "./define.ts";
 
 /**
  * Rounds toward minus infinity. Integers and bools stay as they are.

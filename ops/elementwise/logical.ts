@@ -1,11 +1,13 @@
 // Logic on any dtypes. Whatever is not zero is true, NaN included.
 import { isScalar } from "../../dispatch/scalar.ts";
-import { astype } from "./cast.ts";
-import type { TensorLike } from "../types/result_types.ts";
+import { ZERO } from "../core/operands.ts";
 import { isTensor } from "../core/tensor.ts";
+import type { TensorLike } from "../types/result_types.ts";
+import type { Binary, Unary } from "../types/signatures.ts";
 import { bitwiseAnd, bitwiseOr, bitwiseXor } from "./bitwise.ts";
+import { astype } from "./cast.ts";
 import { eq } from "./compare.ts";
-import { type Binary, derivedBinary, derivedUnary, type Unary } from "./define.ts";
+import { derivedBinary, derivedUnary } from "./define.ts";
 
 /** What is neither a tensor nor a scalar is left for the next op to refuse. */
 function truth(operand: TensorLike): TensorLike {
@@ -51,4 +53,4 @@ export const logicalXor: Binary<"test"> = logical("logicalXor", bitwiseXor);
  * await logicalNot(tensor([0, 2])).toArray(); // [true, false]
  * ```
  */
-export const logicalNot: Unary<"test"> = derivedUnary("logicalNot", (t) => eq(t, false));
+export const logicalNot: Unary<"test"> = derivedUnary("logicalNot", (t) => eq(t, ZERO));

@@ -1,5 +1,6 @@
 // The functions whose float results are not exact. They have C's special cases.
-import { type Binary, binary, type Unary, unary } from "./define.ts";
+import type { Binary, Unary } from "../types/signatures.ts";
+import { binary, unary } from "./define.ts";
 
 /**
  * `a ** b`. Integers wrap, and a negative integer exponent gives 0 unless `a` is 1 or -1.

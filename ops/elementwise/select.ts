@@ -1,13 +1,14 @@
 // The ops whose result is one of their operands.
 import type { DType, FloatDType } from "../../dispatch/dtype.ts";
-import { defineStub } from "../../dispatch/registry.ts";
-import { checkNoOptions } from "../core/arguments.ts";
+import { applyPromoted } from "../core/apply_promoted.ts";
 import { composite } from "../core/composite.ts";
+import { defineOp } from "../core/define_op.ts";
+import { commonBackend, promoteOperands } from "../core/operands.ts";
+import type { Tensor } from "../core/tensor.ts";
 import type { CheckAll, Refused, Second, Within } from "../types/dtype_checks.ts";
-import { gatherOperands, promoteInputs, runElementwise, withCasts } from "../core/operands.ts";
 import type { Common, TensorLike } from "../types/result_types.ts";
-import { type Tensor, wrap } from "../core/tensor.ts";
-import { applyRule, type Binary, binary } from "./define.ts";
+import type { Binary, METHOD } from "../types/signatures.ts";
+import { applyRule, binary, elementwise } from "./define.ts";
 
 /**
  * The larger of the two. It passes NaN on, and +0 is above -0.
@@ -27,7 +28,27 @@ export const maximum: Binary<"same"> = binary("maximum", "same");
  */
 export const minimum: Binary<"same"> = binary("minimum", "same");
 
-const WHERE = defineStub("where"), CLIP = defineStub("clip");
+const WHERE = elementwise("where"), CLIP = elementwise("clip");
+
+/** @internal */
+export interface Where {
+  <
+    A extends TensorLike,
+    B extends TensorLike,
+    X extends DType = never,
+    Y extends DType = never,
+  >(
+    condition: TensorLike,
+    a: A & Within<X>,
+    b: Second<"same", A, B, X, Y>,
+  ): Tensor<Common<A, B>>;
+  readonly [METHOD]?: {
+    <A extends TensorLike, B extends TensorLike, X extends DType = never, Y extends DType = never>(
+      a: A & Within<X>,
+      b: Second<"same", A, B, X, Y>,
+    ): Tensor<Common<A, B>>;
+  };
+}
 
 /**
  * `a` where `condition` is not zero, else `b`. All three broadcast, and any may be a scalar. Two scalars meet
@@ -37,27 +58,11 @@ const WHERE = defineStub("where"), CLIP = defineStub("clip");
  * await where(tensor([true, false]), tensor([1, 2]), 0).toArray(); // [1, 0]
  * ```
  */
-export function where<
-  A extends TensorLike,
-  B extends TensorLike,
-  X extends DType = never,
-  Y extends DType = never,
->(
-  condition: TensorLike,
-  a: A & Within<X>,
-  b: Second<"same", A, B, X, Y>,
-): Tensor<Common<A, B>> {
-  checkNoOptions("where", arguments[3]);
-  const operands = gatherOperands("where", [condition, a, b]);
-  const dtype = promoteInputs("where", operands.inputs.slice(1));
-  const result = withCasts(
-    "where",
-    operands,
-    ["bool", dtype, dtype],
-    (cast) => runElementwise("where", WHERE, operands.backend, cast, dtype),
-  );
-  return wrap(result) as Tensor<Common<A, B>>;
-}
+export const where: Where = defineOp("where", (condition, a: TensorLike, b: TensorLike) => {
+  commonBackend([condition, a, b]);
+  const dtype = promoteOperands([a, b]);
+  return applyPromoted(WHERE, [condition, a, b], { dtypes: ["bool", dtype, dtype], dtype });
+}, { surplus: "refused" });
 
 /**
  * A bound of `clip`. With null or undefined that side is open.
@@ -91,6 +96,34 @@ export type Bounds<Low, High, Y extends DType, Z extends DType> =
 export type CheckClip<Result, X extends DType, Y extends DType, Z extends DType> = unknown extends
   CheckAll<[X, Y, Z]> ? unknown : [Result] extends [never] ? CheckAll<[X, Y, Z]> : unknown;
 
+/** @internal */
+export interface Clip {
+  <
+    T extends TensorLike,
+    Low extends Bound = undefined,
+    High extends Bound = undefined,
+    X extends DType = "bool",
+    Y extends DType = "bool",
+    Z extends DType = "bool",
+  >(
+    t: T & Within<X> & CheckClip<Clipped<T, Low, High>, X, Y, Z>,
+    ...bounds: Bounds<Low, High, Y, Z>
+  ): Tensor<Clipped<T, Low, High>>;
+  readonly [METHOD]?: {
+    <
+      T extends Tensor,
+      Low extends Bound = undefined,
+      High extends Bound = undefined,
+      X extends DType = "bool",
+      Y extends DType = "bool",
+      Z extends DType = "bool",
+    >(
+      this: T & Within<X> & CheckClip<Clipped<T, Low, High>, X, Y, Z>,
+      ...bounds: Bounds<Low, High, Y, Z>
+    ): Tensor<Clipped<T, Low, High>>;
+  };
+}
+
 /**
  * `minimum(maximum(t, low), high)`, in the dtype that all three meet in.
  *
@@ -98,41 +131,12 @@ export type CheckClip<Result, X extends DType, Y extends DType, Z extends DType>
  * await clip(tensor([-5, 1, 5]), 0, 2).toArray(); // [0, 1, 2]
  * ```
  */
-export function clip<
-  T extends TensorLike,
-  Low extends Bound = undefined,
-  High extends Bound = undefined,
-  X extends DType = "bool",
-  Y extends DType = "bool",
-  Z extends DType = "bool",
->(
-  t: T & Within<X> & CheckClip<Clipped<T, Low, High>, X, Y, Z>,
-  ...bounds: Bounds<Low, High, Y, Z>
-): Tensor<Clipped<T, Low, High>>;
-export function clip(t: TensorLike, low?: Bound, high?: Bound): Tensor {
-  checkNoOptions("clip", arguments[3]);
-  if (high === undefined || high === null) return composite("clip", () => maximum(t, low ?? t));
-  if (low === undefined || low === null) return composite("clip", () => minimum(t, high));
-  return applyRule(CLIP, "same", gatherOperands("clip", [t, low, high]));
-}
-
-/** The ops of three operands as methods. */
-export interface SelectMethods {
-  /** `a` where this tensor is not zero, else `b`. */
-  where<A extends TensorLike, B extends TensorLike, X extends DType = never, Y extends DType = never>(
-    a: A & Within<X>,
-    b: Second<"same", A, B, X, Y>,
-  ): Tensor<Common<A, B>>;
-  /** `this.maximum(low).minimum(high)`. A bound that is null or undefined is left out. */
-  clip<
-    T extends Tensor,
-    Low extends Bound = undefined,
-    High extends Bound = undefined,
-    X extends DType = "bool",
-    Y extends DType = "bool",
-    Z extends DType = "bool",
-  >(
-    this: T & Within<X> & CheckClip<Clipped<T, Low, High>, X, Y, Z>,
-    ...bounds: Bounds<Low, High, Y, Z>
-  ): Tensor<Clipped<T, Low, High>>;
-}
+export const clip: Clip = defineOp<(t: TensorLike, low?: Bound, high?: Bound) => Tensor>(
+  "clip",
+  (t, low, high) => {
+    if (high === undefined || high === null) return composite(() => maximum(t, low ?? t));
+    if (low === undefined || low === null) return composite(() => minimum(t, high));
+    return applyRule(CLIP, "same", [t, low, high]);
+  },
+  { surplus: "refused" },
+) as Clip;

@@ -1,6 +1,8 @@
-// Ops that are another op with one operand fixed. A boolean scalar leaves the dtype as it is.
+// Ops that are another op with one operand fixed.
+import { ONE, ZERO } from "../core/operands.ts";
+import type { Unary } from "../types/signatures.ts";
 import { div } from "./arithmetic.ts";
-import { derivedUnary, type Unary } from "./define.ts";
+import { derivedUnary } from "./define.ts";
 import { maximum } from "./select.ts";
 
 /**
@@ -10,7 +12,7 @@ import { maximum } from "./select.ts";
  * await reciprocal(tensor([2, 4])).toArray(); // [0.5, 0.25]
  * ```
  */
-export const reciprocal: Unary<"float"> = derivedUnary("reciprocal", (t) => div(true, t));
+export const reciprocal: Unary<"float"> = derivedUnary("reciprocal", (t) => div(ONE, t));
 
 /**
  * Replaces negative values with zero: `maximum(t, 0)`.
@@ -19,4 +21,4 @@ export const reciprocal: Unary<"float"> = derivedUnary("reciprocal", (t) => div(
  * await relu(tensor([-1, 2])).toArray(); // [0, 2]
  * ```
  */
-export const relu: Unary<"same"> = derivedUnary("relu", (t) => maximum(t, false));
+export const relu: Unary<"same"> = derivedUnary("relu", (t) => maximum(t, ZERO));

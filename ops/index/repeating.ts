@@ -1,32 +1,55 @@
 // Repeats a tensor, or each of its elements.
+import { captureContext } from "../../dispatch/context.ts";
 import { type DType, isInteger } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { refuseWhileRecording } from "../../dispatch/graph/recording.ts";
-import { checkLimits, rowMajor, type Shape, sizeOf } from "../../dispatch/layout.ts";
-import { type View, viewOver } from "../../dispatch/view.ts";
-import { checkAxis, checkAxisOptions, checkCount, checkIntegers, checkNoOptions } from "../core/arguments.ts";
-import { type AxisOption, flatten } from "../shape/axes.ts";
-import { astype } from "../elementwise/cast.ts";
+import { checkLimits, type Shape, sizeOf } from "../../dispatch/layout.ts";
+import { apply } from "../core/apply.ts";
+import { checkAxis, checkAxisOptions, checkCount, checkIntegers } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
-import { cumsum } from "../reduce/cumulative.ts";
+import { defineOp } from "../core/define_op.ts";
 import { encodeValues } from "../core/host_values.ts";
-import { take } from "./take.ts";
-import { copyView, gatherOperands } from "../core/operands.ts";
-import { iota } from "../create/ranges.ts";
-import { max, min, sum } from "../reduce/reductions.ts";
-import { searchsorted } from "../order/searching.ts";
-import { adopt, isTensor, relaid, share, type Tensor, viewOf, wrap } from "../core/tensor.ts";
+import { COPY } from "../core/kernel_primitives.ts";
+import { commonBackend } from "../core/operands.ts";
+import { hold, withTemporaries } from "../core/ownership.ts";
+import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
+import { BROADCAST, RESHAPE } from "../core/view_primitives.ts";
+import { iota } from "../create/ranges.ts";
+import { astype } from "../elementwise/cast.ts";
+import { searchsorted } from "../order/searching.ts";
+import { cumsum } from "../reduce/cumulative.ts";
+import { max, min, sum } from "../reduce/reductions.ts";
+import { type AxisOption, flatten } from "../shape/axes.ts";
+import { emptied } from "../shape/emptied.ts";
+import type { METHOD, Op } from "../types/signatures.ts";
+import { take } from "./take.ts";
 
-type Axis = readonly [length: number, stride: number];
+/** One axis of `t`, or one along which all that follows it is repeated. */
+interface Axis {
+  readonly length: number;
+  readonly repeats: boolean;
+}
 
-/** The elements that `axes` visit in a view's storage, as a tensor of `shape`. */
-function spread<D extends DType>(op: string, view: View, axes: readonly Axis[], shape: Shape): Tensor<D> {
-  checkLimits(op, shape);
-  if (sizeOf(shape) === 0) return relaid(view, rowMajor(shape));
-  const long = axes.filter(([length]) => length > 1), { storage, dtype, offset } = view;
-  const layout = { shape: long.map(([length]) => length), strides: long.map(([, stride]) => stride), offset };
-  return wrap(viewOver(copyView(op, viewOver(storage, dtype, layout)).storage, dtype, rowMajor(shape)));
+function own(length: number): Axis {
+  return { length, repeats: false };
+}
+
+function times(count: number): Axis {
+  return { length: count, repeats: true };
+}
+
+/** The elements that `axes` visit, as a new tensor of `shape`. They include those of `t`, in order. */
+function spread(t: Tensor, axes: readonly Axis[], shape: Shape): Tensor {
+  checkLimits(shape);
+  if (sizeOf(shape) === 0) return emptied(t, shape);
+  // Without the axes of length 1, they stay within the limit of rank.
+  const long = axes.filter(({ length }) => length > 1);
+  return withTemporaries(() => {
+    const spaced = apply(RESHAPE, [t], { shape: long.map(({ length, repeats }) => repeats ? 1 : length) });
+    const repeated = apply(BROADCAST, spaced, { shape: long.map(({ length }) => length) });
+    return apply(RESHAPE, apply(COPY, repeated, undefined), { shape })[0];
+  });
 }
 
 /**
@@ -37,52 +60,86 @@ function spread<D extends DType>(op: string, view: View, axes: readonly Axis[], 
  * await tile(tensor([1, 2]), 2).toArray(); // [1, 2, 1, 2]
  * ```
  */
-export function tile<D extends DType>(t: Tensor<D>, counts: number | readonly number[]): Tensor<D> {
-  const op = "tile", view = viewOf(op, t);
-  const given = checkIntegers(op, "the counts", typeof counts === "number" ? [counts] : counts);
-  checkNoOptions(op, arguments[2]);
+export const tile: Op<[counts: number | readonly number[]], "same"> = defineOp("tile", (t, counts) => {
+  const view = viewOf(t);
+  const given = checkIntegers("the counts", typeof counts === "number" ? [counts] : counts);
   const rank = Math.max(view.shape.length, given.length);
   const pairs = Array.from({ length: rank }, (_, axis): [Axis, Axis] => [
-    [checkCount(op, "a count", given.at(axis - rank) ?? 1), 0],
-    [view.shape.at(axis - rank) ?? 1, view.strides.at(axis - rank) ?? 0],
+    times(checkCount("a count", given.at(axis - rank) ?? 1)),
+    own(view.shape.at(axis - rank) ?? 1),
   ]);
-  return spread(op, view, pairs.flat(), pairs.map(([[count], [length]]) => count * length));
-}
+  return spread(t, pairs.flat(), pairs.map(([count, axis]) => count.length * axis.length));
+}, { surplus: "refused" });
 
 /** The shape that is repeated, which is flat if no axis is named, and the axis. */
 function lineOf(t: Tensor, options: unknown): { shape: Shape; axis: number; flat: boolean } {
-  const { shape } = viewOf("repeat", t), { axis } = checkAxisOptions("repeat", options);
+  const { shape } = viewOf(t), { axis } = checkAxisOptions(options);
   if (axis === undefined) return { shape: [sizeOf(shape)], axis: 0, flat: true };
-  return { shape, axis: checkAxis("repeat", axis, shape.length), flat: false };
+  return { shape, axis: checkAxis(axis, shape.length), flat: false };
 }
 
 function checkCountsFit(given: Shape, length: number): void {
   if (given.length > 1 || sizeOf(given) !== 1 && given[0] !== length) {
-    throw rangeError("repeat", `counts of shape ${show(given)} do not suit an axis of length ${length}`);
+    throw rangeError(`counts of shape ${show(given)} do not suit an axis of length ${length}`);
   }
 }
 
 /** The counts become indices on their device. */
 function repeatEach(t: Tensor, counts: Tensor, total: number, axis: number): Tensor {
-  const places = iota("repeat", viewOf("repeat", t).storage.backend, total);
+  const places = iota(viewOf(t).storage.backend, total);
   return take(t, searchsorted(astype(cumsum(counts), "int32"), places, { side: "right" }), axis);
 }
 
 /** Reads only what the shape needs. */
 async function repeatByTensor(t: Tensor, counts: Tensor, axis: number): Promise<Tensor> {
-  const op = "repeat";
+  const resume = captureContext();
   if (counts.size <= 1) {
-    return repeat(t, Array.from<number | bigint, number>(await counts.data(), Number), axis);
+    const each = Array.from<number | bigint, number>(await counts.data(), Number);
+    return resume(() => repeat(t, each, axis));
   }
-  gatherOperands(op, [t, counts]);
-  const summary = composite(op, () => [min(counts), max(counts), sum(counts)]),
+  commonBackend([t, counts]);
+  const summary = composite(() => [min(counts), max(counts), sum(counts)]),
     reads = summary.map((x) => x.item());
   for (const x of summary) x.dispose();
   const [least, most, total] = (await Promise.all(reads)).map(Number);
-  checkCount(op, "a count", least);
-  // The total may have wrapped if any count is past the limit.
-  checkLimits(op, t.shape.with(axis, Math.max(most, total)));
-  return composite(op, () => repeatEach(t, counts, total, axis));
+  return resume(() => {
+    checkCount("a count", least);
+    // The total may have wrapped if any count is past the limit.
+    checkLimits(t.shape.with(axis, Math.max(most, total)));
+    return composite(() => repeatEach(t, counts, total, axis));
+  });
+}
+
+type EitherRepeat = (t: Tensor, counts: unknown, options?: AxisOption) => Tensor | Promise<Tensor>;
+
+/** @internal */
+export interface Repeat {
+  <D extends DType>(
+    t: Tensor<D>,
+    counts: number | readonly number[],
+    options?: AxisOption,
+  ): Tensor<D>;
+  /**
+   * With counts in a tensor it is asynchronous, because the shape depends on them.
+   *
+   * ```ts
+   * await (await repeat(tensor([1, 2]), tensor([3n, 1n]))).toArray(); // [1, 1, 1, 2]
+   * ```
+   */
+  <D extends DType>(
+    t: Tensor<D>,
+    counts: Tensor,
+    options?: AxisOption,
+  ): Promise<Tensor<D>>;
+  readonly [METHOD]?: {
+    <D extends DType>(
+      this: Tensor<D>,
+      counts: number | readonly number[],
+      options?: AxisOption,
+    ): Tensor<D>;
+    /** With counts in a tensor it is asynchronous, because the shape depends on them. */
+    <D extends DType>(this: Tensor<D>, counts: Tensor, options?: AxisOption): Promise<Tensor<D>>;
+  };
 }
 
 /**
@@ -93,63 +150,31 @@ async function repeatByTensor(t: Tensor, counts: Tensor, axis: number): Promise<
  * await repeat(tensor([1, 2]), 2).toArray(); // [1, 1, 2, 2]
  * ```
  */
-export function repeat<D extends DType>(
-  t: Tensor<D>,
-  counts: number | readonly number[],
-  options?: AxisOption,
-): Tensor<D>;
-/**
- * With counts in a tensor it is asynchronous, because the shape depends on them.
- *
- * ```ts
- * await (await repeat(tensor([1, 2]), tensor([3n, 1n]))).toArray(); // [1, 1, 1, 2]
- * ```
- */
-export function repeat<D extends DType>(
-  t: Tensor<D>,
-  counts: Tensor,
-  options?: AxisOption,
-): Promise<Tensor<D>>;
-export function repeat(t: Tensor, counts: unknown, options?: AxisOption): Tensor | Promise<Tensor> {
-  const op = "repeat", view = viewOf(op, t), { shape, axis, flat } = lineOf(t, options);
+export const repeat: Repeat = defineOp<EitherRepeat>("repeat", (t, counts, options) => {
+  const view = viewOf(t), { shape, axis, flat } = lineOf(t, options);
   if (isTensor(counts)) {
-    refuseWhileRecording(op);
-    if (!isInteger(viewOf(op, counts).dtype)) {
-      throw typeError(op, `the counts must be integers, not ${counts.dtype}`);
+    refuseWhileRecording();
+    if (!isInteger(viewOf(counts).dtype)) {
+      throw typeError(`the counts must be integers, not ${counts.dtype}`);
     }
     checkCountsFit(counts.shape, shape[axis]);
-    // Tensors of its own, since during the wait the caller may dispose these, or end its scope.
-    const held = [flat ? composite(op, () => flatten(t)) : share(view), share(viewOf(op, counts))];
-    for (const own of held) adopt(own, undefined);
-    return repeatByTensor(held[0], held[1], axis).finally(() => held.forEach((own) => own.dispose()));
+
+    const held = withTemporaries(() => [flat ? flatten(t) : t, counts].map(hold));
+    return repeatByTensor(held[0], held[1], axis).finally(() => held.forEach((part) => part.dispose()));
   }
   const list: unknown[] = Array.isArray(counts) ? counts : [counts];
   checkCountsFit([list.length], shape[axis]);
-  const each = Array.from(list, (count) => checkCount(op, "a count", count));
+  const each = Array.from(list, (count) => checkCount("a count", count));
   if (each.length === 1) {
-    const axes = view.shape.map((length, i): Axis => [length, view.strides[i]]);
-    axes.splice(flat ? axes.length : axis + 1, 0, [each[0], 0]);
-    return spread(op, view, axes, shape.with(axis, shape[axis] * each[0]));
+    const axes = view.shape.map(own);
+    axes.splice(flat ? axes.length : axis + 1, 0, times(each[0]));
+    return spread(t, axes, shape.with(axis, shape[axis] * each[0]));
   }
   const result = shape.with(axis, each.reduce((sum, count) => sum + count, 0));
-  checkLimits(op, result);
-  if (sizeOf(result) === 0) return relaid(view, rowMajor(result));
-  return composite(op, () => {
-    const uploaded = wrap(upload(op, view.storage.backend, encodeValues(each, "int32")));
+  checkLimits(result);
+  if (sizeOf(result) === 0) return emptied(t, result);
+  return composite(() => {
+    const uploaded = upload(view.storage.backend, encodeValues(each, "int32"));
     return repeatEach(flat ? flatten(t) : t, uploaded, result[axis], axis);
   });
-}
-
-/** Repetition as methods. */
-export interface RepeatMethods {
-  /** This tensor laid end to end, so many times along each axis. */
-  tile<D extends DType>(this: Tensor<D>, counts: number | readonly number[]): Tensor<D>;
-  /** Each slice along an axis, or each element, repeated in place. */
-  repeat<D extends DType>(
-    this: Tensor<D>,
-    counts: number | readonly number[],
-    options?: AxisOption,
-  ): Tensor<D>;
-  /** With counts in a tensor it is asynchronous, because the shape depends on them. */
-  repeat<D extends DType>(this: Tensor<D>, counts: Tensor, options?: AxisOption): Promise<Tensor<D>>;
-}
+}) as Repeat;

@@ -4,9 +4,10 @@ import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { checkAxes } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
-import { checkReduction, type ReduceOptions } from "../reduce/reduce_call.ts";
-import type { FloatOf } from "../types/result_types.ts";
+import { defineOp } from "../core/define_op.ts";
 import type { Tensor } from "../core/tensor.ts";
+import { checkReduction, type ReduceOptions } from "../reduce/reduce_call.ts";
+import type { Op } from "../types/signatures.ts";
 
 /** Options of `norm`. */
 export interface NormOptions extends ReduceOptions {
@@ -45,12 +46,11 @@ function vectorNorm(values: Tensor, axes: readonly number[], p: number, dtype: D
 function checkOrder(ord: unknown, axes: number): number | undefined {
   if (ord === undefined || (ord === "fro" && axes === 2)) return undefined;
   if (typeof ord !== "number" && ord !== "fro") {
-    throw typeError("norm", `ord must be a number or "fro", not ${show(ord)}`);
+    throw typeError(`ord must be a number or "fro", not ${show(ord)}`);
   }
-  if (Number.isNaN(ord)) throw rangeError("norm", "ord must not be NaN");
+  if (Number.isNaN(ord)) throw rangeError("ord must not be NaN");
   if (ord !== "fro" && (axes === 1 || (axes === 2 && [1, Infinity].includes(Math.abs(ord))))) return ord;
   throw rangeError(
-    "norm",
     `there is no norm of order ${show(ord)} over ${axes} axes; one axis takes any number, ` +
       `and two take "fro", ±1 or ±Infinity`,
   );
@@ -64,27 +64,21 @@ function checkOrder(ord: unknown, axes: number): number | undefined {
  * await norm(tensor([3, 4])).item(); // 5
  * ```
  */
-export function norm<D extends DType>(t: Tensor<D>, options?: NormOptions): Tensor<FloatOf<D>> {
+export const norm: Op<[options?: NormOptions], "float"> = defineOp("norm", (t, options) => {
   // NumPy would take it for the order, and the other reductions for the axis.
   if (typeof options === "number") {
-    throw typeError("norm", "a bare number is ambiguous; write { ord } or { axis }");
+    throw typeError("a bare number is ambiguous; write { ord } or { axis }");
   }
-  const call = checkReduction("norm", t, options, ["keepdims", "ord"]), { axes } = call;
+  const call = checkReduction(t, options, ["keepdims", "ord"]), { axes } = call;
   const ord = checkOrder(call.options.ord, axes.length), dtype = floatDType(t.dtype);
   const compute = (values: Tensor): Tensor => {
     if (ord === undefined || axes.length === 1) return vectorNorm(values, axes, ord ?? 2, dtype);
-    const matrix = checkAxes("norm", call.options.axis ?? axes, t.ndim);
+    const matrix = checkAxes(call.options.axis ?? axes, t.ndim);
     const [summed, compared] = Number.isFinite(ord) ? matrix : matrix.reverse();
     return extreme(values.abs().sum(along([summed])), [compared], ord);
   };
-  return composite("norm", () => {
+  return composite(() => {
     const result = compute(t.astype(isHalf(dtype) ? "float32" : dtype));
-    return result.astype(dtype).reshape(call.resultShape) as Tensor<FloatOf<D>>;
+    return result.astype(dtype).reshape(call.resultShape);
   });
-}
-
-/** The norm as a method. */
-export interface NormMethods {
-  /** A vector or matrix norm. By default it is the root of the sum of squares. */
-  norm<D extends DType>(this: Tensor<D>, options?: NormOptions): Tensor<FloatOf<D>>;
-}
+});

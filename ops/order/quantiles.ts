@@ -4,12 +4,13 @@ import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { composite } from "../core/composite.ts";
-import { filled } from "../create/filled.ts";
+import { defineOp } from "../core/define_op.ts";
 import { encodeValues } from "../core/host_values.ts";
-import { checkReduction, type ReduceOptions, type Reducing } from "../reduce/reduce_call.ts";
-import type { FloatOf } from "../types/result_types.ts";
-import { type Tensor, wrap } from "../core/tensor.ts";
+import type { Tensor } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
+import { filled } from "../create/filled.ts";
+import { checkReduction, type ReduceOptions, type Reducing } from "../reduce/reduce_call.ts";
+import type { Op } from "../types/signatures.ts";
 
 /** How each method moves a place that lies between two elements. */
 const METHODS = {
@@ -36,8 +37,8 @@ function workingDType(dtype: DType): DType {
 
 /** The values at `places` of each sorted row. The axis of the places comes first in `shape`. */
 function atPlaces(t: Tensor, call: Reducing, places: number[], shape: Shape, blend: Blend): Tensor {
-  const { op, view, axes, count, resultShape } = call, dtype = floatDType(t.dtype);
-  if (count === 0) return filled(op, shape, NaN, { dtype, backend: view.storage.backend });
+  const { backend, axes, count, resultShape } = call, dtype = floatDType(t.dtype);
+  if (count === 0) return filled(shape, NaN, { dtype, backend });
   const kept = t.shape.map((_, axis) => axis).filter((axis) => !axes.includes(axis));
   const sorted = t.transpose([...kept, ...axes]).reshape([sizeOf(resultShape), count]).sort().transpose();
   const pick = (indices: number[]): Tensor =>
@@ -55,17 +56,14 @@ function atPlaces(t: Tensor, call: Reducing, places: number[], shape: Shape, ble
  * await median(tensor([3, 1, 8, 4])).item(); // 3.5
  * ```
  */
-export function median<D extends DType>(t: Tensor<D>, options?: ReduceOptions | number): Tensor<FloatOf<D>> {
-  const call = checkReduction("median", t, options);
+export const median: Op<[options?: ReduceOptions | number], "float"> = defineOp("median", (t, options) => {
+  const call = checkReduction(t, options);
   const mean: Blend = (low, high) => {
     const sum = low.add(high);
     return sum.isFinite().where(sum.mul(0.5), low.mul(0.5).add(high.mul(0.5)));
   };
-  return composite(
-    "median",
-    () => atPlaces(t, call, [(call.count - 1) / 2], call.resultShape, mean) as Tensor<FloatOf<D>>,
-  );
-}
+  return composite(() => atPlaces(t, call, [(call.count - 1) / 2], call.resultShape, mean));
+});
 
 /** Goes from the nearer end, as NumPy does. Where the gap overflows or an end is infinite, it weighs the ends. */
 function interpolate(low: Tensor, high: Tensor, share: Tensor): Tensor {
@@ -76,9 +74,9 @@ function interpolate(low: Tensor, high: Tensor, share: Tensor): Tensor {
 
 function checkShare(q: unknown): number {
   if (typeof q !== "number") {
-    throw typeError("quantile", `q must be a number or a list of numbers, not ${show(q)}`);
+    throw typeError(`q must be a number or a list of numbers, not ${show(q)}`);
   }
-  if (!(q >= 0 && q <= 1)) throw rangeError("quantile", `q must be from 0 to 1, not ${q}`);
+  if (!(q >= 0 && q <= 1)) throw rangeError(`q must be from 0 to 1, not ${q}`);
   return q + 0;
 }
 
@@ -90,36 +88,18 @@ function checkShare(q: unknown): number {
  * await quantile(tensor([1, 2, 3, 4, 5]), [0.25, 0.5]).toArray(); // [2, 3]
  * ```
  */
-export function quantile<D extends DType>(
-  t: Tensor<D>,
-  q: number | readonly number[],
-  options?: QuantileOptions | number,
-): Tensor<FloatOf<D>> {
-  const op = "quantile", call = checkReduction(op, t, options, ["keepdims", "method"]);
-  const { method = "linear" } = call.options, shares = Array.from(Array.isArray(q) ? q : [q], checkShare);
-  if (typeof method !== "string" || !Object.hasOwn(METHODS, method)) {
-    throw rangeError(
-      op,
-      `${show(method)} is not a method; the methods are ${Object.keys(METHODS).join(", ")}`,
-    );
-  }
-  const places = shares.map((share) => METHODS[method as keyof typeof METHODS](share * (call.count - 1)));
-  const shape = Array.isArray(q) ? [q.length, ...call.resultShape] : call.resultShape;
-  const blend: Blend = (low, high) => {
-    const fractions = encodeValues(places.map((place) => [place % 1]), low.dtype);
-    return interpolate(low, high, wrap(upload(op, call.view.storage.backend, fractions)));
-  };
-  return composite(op, () => atPlaces(t, call, places, shape, blend) as Tensor<FloatOf<D>>);
-}
-
-/** The order statistics as methods. */
-export interface QuantileMethods {
-  /** The middle element, or the mean of the middle two, in the float dtype. */
-  median<D extends DType>(this: Tensor<D>, options?: ReduceOptions | number): Tensor<FloatOf<D>>;
-  /** The value that a share `q` of the elements lies below, in the float dtype. */
-  quantile<D extends DType>(
-    this: Tensor<D>,
-    q: number | readonly number[],
-    options?: QuantileOptions | number,
-  ): Tensor<FloatOf<D>>;
-}
+export const quantile: Op<[q: number | readonly number[], options?: QuantileOptions | number], "float"> =
+  defineOp("quantile", (t, q, options) => {
+    const call = checkReduction(t, options, ["keepdims", "method"]);
+    const { method = "linear" } = call.options, shares = Array.from(Array.isArray(q) ? q : [q], checkShare);
+    if (typeof method !== "string" || !Object.hasOwn(METHODS, method)) {
+      throw rangeError(`${show(method)} is not a method; the methods are ${Object.keys(METHODS).join(", ")}`);
+    }
+    const places = shares.map((share) => METHODS[method as keyof typeof METHODS](share * (call.count - 1)));
+    const shape = Array.isArray(q) ? [q.length, ...call.resultShape] : call.resultShape;
+    const blend: Blend = (low, high) => {
+      const fractions = encodeValues(places.map((place) => [place % 1]), low.dtype);
+      return interpolate(low, high, upload(call.backend, fractions));
+    };
+    return composite(() => atPlaces(t, call, places, shape, blend));
+  });

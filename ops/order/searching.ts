@@ -1,18 +1,20 @@
 // Looks values up in a sorted vector.
-import { dispatch } from "../../dispatch/call.ts";
 import { isFloat, RANGES } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { isScalar, type Scalar } from "../../dispatch/scalar.ts";
-import { stubs } from "../../dispatch/stubs.ts";
+import { applyPromoted } from "../core/apply_promoted.ts";
 import { checkFlag, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
-import { filled } from "../create/filled.ts";
+import { defineOp } from "../core/define_op.ts";
 import { encodeValues } from "../core/host_values.ts";
-import { takeFor } from "../index/take.ts";
-import { gatherOperands, promoteInputs, withCasts } from "../core/operands.ts";
-import type { TensorLike } from "../types/result_types.ts";
-import { isTensor, type Tensor, viewOf, wrap } from "../core/tensor.ts";
+import { SEARCH_SORTED } from "../core/kernel_primitives.ts";
+import { commonBackend, promoteOperands } from "../core/operands.ts";
+import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
+import { filled } from "../create/filled.ts";
+import { takeAlongAxis } from "../index/take.ts";
+import type { TensorLike } from "../types/result_types.ts";
+import type { FixedOp } from "../types/signatures.ts";
 
 /** Options of `searchsorted`. */
 export interface SearchOptions {
@@ -28,29 +30,22 @@ export interface IsinOptions {
   readonly invert?: boolean;
 }
 
+type Side = "left" | "right";
 type Range = readonly [bigint, bigint];
 
 /** A search among integers for any scalar is one for an integer in their range, perhaps from the other side. */
-function wholeSearch(value: Scalar, right: boolean, [min, max]: Range): [value: bigint, right: boolean] {
-  if (typeof value === "boolean") return [BigInt(value), right];
-  if (value < min) return [min, false];
-  if (!(value <= max)) return [max, true];
-  if (typeof value === "bigint" || Number.isInteger(value)) return [BigInt(value), right];
-  return [BigInt(Math.floor(value)), true];
+function wholeSearch(value: Scalar, side: Side, [min, max]: Range): [value: bigint, side: Side] {
+  if (typeof value === "boolean") return [BigInt(value), side];
+  if (value < min) return [min, "left"];
+  if (!(value <= max)) return [max, "right"];
+  if (typeof value === "bigint" || Number.isInteger(value)) return [BigInt(value), side];
+  return [BigInt(Math.floor(value)), "right"];
 }
 
-function search(op: string, sorted: Tensor, values: TensorLike, right: boolean): Tensor<"int32"> {
-  const operands = gatherOperands(op, [sorted, values]), { backend } = operands;
-  const dtype = promoteInputs(op, operands.inputs), shape = isTensor(values) ? values.shape : [];
-  if (sorted.size === 0) return filled(op, shape, 0, { dtype: "int32", backend });
-  const call = {
-    op,
-    stub: stubs.searchsorted,
-    backend,
-    outputs: [{ dtype: "int32" as const, shape }],
-    attributes: { right },
-  };
-  return wrap(withCasts(op, operands, [dtype, dtype], (inputs) => dispatch({ ...call, inputs })[0]));
+function search(sorted: Tensor, values: TensorLike, side: Side): Tensor {
+  const operands = [sorted, values], backend = commonBackend(operands), dtype = promoteOperands(operands);
+  if (sorted.size === 0) return filled(isTensor(values) ? values.shape : [], 0, { dtype: "int32", backend });
+  return applyPromoted(SEARCH_SORTED, operands, { dtypes: [dtype, dtype], right: side === "right" });
 }
 
 /**
@@ -61,38 +56,40 @@ function search(op: string, sorted: Tensor, values: TensorLike, right: boolean):
  * await searchsorted(tensor([10, 20, 30]), tensor([5, 25])).toArray(); // [0, 2]
  * ```
  */
-export function searchsorted(sorted: Tensor, values: TensorLike, options?: SearchOptions): Tensor<"int32"> {
-  const op = "searchsorted", { shape, dtype } = viewOf(op, sorted);
-  const { side = "left", sorter } = checkOptions(op, options, ["side", "sorter"]);
-  if (shape.length !== 1) {
-    throw rangeError(op, `the sorted tensor must have one axis, not shape ${show(shape)}`);
-  }
-  if (side !== "left" && side !== "right") {
-    throw rangeError(op, `side must be "left" or "right", not ${show(side)}`);
-  }
-  const sorterShape = sorter === undefined ? shape : viewOf(op, sorter).shape;
-  if (sorterShape.length !== 1 || sorterShape[0] !== shape[0]) {
-    throw rangeError(op, `the sorter must have shape ${show(shape)}, not ${show(sorterShape)}`);
-  }
-  return composite(op, () => {
-    const vector = sorter === undefined ? sorted : takeFor(op, sorted, sorter as Tensor),
-      right = side === "right";
-    if (!isScalar(values) || isFloat(dtype)) return search(op, vector, values, right);
-    return search(op, vector, ...wholeSearch(values, right, RANGES[dtype]));
-  });
-}
+export const searchsorted: FixedOp<[values: TensorLike, options?: SearchOptions], Tensor<"int32">> = defineOp(
+  "searchsorted",
+  (sorted, values, options) => {
+    const { shape, dtype } = viewOf(sorted);
+    const { side = "left", sorter } = checkOptions(options, ["side", "sorter"]);
+    if (shape.length !== 1) {
+      throw rangeError(`the sorted tensor must have one axis, not shape ${show(shape)}`);
+    }
+    if (side !== "left" && side !== "right") {
+      throw rangeError(`side must be "left" or "right", not ${show(side)}`);
+    }
+    const sorterShape = sorter === undefined ? shape : viewOf(sorter).shape;
+    if (sorterShape.length !== 1 || sorterShape[0] !== shape[0]) {
+      throw rangeError(`the sorter must have shape ${show(shape)}, not ${show(sorterShape)}`);
+    }
+    return composite(() => {
+      const vector = sorter === undefined ? sorted : takeAlongAxis(sorted, sorter as Tensor);
+      if (!isScalar(values) || isFloat(dtype)) return search(vector, values, side);
+      return search(vector, ...wholeSearch(values, side, RANGES[dtype]));
+    });
+  },
+);
 
 /** A list as a vector of `dtype`, without the scalars that no integer of that dtype equals. */
-function listBeside(op: string, t: Tensor, list: readonly unknown[]): Tensor {
-  const { dtype, storage } = viewOf(op, t);
+function listBeside(t: Tensor, list: readonly unknown[]): Tensor {
+  const { dtype, storage } = viewOf(t);
   const scalars = Array.from(list, (item) => {
     if (isScalar(item)) return item;
-    throw typeError(op, `a list must hold numbers, bigints or booleans, not ${show(item)}`);
+    throw typeError(`a list must hold numbers, bigints or booleans, not ${show(item)}`);
   });
   const fits = (item: Scalar): boolean =>
     isFloat(dtype) || typeof item === "boolean" ||
     item >= RANGES[dtype][0] && item <= RANGES[dtype][1] && Number.isInteger(Number(item));
-  return wrap(upload(op, storage.backend, encodeValues(scalars.filter(fits), dtype)));
+  return upload(storage.backend, encodeValues(scalars.filter(fits), dtype));
 }
 
 /**
@@ -102,25 +99,18 @@ function listBeside(op: string, t: Tensor, list: readonly unknown[]): Tensor {
  * await isin(tensor([1, 2, 3]), [1, 3]).toArray(); // [true, false, true]
  * ```
  */
-export function isin(t: Tensor, test: TensorLike | readonly Scalar[], options?: IsinOptions): Tensor<"bool"> {
-  const op = "isin", { shape } = viewOf(op, t);
-  const invert = checkFlag(op, "invert", checkOptions(op, options, ["invert"]).invert);
-  const compare = (other: TensorLike): Tensor<"bool"> => invert ? t.ne(other) : t.eq(other);
-  return composite(op, () => {
-    const set = Array.isArray(test) ? listBeside(op, t, test) : test as TensorLike;
-    const { backend } = gatherOperands(op, [t, set]);
-    if (!isTensor(set) || set.ndim === 0) return compare(set);
-    if (set.size === 0) return filled(op, shape, invert, { dtype: "bool", backend });
-    const sorted = set.reshape([-1]).sort();
-    // Leaving the last element out of the search keeps every place in range.
-    return compare(sorted.take(search(op, sorted.slice(":-1"), t, false)));
+export const isin: FixedOp<[test: TensorLike | readonly Scalar[], options?: IsinOptions], Tensor<"bool">> =
+  defineOp("isin", (t, test, options) => {
+    const { shape } = viewOf(t);
+    const invert = checkFlag("invert", checkOptions(options, ["invert"]).invert);
+    const compare = (other: TensorLike): Tensor<"bool"> => invert ? t.ne(other) : t.eq(other);
+    return composite(() => {
+      const set = Array.isArray(test) ? listBeside(t, test) : test as TensorLike;
+      const backend = commonBackend([t, set]);
+      if (!isTensor(set) || set.ndim === 0) return compare(set);
+      if (set.size === 0) return filled(shape, invert, { dtype: "bool", backend });
+      const sorted = set.reshape([-1]).sort();
+      // Leaving the last element out of the search keeps every place in range.
+      return compare(sorted.take(search(sorted.slice(":-1"), t, "left")));
+    });
   });
-}
-
-/** The searches as methods. */
-export interface SearchingMethods {
-  /** For each of `values`, the index at which it would go into this sorted vector. */
-  searchsorted(values: TensorLike, options?: SearchOptions): Tensor<"int32">;
-  /** Whether each element equals one of `test`. */
-  isin(test: TensorLike | readonly Scalar[], options?: IsinOptions): Tensor<"bool">;
-}

@@ -1,14 +1,14 @@
-import { dispatch } from "../../dispatch/call.ts";
-import type { DType } from "../../dispatch/dtype.ts";
 import { sumDType } from "../../dispatch/promotion.ts";
-import { stubs } from "../../dispatch/stubs.ts";
+import { apply } from "../core/apply.ts";
 import { checkAxis, checkFlag, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
+import { defineOp } from "../core/define_op.ts";
+import { CUMPROD, CUMSUM, type Scan } from "../core/kernel_primitives.ts";
+import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import { concat } from "../shape/joining.ts";
-import type { SumOf } from "./reductions.ts";
-import { type Tensor, viewOf, wrap } from "../core/tensor.ts";
 import { reshape } from "../shape/views.ts";
+import type { Op } from "../types/signatures.ts";
 
 /** Options of `cumsum` and `cumprod`. */
 export interface CumulativeOptions {
@@ -18,24 +18,22 @@ export interface CumulativeOptions {
   readonly includeInitial?: boolean;
 }
 
-function scan<D extends DType>(op: "cumsum" | "cumprod", t: Tensor, given: unknown): Tensor<D> {
-  const { shape, storage: { backend } } = viewOf(op, t), dtype = sumDType(t.dtype);
-  const options = checkOptions(op, typeof given === "number" ? { axis: given } : given, [
+/** `identity` is the total of no elements. */
+function scan(primitive: Scan, t: Tensor, given: unknown, { identity }: { identity: number }): Tensor {
+  const { shape, storage: { backend } } = viewOf(t), dtype = sumDType(t.dtype);
+  const options = checkOptions(typeof given === "number" ? { axis: given } : given, [
     "axis",
     "includeInitial",
   ]);
-  const axis = options.axis === undefined ? 0 : checkAxis(op, options.axis, shape.length);
-  const includeInitial = checkFlag(op, "includeInitial", options.includeInitial);
-  return composite(op, () => {
-    const input = viewOf(op, options.axis === undefined ? reshape(t, [t.size]) : t);
-    const outputs = [{ dtype, shape: input.shape }];
-    const result = wrap(
-      dispatch({ op, stub: stubs[op], backend, inputs: [input], outputs, attributes: { axis } })[0],
-    );
+  const axis = options.axis === undefined ? 0 : checkAxis(options.axis, shape.length);
+  const includeInitial = checkFlag("includeInitial", options.includeInitial);
+  return composite(() => {
+    const input = options.axis === undefined ? reshape(t, [t.size]) : t;
+    const [result] = apply(primitive, [input], { axis, dtype });
     if (!includeInitial) return result;
-    const initial = filled(op, input.shape.with(axis, 1), op === "cumsum" ? 0 : 1, { backend, dtype });
+    const initial = filled(input.shape.with(axis, 1), identity, { backend, dtype });
     return concat([initial, result], { axis });
-  }) as Tensor<D>;
+  });
 }
 
 /**
@@ -46,12 +44,10 @@ function scan<D extends DType>(op: "cumsum" | "cumprod", t: Tensor, given: unkno
  * await cumsum(tensor([1, 2, 3, 4])).toArray(); // [1, 3, 6, 10]
  * ```
  */
-export function cumsum<D extends DType>(
-  t: Tensor<D>,
-  options?: CumulativeOptions | number,
-): Tensor<SumOf<D>> {
-  return scan("cumsum", t, options);
-}
+export const cumsum: Op<[options?: CumulativeOptions | number], "sum"> = defineOp(
+  "cumsum",
+  (t, options) => scan(CUMSUM, t, options, { identity: 0 }),
+);
 
 /**
  * The running product. That of bools and integers wraps in 64 bits.
@@ -60,17 +56,7 @@ export function cumsum<D extends DType>(
  * await cumprod(tensor([1, 2, 3, 4])).toArray(); // [1, 2, 6, 24]
  * ```
  */
-export function cumprod<D extends DType>(
-  t: Tensor<D>,
-  options?: CumulativeOptions | number,
-): Tensor<SumOf<D>> {
-  return scan("cumprod", t, options);
-}
-
-/** The running totals as methods. */
-export interface CumulativeMethods {
-  /** The running sum along an axis, or of the flattened tensor. */
-  cumsum<D extends DType>(this: Tensor<D>, options?: CumulativeOptions | number): Tensor<SumOf<D>>;
-  /** The running product along an axis, or of the flattened tensor. */
-  cumprod<D extends DType>(this: Tensor<D>, options?: CumulativeOptions | number): Tensor<SumOf<D>>;
-}
+export const cumprod: Op<[options?: CumulativeOptions | number], "sum"> = defineOp(
+  "cumprod",
+  (t, options) => scan(CUMPROD, t, options, { identity: 1 }),
+);

@@ -1,14 +1,14 @@
-// What all reductions share: their options, their axes and the call of their stub.
-import { dispatch } from "../../dispatch/call.ts";
+// What all reductions share: their options, their axes and the call of their primitive.
+import type { Backend } from "../../dispatch/backend.ts";
 import type { DType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
-import { checkLimits, rowMajor, type Shape, sizeOf } from "../../dispatch/layout.ts";
-import type { Stub } from "../../dispatch/registry.ts";
-import { scalarOperand, toElement } from "../../dispatch/scalar.ts";
-import { type ReductionAttributes, stubs } from "../../dispatch/stubs.ts";
-import { type View, viewOver } from "../../dispatch/view.ts";
+import { checkLimits, type Shape, sizeOf } from "../../dispatch/layout.ts";
+import type { Scalar } from "../../dispatch/scalar.ts";
+import { apply } from "../core/apply.ts";
 import { checkAxes, checkFlag, checkOptions } from "../core/arguments.ts";
-import { type Tensor, viewOf, wrap } from "../core/tensor.ts";
+import type { Reduction } from "../core/kernel_primitives.ts";
+import { type Tensor, viewOf } from "../core/tensor.ts";
+import { filled } from "../create/filled.ts";
 
 /** Options of a reduction. */
 export interface ReduceOptions {
@@ -20,8 +20,8 @@ export interface ReduceOptions {
 
 /** A checked call of a reduction. */
 export interface Reducing {
-  readonly op: string;
-  readonly view: View;
+  readonly t: Tensor;
+  readonly backend: Backend;
   /** In rising order. */
   readonly axes: readonly number[];
   /** How many elements go into each result. */
@@ -31,43 +31,30 @@ export interface Reducing {
 }
 
 /** A bare axis may stand for the options. `known` names the options besides `axis`. */
-export function checkReduction(
-  op: string,
-  t: unknown,
-  given: unknown,
-  known: readonly string[] = ["keepdims"],
-): Reducing {
-  const view = viewOf(op, t), { shape } = view;
+export function checkReduction(t: Tensor, given: unknown, known: readonly string[] = ["keepdims"]): Reducing {
+  const { shape, storage: { backend } } = viewOf(t);
   const options = typeof given === "number" || Array.isArray(given)
     ? { axis: given }
-    : checkOptions(op, given, ["axis", ...known]);
+    : checkOptions(given, ["axis", ...known]);
   const { axis, keepdims } = options as Record<string, unknown>;
   const axes = axis === undefined
     ? shape.map((_, i) => i)
-    : checkAxes(op, axis, shape.length).sort((a, b) => a - b);
-  const kept = checkFlag(op, "keepdims", keepdims) ? [1] : [];
+    : checkAxes(axis, shape.length).sort((a, b) => a - b);
+  const kept = checkFlag("keepdims", keepdims) ? [1] : [];
   const resultShape = shape.flatMap((length, i) => axes.includes(i) ? kept : length);
-  return { op, view, axes, count: sizeOf(axes.map((i) => shape[i])), resultShape, options };
+  return { t, backend, axes, count: sizeOf(axes.map((i) => shape[i])), resultShape, options };
 }
 
-/** `empty` is the result where there are no elements. Without it, that is an error. */
-export function runReduction<D extends DType>(
-  stub: Stub<ReductionAttributes>,
-  { op, view, axes, count, resultShape }: Reducing,
-  dtype: DType,
-  empty?: number,
-): Tensor<D> {
-  const { backend } = view.storage;
-  if (count > 0) {
-    const outputs = [{ dtype, shape: view.shape.map((length, i) => axes.includes(i) ? 1 : length) }];
-    const [{ storage }] = dispatch({ op, stub, backend, inputs: [view], outputs, attributes: { axes } });
-    return wrap(viewOver(storage, dtype, rowMajor(resultShape)));
+/** `ifEmpty` is the result where there are no elements. Without it, that is an error. */
+export function runReduction(
+  primitive: Reduction,
+  { t, backend, axes, count, resultShape: shape }: Reducing,
+  { dtype, ifEmpty }: { dtype: DType; ifEmpty?: Scalar },
+): Tensor {
+  if (count > 0) return apply(primitive, [t], { axes, dtype, shape })[0];
+  if (ifEmpty === undefined) {
+    throw rangeError(`there are no elements along axes ${show(axes)} of shape ${show(t.shape)}`);
   }
-  if (empty === undefined) {
-    throw rangeError(op, `there are no elements along axes ${show(axes)} of shape ${show(view.shape)}`);
-  }
-  checkLimits(op, resultShape);
-  const inputs = [scalarOperand(dtype, toElement(op, empty, dtype))],
-    outputs = [{ dtype, shape: resultShape }];
-  return wrap(dispatch({ op, stub: stubs.astype, backend, inputs, outputs, attributes: undefined })[0]);
+  checkLimits(shape);
+  return filled(shape, ifEmpty, { dtype, backend });
 }

@@ -1,22 +1,13 @@
-import type { DType, FloatDType } from "../../dispatch/dtype.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { floatDType, sumDType } from "../../dispatch/promotion.ts";
-import type { Stub } from "../../dispatch/registry.ts";
-import { type ReductionAttributes, stubs } from "../../dispatch/stubs.ts";
-import { astype } from "../elementwise/cast.ts";
 import { composite } from "../core/composite.ts";
-import { checkReduction, type ReduceOptions, type Reducing, runReduction } from "./reduce_call.ts";
-import type { FloatOf, Others } from "../types/result_types.ts";
-import { type Tensor, viewOf } from "../core/tensor.ts";
+import { defineOp } from "../core/define_op.ts";
+import { ARGMAX, ARGMIN, MAX, MEAN, MIN, PROD, type Reduction, SUM } from "../core/kernel_primitives.ts";
+import type { Tensor } from "../core/tensor.ts";
+import { astype } from "../elementwise/cast.ts";
 import { reshape } from "../shape/views.ts";
-
-/**
- * The dtype in which values are added up: bools and integers get 64 bits.
- * @internal
- */
-export type SumOf<D extends DType> =
-  | D & (FloatDType | "uint64")
-  | Others<FloatDType | "uint64", "int64", "int64">[D];
+import type { FixedOp, Op } from "../types/signatures.ts";
+import { checkReduction, type ReduceOptions, type Reducing, runReduction } from "./reduce_call.ts";
 
 /** Options of `argmin` and `argmax`. */
 export interface ArgOptions extends ReduceOptions {
@@ -31,9 +22,10 @@ export interface ArgOptions extends ReduceOptions {
  * await sum(tensor([[1, 2], [3, 4]]), { axis: 0 }).toArray(); // [4, 6]
  * ```
  */
-export function sum<D extends DType>(t: Tensor<D>, options?: ReduceOptions | number): Tensor<SumOf<D>> {
-  return runReduction(stubs.sum, checkReduction("sum", t, options), sumDType(t.dtype), 0);
-}
+export const sum: Op<[options?: ReduceOptions | number], "sum"> = defineOp(
+  "sum",
+  (t, options) => runReduction(SUM, checkReduction(t, options), { dtype: sumDType(t.dtype), ifEmpty: 0 }),
+);
 
 /**
  * The product. That of bools and integers wraps in 64 bits.
@@ -42,9 +34,10 @@ export function sum<D extends DType>(t: Tensor<D>, options?: ReduceOptions | num
  * await prod(tensor([3, 1, 8, 4])).item(); // 96
  * ```
  */
-export function prod<D extends DType>(t: Tensor<D>, options?: ReduceOptions | number): Tensor<SumOf<D>> {
-  return runReduction(stubs.prod, checkReduction("prod", t, options), sumDType(t.dtype), 1);
-}
+export const prod: Op<[options?: ReduceOptions | number], "sum"> = defineOp(
+  "prod",
+  (t, options) => runReduction(PROD, checkReduction(t, options), { dtype: sumDType(t.dtype), ifEmpty: 1 }),
+);
 
 /**
  * The arithmetic mean, in the float dtype. That of no elements is NaN.
@@ -53,9 +46,11 @@ export function prod<D extends DType>(t: Tensor<D>, options?: ReduceOptions | nu
  * await mean(tensor([3, 1, 8, 4])).item(); // 4
  * ```
  */
-export function mean<D extends DType>(t: Tensor<D>, options?: ReduceOptions | number): Tensor<FloatOf<D>> {
-  return runReduction(stubs.mean, checkReduction("mean", t, options), floatDType(t.dtype), NaN);
-}
+export const mean: Op<[options?: ReduceOptions | number], "float"> = defineOp(
+  "mean",
+  (t, options) =>
+    runReduction(MEAN, checkReduction(t, options), { dtype: floatDType(t.dtype), ifEmpty: NaN }),
+);
 
 /**
  * The least element. NaN is passed on, and -0 is below +0.
@@ -64,9 +59,10 @@ export function mean<D extends DType>(t: Tensor<D>, options?: ReduceOptions | nu
  * await min(tensor([3, 1, 8, 4])).item(); // 1
  * ```
  */
-export function min<D extends DType>(t: Tensor<D>, options?: ReduceOptions | number): Tensor<D> {
-  return runReduction(stubs.min, checkReduction("min", t, options), t.dtype);
-}
+export const min: Op<[options?: ReduceOptions | number], "same"> = defineOp(
+  "min",
+  (t, options) => runReduction(MIN, checkReduction(t, options), { dtype: t.dtype }),
+);
 
 /**
  * The greatest element. NaN is passed on, and +0 is above -0.
@@ -75,17 +71,17 @@ export function min<D extends DType>(t: Tensor<D>, options?: ReduceOptions | num
  * await max(tensor([3, 1, 8, 4])).item(); // 8
  * ```
  */
-export function max<D extends DType>(t: Tensor<D>, options?: ReduceOptions | number): Tensor<D> {
-  return runReduction(stubs.max, checkReduction("max", t, options), t.dtype);
-}
+export const max: Op<[options?: ReduceOptions | number], "same"> = defineOp(
+  "max",
+  (t, options) => runReduction(MAX, checkReduction(t, options), { dtype: t.dtype }),
+);
 
-function search(stub: Stub<ReductionAttributes>, t: Tensor, options: unknown): Tensor<"int32"> {
-  const op = stub.name, call = checkReduction(op, t, options), { axis } = call.options;
-  if (Array.isArray(axis)) throw typeError(op, `the axis must be one number, not ${show(axis)}`);
-  if (call.axes.length === 1 || call.count === 0) return runReduction(stub, call, "int32");
-  return composite(
-    op,
-    () => runReduction(stub, { ...call, view: viewOf(op, reshape(t, [-1])), axes: [0] }, "int32"),
+function search(primitive: Reduction, t: Tensor, options: unknown): Tensor {
+  const call = checkReduction(t, options), { axis } = call.options;
+  if (Array.isArray(axis)) throw typeError(`the axis must be one number, not ${show(axis)}`);
+  if (call.axes.length === 1 || call.count === 0) return runReduction(primitive, call, { dtype: "int32" });
+  return composite(() =>
+    runReduction(primitive, { ...call, t: reshape(t, [-1]), axes: [0] }, { dtype: "int32" })
   );
 }
 
@@ -96,9 +92,10 @@ function search(stub: Stub<ReductionAttributes>, t: Tensor, options: unknown): T
  * await argmin(tensor([3, 1, 8, 4])).item(); // 1
  * ```
  */
-export function argmin(t: Tensor, options?: ArgOptions | number): Tensor<"int32"> {
-  return search(stubs.argmin, t, options);
-}
+export const argmin: FixedOp<[options?: ArgOptions | number], Tensor<"int32">> = defineOp(
+  "argmin",
+  (t, options) => search(ARGMIN, t, options),
+);
 
 /**
  * The index of the first NaN, or else of the first greatest element.
@@ -107,19 +104,15 @@ export function argmin(t: Tensor, options?: ArgOptions | number): Tensor<"int32"
  * await argmax(tensor([3, 1, 8, 4])).item(); // 2
  * ```
  */
-export function argmax(t: Tensor, options?: ArgOptions | number): Tensor<"int32"> {
-  return search(stubs.argmax, t, options);
-}
+export const argmax: FixedOp<[options?: ArgOptions | number], Tensor<"int32">> = defineOp(
+  "argmax",
+  (t, options) => search(ARGMAX, t, options),
+);
 
 /** Reduces the elements' truth values. */
-function overTruths<D extends DType>(
-  op: string,
-  t: Tensor,
-  options: unknown,
-  reduce: (call: Reducing) => Tensor<D>,
-): Tensor<D> {
-  const call = checkReduction(op, t, options);
-  return composite(op, () => reduce({ ...call, view: viewOf(op, astype(t, "bool")) }));
+function overTruths(t: Tensor, options: unknown, reduce: (call: Reducing) => Tensor): Tensor {
+  const call = checkReduction(t, options);
+  return composite(() => reduce({ ...call, t: astype(t, "bool") }));
 }
 
 /**
@@ -129,9 +122,11 @@ function overTruths<D extends DType>(
  * await any(tensor([0, 2, 5])).item(); // true
  * ```
  */
-export function any(t: Tensor, options?: ReduceOptions | number): Tensor<"bool"> {
-  return overTruths("any", t, options, (call) => runReduction(stubs.max, call, "bool", 0));
-}
+export const any: FixedOp<[options?: ReduceOptions | number], Tensor<"bool">> = defineOp(
+  "any",
+  (t, options) =>
+    overTruths(t, options, (call) => runReduction(MAX, call, { dtype: "bool", ifEmpty: false })),
+);
 
 /**
  * Whether no element is zero.
@@ -140,9 +135,10 @@ export function any(t: Tensor, options?: ReduceOptions | number): Tensor<"bool">
  * await all(tensor([0, 2, 5])).item(); // false
  * ```
  */
-export function all(t: Tensor, options?: ReduceOptions | number): Tensor<"bool"> {
-  return overTruths("all", t, options, (call) => runReduction(stubs.min, call, "bool", 1));
-}
+export const all: FixedOp<[options?: ReduceOptions | number], Tensor<"bool">> = defineOp(
+  "all",
+  (t, options) => overTruths(t, options, (call) => runReduction(MIN, call, { dtype: "bool", ifEmpty: true })),
+);
 
 /**
  * How many elements are not zero.
@@ -151,35 +147,12 @@ export function all(t: Tensor, options?: ReduceOptions | number): Tensor<"bool">
  * await countNonzero(tensor([0, 2, 5])).item(); // 2
  * ```
  */
-export function countNonzero(t: Tensor, options?: ReduceOptions | number): Tensor<"int32"> {
-  return overTruths(
-    "countNonzero",
-    t,
-    options,
-    (call) => astype(runReduction(stubs.sum, call, "int64", 0), "int32"),
-  );
-}
-
-/** The reductions as methods. */
-export interface ReductionMethods {
-  /** The sum. That of bools and integers is exact, in 64 bits. */
-  sum<D extends DType>(this: Tensor<D>, options?: ReduceOptions | number): Tensor<SumOf<D>>;
-  /** The product. That of bools and integers wraps in 64 bits. */
-  prod<D extends DType>(this: Tensor<D>, options?: ReduceOptions | number): Tensor<SumOf<D>>;
-  /** The arithmetic mean, in the float dtype. */
-  mean<D extends DType>(this: Tensor<D>, options?: ReduceOptions | number): Tensor<FloatOf<D>>;
-  /** The least element. NaN is passed on. */
-  min<D extends DType>(this: Tensor<D>, options?: ReduceOptions | number): Tensor<D>;
-  /** The greatest element. NaN is passed on. */
-  max<D extends DType>(this: Tensor<D>, options?: ReduceOptions | number): Tensor<D>;
-  /** The index of the first NaN, or else of the first least element. */
-  argmin(options?: ArgOptions | number): Tensor<"int32">;
-  /** The index of the first NaN, or else of the first greatest element. */
-  argmax(options?: ArgOptions | number): Tensor<"int32">;
-  /** Whether any element is not zero. */
-  any(options?: ReduceOptions | number): Tensor<"bool">;
-  /** Whether no element is zero. */
-  all(options?: ReduceOptions | number): Tensor<"bool">;
-  /** How many elements are not zero. */
-  countNonzero(options?: ReduceOptions | number): Tensor<"int32">;
-}
+export const countNonzero: FixedOp<[options?: ReduceOptions | number], Tensor<"int32">> = defineOp(
+  "countNonzero",
+  (t, options) =>
+    overTruths(
+      t,
+      options,
+      (call) => astype(runReduction(SUM, call, { dtype: "int64", ifEmpty: 0 }), "int32"),
+    ),
+);

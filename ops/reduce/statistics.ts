@@ -1,12 +1,13 @@
 // Reductions that other ops express. The 16-bit floats are widened first and rounded once at the end.
-import { type DType, DTYPES, isHalf, isInteger } from "../../dispatch/dtype.ts";
+import { withArithmetic } from "../../dispatch/context.ts";
+import { DTYPES, isHalf, isInteger } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
-import { withArithmetic } from "../../dispatch/graph/arithmetic.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { composite } from "../core/composite.ts";
-import { checkReduction, type ReduceOptions, type Reducing } from "./reduce_call.ts";
-import type { FloatOf } from "../types/result_types.ts";
+import { defineOp } from "../core/define_op.ts";
 import type { Tensor } from "../core/tensor.ts";
+import type { Op } from "../types/signatures.ts";
+import { checkReduction, type ReduceOptions, type Reducing } from "./reduce_call.ts";
 
 /** Options of `variance` and `std`. */
 export interface VarianceOptions extends ReduceOptions {
@@ -32,16 +33,14 @@ function less(a: Tensor, b: Tensor): Tensor {
 }
 
 /** Runs `compute`, which keeps the reduced axes, and gives its result `shape` and the float dtype. */
-function statistic<D extends DType>(
+function statistic(
   t: Tensor,
   call: Reducing,
   shape: readonly number[],
   compute: (along: Along) => Tensor,
-): Tensor<D> {
-  return composite(
-    call.op,
-    () =>
-      compute({ axis: call.axes, keepdims: true }).astype(floatDType(t.dtype)).reshape(shape) as Tensor<D>,
+): Tensor {
+  return composite(() =>
+    compute({ axis: call.axes, keepdims: true }).astype(floatDType(t.dtype)).reshape(shape)
   );
 }
 
@@ -52,17 +51,12 @@ function nearZero(t: Tensor, along: Along): Tensor {
   return t.sub(t.min(along)).astype(bytes === 4 ? "uint32" : "uint64");
 }
 
-function spread<D extends DType>(
-  op: string,
-  t: Tensor,
-  options: unknown,
-  finish: (variance: Tensor) => Tensor,
-): Tensor<D> {
-  const call = checkReduction(op, t, options, ["keepdims", "correction"]), { correction = 0 } = call.options;
+function spread(t: Tensor, options: unknown, finish: (variance: Tensor) => Tensor): Tensor {
+  const call = checkReduction(t, options, ["keepdims", "correction"]), { correction = 0 } = call.options;
   if (typeof correction !== "number") {
-    throw typeError(op, `correction must be a number, not ${show(correction)}`);
+    throw typeError(`correction must be a number, not ${show(correction)}`);
   }
-  if (!Number.isFinite(correction)) throw rangeError(op, `correction must be finite, not ${correction}`);
+  if (!Number.isFinite(correction)) throw rangeError(`correction must be finite, not ${correction}`);
   return statistic(t, call, call.resultShape, (along) => {
     const values = widen(nearZero(t, along)), deviations = less(values, values.mean(along));
     // The mean's rounding error may be far larger than the spread, so it is taken out before squaring.
@@ -80,12 +74,10 @@ function spread<D extends DType>(
  * await variance(tensor([1, 5])).item(); // 4
  * ```
  */
-export function variance<D extends DType>(
-  t: Tensor<D>,
-  options?: VarianceOptions | number,
-): Tensor<FloatOf<D>> {
-  return spread("variance", t, options, (result) => result);
-}
+export const variance: Op<[options?: VarianceOptions | number], "float"> = defineOp(
+  "variance",
+  (t, options) => spread(t, options, (result) => result),
+);
 
 /**
  * The standard deviation: the square root of `variance`.
@@ -94,9 +86,10 @@ export function variance<D extends DType>(
  * await std(tensor([1, 5])).item(); // 2
  * ```
  */
-export function std<D extends DType>(t: Tensor<D>, options?: VarianceOptions | number): Tensor<FloatOf<D>> {
-  return spread("std", t, options, (result) => result.sqrt());
-}
+export const std: Op<[options?: VarianceOptions | number], "float"> = defineOp(
+  "std",
+  (t, options) => spread(t, options, (result) => result.sqrt()),
+);
 
 /**
  * `log(sum(exp(t)))`, without overflow. That of no elements is minus infinity.
@@ -105,27 +98,22 @@ export function std<D extends DType>(t: Tensor<D>, options?: VarianceOptions | n
  * await logsumexp(tensor([0, 1000])).item(); // 1000
  * ```
  */
-export function logsumexp<D extends DType>(
-  t: Tensor<D>,
-  options?: ReduceOptions | number,
-): Tensor<FloatOf<D>> {
-  const call = checkReduction("logsumexp", t, options);
-  return statistic(t, call, call.resultShape, (along) => {
-    const values = widen(t);
-    if (call.count === 0) return values.sum(along).log();
-    const largest = values.max(along), shift = largest.isFinite().where(largest, 0);
-    return less(values, shift).exp().sum(along).log().add(shift);
-  });
-}
+export const logsumexp: Op<[options?: ReduceOptions | number], "float"> = defineOp(
+  "logsumexp",
+  (t, options) => {
+    const call = checkReduction(t, options);
+    return statistic(t, call, call.resultShape, (along) => {
+      const values = widen(t);
+      if (call.count === 0) return values.sum(along).log();
+      const largest = values.max(along), shift = largest.isFinite().where(largest, 0);
+      return less(values, shift).exp().sum(along).log().add(shift);
+    });
+  },
+);
 
-function normalize<D extends DType>(
-  op: string,
-  t: Tensor,
-  options: unknown,
-  finish: (shifted: Tensor, along: Along) => Tensor,
-): Tensor<D> {
-  const given = checkReduction(op, t, options, []);
-  const call = given.options.axis === undefined && t.ndim > 0 ? checkReduction(op, t, -1) : given;
+function normalize(t: Tensor, options: unknown, finish: (shifted: Tensor, along: Along) => Tensor): Tensor {
+  const given = checkReduction(t, options, []);
+  const call = given.options.axis === undefined && t.ndim > 0 ? checkReduction(t, -1) : given;
   return statistic(t, call, t.shape, (along) => {
     const values = widen(t);
     return t.size === 0 ? values : finish(less(values, values.max(along)), along);
@@ -139,15 +127,12 @@ function normalize<D extends DType>(
  * await softmax(tensor([1000, 1000])).toArray(); // [0.5, 0.5]
  * ```
  */
-export function softmax<D extends DType>(
-  t: Tensor<D>,
-  options?: SoftmaxOptions | number,
-): Tensor<FloatOf<D>> {
-  return normalize("softmax", t, options, (shifted, along) => {
+export const softmax: Op<[options?: SoftmaxOptions | number], "float"> = defineOp("softmax", (t, options) => {
+  return normalize(t, options, (shifted, along) => {
     const weights = shifted.exp();
     return weights.mul(weights.sum(along).reciprocal());
   });
-}
+});
 
 /**
  * The logarithm of `softmax`, which stays finite where that underflows.
@@ -156,23 +141,7 @@ export function softmax<D extends DType>(
  * await logSoftmax(tensor([0, 1000])).toArray(); // [-1000, 0]
  * ```
  */
-export function logSoftmax<D extends DType>(
-  t: Tensor<D>,
-  options?: SoftmaxOptions | number,
-): Tensor<FloatOf<D>> {
-  return normalize("logSoftmax", t, options, (shifted, along) => shifted.sub(shifted.exp().sum(along).log()));
-}
-
-/** These ops as methods. */
-export interface StatisticMethods {
-  /** The mean squared distance from the mean. */
-  variance<D extends DType>(this: Tensor<D>, options?: VarianceOptions | number): Tensor<FloatOf<D>>;
-  /** The standard deviation. */
-  std<D extends DType>(this: Tensor<D>, options?: VarianceOptions | number): Tensor<FloatOf<D>>;
-  /** `log(sum(exp(this)))`, without overflow. */
-  logsumexp<D extends DType>(this: Tensor<D>, options?: ReduceOptions | number): Tensor<FloatOf<D>>;
-  /** `exp(this)` scaled to sum to 1 along an axis, the last by default. */
-  softmax<D extends DType>(this: Tensor<D>, options?: SoftmaxOptions | number): Tensor<FloatOf<D>>;
-  /** The logarithm of `softmax`. */
-  logSoftmax<D extends DType>(this: Tensor<D>, options?: SoftmaxOptions | number): Tensor<FloatOf<D>>;
-}
+export const logSoftmax: Op<[options?: SoftmaxOptions | number], "float"> = defineOp(
+  "logSoftmax",
+  (t, options) => normalize(t, options, (shifted, along) => shifted.sub(shifted.exp().sum(along).log())),
+);

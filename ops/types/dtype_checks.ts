@@ -3,8 +3,8 @@
 // A conditional type of a type parameter is never resolved, so a check of `D` itself would refuse all generic
 // code. An op checks the operand's bound instead: `D` where that is known, else the constraint of `D`.
 import type { DType, FloatDType, IntegerDType } from "../../dispatch/dtype.ts";
-import type { AllPromoted, Common, FloatOf, Promoted, WithScalar } from "./result_types.ts";
 import type { Tensor } from "../core/tensor.ts";
+import type { AllPromoted, Common, FloatOf, Promoted, WithScalar } from "./result_types.ts";
 
 /** @internal */
 declare const BOUND: unique symbol;

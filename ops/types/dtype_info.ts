@@ -15,14 +15,15 @@ import {
 } from "../../dispatch/dtype.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { commonDType } from "../../dispatch/promotion.ts";
-import { isScalar, scalarOperand } from "../../dispatch/scalar.ts";
+import { isScalar } from "../../dispatch/scalar.ts";
 import { checkDType } from "../core/arguments.ts";
-import { promoteInputs } from "../core/operands.ts";
-import type { TensorLike } from "./result_types.ts";
+import { defineOp } from "../core/define_op.ts";
+import { promoteOperands } from "../core/operands.ts";
 import { isTensor, type Tensor } from "../core/tensor.ts";
+import type { TensorLike } from "./result_types.ts";
 
-function dtypeOf(op: string, value: unknown): DType {
-  return isTensor(value) ? value.dtype : checkDType(op, value);
+function dtypeOf(value: unknown): DType {
+  return isTensor(value) ? value.dtype : checkDType(value);
 }
 
 /** The limits of a float dtype. */
@@ -50,13 +51,13 @@ export interface FloatInfo {
  * finfo("float16").max; // 65504
  * ```
  */
-export function finfo(of: DType | Tensor): FloatInfo {
-  const dtype = dtypeOf("finfo", of);
-  if (!isFloat(dtype)) throw typeError("finfo", `${dtype} is not a float dtype`);
+export const finfo: (of: DType | Tensor) => FloatInfo = defineOp("finfo", (of) => {
+  const dtype = dtypeOf(of);
+  if (!isFloat(dtype)) throw typeError(`${dtype} is not a float dtype`);
   const { fractionBits, bias } = FLOAT_FORMATS[dtype], bits = DTYPES[dtype].bytes * 8;
   const eps = 2 ** -fractionBits, max = (2 - eps) * 2 ** bias, smallestNormal = 2 ** (1 - bias);
   return { dtype, bits, eps, max, min: -max, smallestNormal, smallestSubnormal: smallestNormal * eps };
-}
+});
 
 /** The limits of an integer dtype. Those of the 64-bit ones are bigints, as their elements are. */
 export interface IntegerInfo<D extends DType = IntegerDType> {
@@ -77,12 +78,15 @@ export interface IntegerInfo<D extends DType = IntegerDType> {
  * iinfo("int8").min; // -128
  * ```
  */
-export function iinfo<D extends DType>(of: D | Tensor<D>): IntegerInfo<D> {
-  const dtype = dtypeOf("iinfo", of);
-  if (!isInteger(dtype)) throw typeError("iinfo", `${dtype} is not an integer dtype`);
-  const [min, max] = RANGES[dtype].map((limit) => isBigInteger(dtype) ? limit : Number(limit));
-  return { dtype, bits: DTYPES[dtype].bytes * 8, min, max } as IntegerInfo<D>;
-}
+export const iinfo: <D extends DType>(of: D | Tensor<D>) => IntegerInfo<D> = defineOp<typeof iinfo>(
+  "iinfo",
+  (of) => {
+    const dtype = dtypeOf(of);
+    if (!isInteger(dtype)) throw typeError(`${dtype} is not an integer dtype`);
+    const [min, max] = RANGES[dtype].map((limit) => isBigInteger(dtype) ? limit : Number(limit));
+    return { dtype, bits: DTYPES[dtype].bytes * 8, min, max };
+  },
+);
 
 /**
  * The dtype that dtypes, tensors and scalars meet in, as in `add`.
@@ -91,14 +95,14 @@ export function iinfo<D extends DType>(of: D | Tensor<D>): IntegerInfo<D> {
  * resultType("int8", "uint8"); // "int16"
  * ```
  */
-export function resultType(...operands: (DType | TensorLike)[]): DType {
-  const op = "resultType";
-  if (operands.every(isScalar)) throw typeError(op, "it needs at least one dtype or tensor");
-  return promoteInputs(
-    op,
-    operands.map((item) => isScalar(item) ? item : scalarOperand(dtypeOf(op, item), 0)),
-  );
-}
+export const resultType: (...operands: (DType | TensorLike)[]) => DType = defineOp(
+  "resultType",
+  (...operands) => {
+    if (operands.every(isScalar)) throw typeError("it needs at least one dtype or tensor");
+    return promoteOperands(operands.map((item) => isScalar(item) ? item : { dtype: dtypeOf(item) }));
+  },
+  { surplus: "variadic" },
+);
 
 /**
  * Whether promotion takes `from` to `to`. It takes any integer to any float, which may round.
@@ -107,9 +111,10 @@ export function resultType(...operands: (DType | TensorLike)[]): DType {
  * canCast("int32", "int16"); // false
  * ```
  */
-export function canCast(from: DType | Tensor, to: DType): boolean {
-  return commonDType(dtypeOf("canCast", from), checkDType("canCast", to)) === to;
-}
+export const canCast: (from: DType | Tensor, to: DType) => boolean = defineOp(
+  "canCast",
+  (from, to) => commonDType(dtypeOf(from), checkDType(to)) === to,
+);
 
 /** A dtype, or one of the array API standard's groups of them. */
 export type DTypeKind =
@@ -137,11 +142,14 @@ const KINDS = new Map<unknown, (dtype: DType) => boolean>([
  * isDtype("uint8", "integral"); // true
  * ```
  */
-export function isDtype(of: DType | Tensor, kind: DTypeKind | readonly DTypeKind[]): boolean {
-  const dtype = dtypeOf("isDtype", of);
-  return Array.from(Array.isArray(kind) ? kind : [kind], (name) => {
-    const test = KINDS.get(name);
-    if (test || isDType(name)) return test ? test(dtype) : name === dtype;
-    throw typeError("isDtype", `${show(name)} is neither a dtype nor one of ${[...KINDS.keys()].join(", ")}`);
-  }).includes(true);
-}
+export const isDtype: (of: DType | Tensor, kind: DTypeKind | readonly DTypeKind[]) => boolean = defineOp(
+  "isDtype",
+  (of, kind) => {
+    const dtype = dtypeOf(of);
+    return Array.from(Array.isArray(kind) ? kind : [kind], (name) => {
+      const test = KINDS.get(name);
+      if (test || isDType(name)) return test ? test(dtype) : name === dtype;
+      throw typeError(`${show(name)} is neither a dtype nor one of ${[...KINDS.keys()].join(", ")}`);
+    }).includes(true);
+  },
+);

@@ -84,3 +84,11 @@ export type Common<A, B> = A extends { dtype: infer DA extends DType }
   ? B extends { dtype: infer DB extends DType } ? Promoted<DA, DB> : WithScalar<DA, B>
   : B extends { dtype: infer DB extends DType } ? WithScalar<DB, A>
   : Promoted<DefaultDType<A>, DefaultDType<B>>;
+
+/**
+ * The dtype in which values are added up: bools and integers get 64 bits.
+ * @internal
+ */
+export type SumOf<D extends DType> =
+  | D & (FloatDType | "uint64")
+  | Others<FloatDType | "uint64", "int64", "int64">[D];

@@ -103,7 +103,7 @@ function drawView(random, layout, mayReshape) {
   );
   const size = placesOf(layout).length, cut = random.pick([1, 2, 3, 4, 6].filter((n) => size % n === 0));
   return random.pick([
-    () => sliceLayout("slice", layout, specs),
+    () => sliceLayout(layout, specs),
     () => permuteLayout(layout, order),
     ...mayReshape
       ? [

@@ -85,7 +85,7 @@ function taskOf(kernel, graph, abilities) {
       if (values[i]) return;
       const node = graph[item.node], { dtype } = node.outputs[0];
       const own = shape.map((length, axis) => domainOf(node) && axes.includes(axis) ? 1 : length);
-      const output = allocateView(node.op, cpuBackend, dtype, own);
+      const output = allocateView(cpuBackend, dtype, own);
       const inputs = item.args.map((arg, k) => arg === undefined ? node.inputs[k] : values[arg]);
       taskFor({ ...node, inputs, outputs: [output] }).run();
       values[i] = relay(output, broadcastLayout(output, shape));

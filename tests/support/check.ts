@@ -4,7 +4,7 @@ import type { Backend } from "../../dispatch/backend.ts";
 import { useBackend } from "../../dispatch/devices.ts";
 import { isFloat } from "../../dispatch/dtype.ts";
 import { fromBytes, type ReduceOptions, scope, type Tensor } from "../../mod.ts";
-import { findTensors } from "../../ops/core/lifetimes.ts";
+import { findTensors } from "../../ops/core/ownership.ts";
 import { findDifference, showElement, type Snapshot, snapshot } from "./compare.ts";
 import type { Case, Variant } from "./families.ts";
 import { callOp, type OpRow } from "./op_table.ts";

@@ -36,7 +36,7 @@ gpuTest("a wrong kernel is reported, and a right one passes", async () => {
   await init("webgpu");
   const options = { pairs: 5000, ops: ["sub"], seed: 0 }, tally = { compared: 0, faults: [] }, lines = [];
   const spoil = (module) => ({ ...module, code: module.code.replaceAll(" - ", " + ") });
-  tamperOnce(backendFor("test").queue.device, "createShaderModule", spoil);
+  tamperOnce(backendFor().queue.device, "createShaderModule", spoil);
   await compareTask({ ...planTasks(options)[0], dtype: "int32", portable: false }, 0, tally);
   assert.match(tally.faults[0], /^sub\(.+, .+\) in int32, native: \d+ of 5000 int32 results are wrong/);
   assert(await verifyPairs(options, (line) => lines.push(line)));

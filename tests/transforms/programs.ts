@@ -88,7 +88,7 @@ export function showProgram({ inputs, steps, outputs }: Program): string {
 function drawBytes(random: Random, dtype: DType, size: number): Uint8Array {
   const width = DTYPES[dtype].bytes;
   const small = Float64Array.from({ length: size }, () => (random.fraction() - 0.4) * 20);
-  const { storage } = viewOf("drawBytes", tenon.tensor(small, { device: "cpu" }).astype(dtype));
+  const { storage } = viewOf(tenon.tensor(small, { device: "cpu" }).astype(dtype));
   const bytes = storage.backend.readNow!(storage.memory, 0, size * width);
   for (let at = 0; at < bytes.length; at += width) {
     if (!random.oneIn(dtype === "bool" ? 2 : 24)) continue;

@@ -120,8 +120,8 @@ function elementsPerRun(
 }
 
 /** Made apart from the kernel, so that the flag's callback holds no tensor. */
-function strayIndex(op: string, length: number): () => Error {
-  return () => indexError(op, length);
+function strayIndex(length: number): () => Error {
+  return () => indexError(length);
 }
 
 /** A gather, or a part of one, whose source holds the indices from `start` of an axis of `length`. */
@@ -155,7 +155,7 @@ function launch(space: Workspace, { result, view, picks, axis, start, length }: 
     stride: view.strides[axis] / perRun,
     start,
     count: view.shape[axis],
-    flag: space.gpu.flags.take(strayIndex(space.op, length)),
+    flag: space.gpu.flags.take(strayIndex(length)),
   }, Math.ceil(sizeOf(shape) / (WORKGROUP_SIZE * RUNS_PER_THREAD)));
 }
 
@@ -168,12 +168,12 @@ function halfOf(view: GpuView, axis: number, half: number): GpuView {
 const merge = elementwiseKernel(bitwiseOr);
 
 /** Halves a job until its operands fit their bindings. */
-function run(op: string, gpu: Gpu, job: Job): void {
+function run(gpu: Gpu, job: Job): void {
   const { result, view, picks, axis, start } = job;
   const tooLong = [view, result, picks].find((operand) =>
     accessOf(gpu, operand, operand.shape, operand).byteLength > gpu.abilities.maxBindingBytes
   );
-  withWorkspace(op, gpu, (space) => {
+  withWorkspace(gpu, (space) => {
     if (!tooLong) return launch(space, job);
     const reaches = tooLong.shape.map((length, i) => (length - 1) * Math.abs(tooLong.strides[i]));
     const cut = reaches.indexOf(Math.max(...reaches));
@@ -181,7 +181,7 @@ function run(op: string, gpu: Gpu, job: Job): void {
       const dtype = UNSIGNED_OF_WIDTH[DTYPES[view.dtype].bytes];
       const inputs = [0, 1].map((half) => {
         const part = space.allocate(dtype, result.shape), skipped = half * (view.shape[axis] >> 1);
-        run(op, gpu, { ...job, result: part, view: halfOf(view, axis, half), start: start + skipped });
+        run(gpu, { ...job, result: part, view: halfOf(view, axis, half), start: start + skipped });
         return part;
       });
       return merge({ backend: gpu, inputs, outputs: [{ ...result, dtype }], attributes: undefined });
@@ -189,7 +189,7 @@ function run(op: string, gpu: Gpu, job: Job): void {
     for (const half of [0, 1]) {
       const place = halfOf(result, cut, half), part = space.allocate(place.dtype, place.shape);
       const source = cut === axis ? view : halfOf(view, cut, half);
-      run(op, gpu, { ...job, result: part, view: source, picks: halfOf(picks, cut, half) });
+      run(gpu, { ...job, result: part, view: source, picks: halfOf(picks, cut, half) });
       copyInto(part, place);
     }
   });
@@ -198,6 +198,6 @@ function run(op: string, gpu: Gpu, job: Job): void {
 export const gather: Kernel<GatherAttributes, GpuMemory> = (
   { backend, inputs, outputs: [result], attributes },
 ) => {
-  const { op, axis } = attributes, [view, picks] = inputs as GpuView[];
-  run(op, backend as Gpu, { result, view, picks, axis, start: 0, length: view.shape[axis] });
+  const { axis } = attributes, [view, picks] = inputs as GpuView[];
+  run(backend as Gpu, { result, view, picks, axis, start: 0, length: view.shape[axis] });
 };

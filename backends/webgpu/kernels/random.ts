@@ -75,7 +75,7 @@ const launch = defineKernel<Form, Args>({
 });
 
 export const randomWords: Kernel<RandomAttributes, GpuMemory> = ({ backend, inputs, outputs, attributes }) =>
-  withWorkspace("random", backend, (space) => {
+  withWorkspace(backend, (space) => {
     const form = { dtype: outputs[0].dtype as Form["dtype"], bounded: inputs.length > 1 };
     for (const { start, size, accesses: [output] } of piecesOf(space, outputs, 64)) {
       const args = { output, start, size, stream: attributes.stream, scalars: inputs as ScalarOperand[] };

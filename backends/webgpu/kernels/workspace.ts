@@ -22,11 +22,11 @@ export function copyInto(input: Operand<GpuMemory>, output: GpuView): void {
 export class Workspace {
   readonly #temporaries: GpuView[] = [];
 
-  constructor(readonly op: string, readonly gpu: Gpu) {}
+  constructor(readonly gpu: Gpu) {}
 
   /** A row-major temporary with any contents. */
   allocate(dtype: DType, shape: Shape): GpuView {
-    const view = allocateView(this.op, this.gpu, dtype, shape);
+    const view = allocateView(this.gpu, dtype, shape);
     this.#temporaries.push(view);
     return view;
   }
@@ -50,7 +50,6 @@ export class Workspace {
     const access = accessOf(this.gpu, view, view.shape, view), limit = this.gpu.abilities.maxBindingBytes;
     if (access.byteLength <= limit) return access;
     throw rangeError(
-      this.op,
       `it needs ${access.byteLength} bytes at once, more than this GPU's binding limit of ${limit}`,
     );
   }
@@ -61,8 +60,8 @@ export class Workspace {
 }
 
 /** Frees the temporaries when `work` returns. The dispatches that use them still run. */
-export function withWorkspace(op: string, backend: unknown, work: (space: Workspace) => void): void {
-  const space = new Workspace(op, backend as Gpu);
+export function withWorkspace(backend: unknown, work: (space: Workspace) => void): void {
+  const space = new Workspace(backend as Gpu);
   try {
     work(space);
   } finally {

@@ -1,5 +1,5 @@
 // Lets a kernel report bad input that only it can see, such as an index out of range.
-import { keepBlame } from "../../../dispatch/errors.ts";
+import { currentOp, runAs } from "../../../dispatch/context.ts";
 import type { Binding, BufferPool, GpuMemory } from "./buffers.ts";
 import { Check } from "./faults.ts";
 import type { Queue } from "./queue.ts";
@@ -18,15 +18,16 @@ interface Page {
   used: number;
 }
 
-/** Kept apart so that the callbacks hold nothing but the error's maker. */
+/** Kept apart so that the callbacks hold nothing but the error's maker, and the name of the op that is running. */
 function checkOf(
   words: Promise<Uint32Array>,
   word: number,
   error: () => Error,
   evidence: () => boolean,
 ): Check {
+  const op = currentOp();
   return new Check(
-    words.then((values) => values[word] ? keepBlame(error()) : null, (fault) => fault),
+    words.then((values) => values[word] ? runAs(op, error) : null, (fault) => fault),
     evidence,
   );
 }

@@ -3,7 +3,7 @@ import { mapElements } from "../../../backends/reference/map_elements.ts";
 import { tensor } from "../../../mod.ts";
 import { viewOf } from "../../../ops/core/tensor.ts";
 
-const views = (...tensors) => tensors.map((t) => viewOf("test", t));
+const views = (...tensors) => tensors.map((t) => viewOf(t));
 
 Deno.test("the CPU loop takes three operands of different dtypes, and a strided output", async () => {
   const target = tensor(new BigInt64Array(12), { shape: [2, 6] });

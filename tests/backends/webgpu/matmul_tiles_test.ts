@@ -29,8 +29,8 @@ async function checkTile(tile, dtype, turn, settings) {
   );
   useBackend(gpu);
   const [actual] = await evaluate(() => {
-    const [a, b] = specs.map((spec) => viewOf("test", makeOperand(spec, "webgpu")));
-    const output = allocateView("test", gpu, dtype, [m, n]);
+    const [a, b] = specs.map((spec) => viewOf(makeOperand(spec, "webgpu")));
+    const output = allocateView(gpu, dtype, [m, n]);
     multiplyMatrices(a, b, output, [tile]);
     return wrap(output);
   });

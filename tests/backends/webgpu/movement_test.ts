@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { useBackend } from "../../../dispatch/devices.ts";
 import { arange, fuse, linspace, take, tensor, zeros } from "../../../mod.ts";
-import { copyView } from "../../../ops/core/operands.ts";
+import { copyView } from "../../../ops/core/read_view.ts";
 import { viewOf, wrap } from "../../../ops/core/tensor.ts";
 import { evaluate } from "../../support/check.ts";
 import { findDifference } from "../../support/compare.ts";
@@ -46,7 +46,7 @@ gpuTest("rows move in the widest runs that their alignment allows", async () => 
   const table = arange(200, { dtype: "uint8" }), picks = tensor([1, -3, 0], { dtype: "int32" });
   for (const [columns, bytes] of [[48, 16], [24, 8], [12, 4], [6, 2], [3, 1]]) {
     const rows = table.slice(`:${3 * columns}`).reshape([3, columns]), kernels = [];
-    const gpu = viewOf("test", rows).storage.backend;
+    const gpu = viewOf(rows).storage.backend;
     gpu.onLaunch = ({ name }) => kernels.push(name);
     const taken = rows.take(picks, 0);
     gpu.onLaunch = undefined;
@@ -59,7 +59,7 @@ gpuTest("rows move in the widest runs that their alignment allows", async () => 
 gpuTest("a copy or cast that turns the fastest axis goes through tiles, fused or not", async () => {
   const gpu = await gpuBackend(), kernels = [];
   gpu.onLaunch = ({ name }) => kernels.push(name);
-  const cast = (t, dtype) => wrap(copyView("test", viewOf("test", t), dtype));
+  const cast = (t, dtype) => wrap(copyView(viewOf(t), dtype));
   try {
     await assertSameOnBoth((device) => {
       const t = arange(-9000, 9000, { device }).reshape([100, 180]).transpose();

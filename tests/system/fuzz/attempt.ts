@@ -1,7 +1,7 @@
 // Makes one fuzzed call, and judges what came of it.
 import * as fc from "fast-check";
 import { fuse, memory, scope, type Tensor } from "../../../mod.ts";
-import { findTensors } from "../../../ops/core/lifetimes.ts";
+import { findTensors } from "../../../ops/core/ownership.ts";
 import { isDisposed } from "../../../ops/core/tensor.ts";
 import { findDifference, type Snapshot, snapshot } from "../../support/compare.ts";
 import { SEED } from "../../support/effort.ts";

@@ -14,7 +14,7 @@ for (const portable of [false, true]) {
     const old = tensor([1, 2]);
     await old.data();
     tensor([3]).dispose();
-    const gpu = backendFor("test");
+    const gpu = backendFor();
     gpu.queue.device.destroy();
     await Promise.all([init("webgpu", { portable }), init("webgpu", { portable })]);
     assert.deepEqual(await tensor([1, 2]).add(1).toArray(), [2, 3]);
@@ -26,7 +26,7 @@ for (const portable of [false, true]) {
 
 gpuTest("a device that cannot get its own buffers fails to open, and the next init tries again", async () => {
   await init("webgpu");
-  backendFor("test").queue.device.destroy();
+  backendFor().queue.device.destroy();
   const { prototype } = GPUDevice, { createBuffer } = prototype;
   prototype.createBuffer = function (buffer) {
     return createBuffer.call(this, invalid(buffer));

@@ -118,7 +118,7 @@ export function multiplyMatrices(
   const box = halveToFit(iteration, widths, gpu.abilities.maxBindingBytes, shape.length);
   const schedule = chooseSchedule(box, output.dtype, gpu.abilities, tiles);
   for (const band of tilesOf(iteration, box, 0, last)) {
-    withWorkspace("matmul", gpu, (space) => runBand(space, band.iteration, views, box[last], schedule));
+    withWorkspace(gpu, (space) => runBand(space, band.iteration, views, box[last], schedule));
   }
 }
 

@@ -70,7 +70,7 @@ function scanColumns(space: Workspace, op: Op, input: GpuView, output: GpuView, 
 
 export function scanKernel(op: Op): Kernel<AxisAttributes, GpuMemory> {
   return ({ backend, inputs, outputs: [output], attributes: { axis } }) =>
-    withWorkspace(op, backend, (space) => {
+    withWorkspace(backend, (space) => {
       const input = space.dense(inputs[0] as GpuView), { shape } = output;
       const outer = sizeOf(shape.slice(0, axis)), inner = sizeOf(shape.slice(axis + 1));
       if (inner === 1) scanRows(space, op, input, output, shape[axis]);

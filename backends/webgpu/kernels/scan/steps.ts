@@ -18,7 +18,7 @@ const launch = defineKernel<null, { counts: Binding; places: Binding; size: numb
 });
 
 export const findSteps: Kernel<undefined, GpuMemory> = ({ backend, inputs, outputs: [output] }) =>
-  withWorkspace("nonzero", backend, (space) => {
+  withWorkspace(backend, (space) => {
     const counts = space.dense(inputs[0] as GpuView), [size] = counts.shape;
     const args = { counts: space.bind(counts), places: space.bind(output), size };
     launch(space.gpu, null, args, Math.ceil(size / WORKGROUP_SIZE));

@@ -60,22 +60,22 @@ function sortBatch(space: Workspace, ordering: Ordering, parts: Parts, [input, .
   outputs.forEach((output, i) => written[i] !== output && copyInto(written[i], output));
 }
 
-function sortKernel(op: string, parts: Parts): Kernel<SortAttributes, GpuMemory> {
+function sortKernel(parts: Parts): Kernel<SortAttributes, GpuMemory> {
   return ({ backend, inputs, outputs, attributes }) =>
-    withWorkspace(op, backend, (space) => {
+    withWorkspace(backend, (space) => {
       const input = inputs[0] as GpuView, ordering = orderingOf(input.dtype, attributes.descending);
       const length = input.shape.at(-1)!, rows = sizeOf(input.shape) / length;
       const matrices = [space.dense(bitsOf(input)), ...outputs.map(bitsOf)]
         .map((view) => reshaped(view, [rows, view.shape.at(-1)!]));
       inBatches(space.gpu, length * Math.max(ordering.bytes, 4), matrices, (batch) => {
-        withWorkspace(op, backend, (own) => sortBatch(own, ordering, parts, batch));
+        withWorkspace(backend, (own) => sortBatch(own, ordering, parts, batch));
       });
     });
 }
 
 export const sortKernels = {
-  sort: sortKernel("sort", ["values"]),
-  argsort: sortKernel("argsort", ["indices"]),
-  topk: sortKernel("topk", ["values", "indices"]),
+  sort: sortKernel(["values"]),
+  argsort: sortKernel(["indices"]),
+  topk: sortKernel(["values", "indices"]),
   searchsorted,
 };

@@ -49,7 +49,7 @@ const launch = defineKernel<DType, Search>({
 });
 
 export const searchsorted: Kernel<SearchAttributes, GpuMemory> = ({ backend, inputs, outputs, attributes }) =>
-  withWorkspace("searchsorted", backend, (space) => {
+  withWorkspace(backend, (space) => {
     const sorted = inputs[0] as GpuView, given = inputs[1], [places] = outputs, { dtype } = sorted;
     const values = given.kind === "view" ? space.dense(given) : space.allocate(dtype, []);
     if (given.kind === "scalar") copyInto(given, values);

@@ -4,7 +4,7 @@ import { indexError } from "../../../../dispatch/errors.ts";
 import { sizeOf } from "../../../../dispatch/layout.ts";
 import type { Kernel } from "../../../../dispatch/registry.ts";
 import { scalarOperand } from "../../../../dispatch/scalar.ts";
-import type { TallyAttributes } from "../../../../dispatch/stubs.ts";
+import type { SumByIndexAttributes } from "../../../../dispatch/stubs.ts";
 import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { GpuView } from "../access.ts";
 import { WORKGROUP_SIZE } from "../define.ts";
@@ -23,11 +23,11 @@ const MIN_ROUNDS = BATCH, MAX_ROUNDS = 256;
 /** What differs between the launches of one call. */
 type Pass = Pick<TallyArgs, "indices" | "terms" | "scales" | "count" | "items">;
 
-export const sumByIndex: Kernel<TallyAttributes, GpuMemory> = (
+export const sumByIndex: Kernel<SumByIndexAttributes, GpuMemory> = (
   { backend, inputs, outputs: [output], attributes },
 ) =>
-  withWorkspace(attributes.op, backend, (space) => {
-    const { op, wraps } = attributes,
+  withWorkspace(backend, (space) => {
+    const { wraps } = attributes,
       { dtype, shape } = output,
       [, length, inner] = shape,
       slots = sizeOf(shape);
@@ -52,7 +52,7 @@ export const sumByIndex: Kernel<TallyAttributes, GpuMemory> = (
         local: copies > 0,
       };
       const bound = into.map((plane) => space.bind(plane)),
-        flag = space.gpu.flags.take(outOfRange(op, length));
+        flag = space.gpu.flags.take(outOfRange(length));
       const args = { ...pass, planes: bound, flag, length, inner, slots, wraps, rounds, copies };
       launchTally(space.gpu, form, args, Math.ceil(pass.items / rounds / WORKGROUP_SIZE));
     }
@@ -90,6 +90,6 @@ function emptyTotal({ dtype }: GpuView): number {
 }
 
 /** Kept apart so that the pending check holds no tensor. */
-function outOfRange(op: string, length: number): () => Error {
-  return () => indexError(op, length);
+function outOfRange(length: number): () => Error {
+  return () => indexError(length);
 }

@@ -17,7 +17,7 @@ function forget(): void {
 }
 
 function loseDevice(): WeakRef<Gpu> {
-  const gpu = backendFor("test", "webgpu") as Gpu;
+  const gpu = backendFor("webgpu") as Gpu;
   gpu.queue.device.destroy();
   return new WeakRef(gpu);
 }

@@ -1,0 +1,77 @@
+// The one way from tensors to tensors: every op, view and cast passes through `apply`.
+import type { Backend } from "../../dispatch/backend.ts";
+import { dispatch } from "../../dispatch/call.ts";
+import { assert } from "../../dispatch/errors.ts";
+import type { ScalarOperand } from "../../dispatch/scalar.ts";
+import { type Operand, readScalar, viewOver } from "../../dispatch/view.ts";
+import { COPY } from "./kernel_primitives.ts";
+import { isBoundAsScalar, mayJoinAny } from "./operands.ts";
+import type { KernelPrimitive, Primitive, ViewPrimitive } from "./primitive.ts";
+import { isTensor, share, type Tensor, viewOf, wrap } from "./tensor.ts";
+
+/** An input of a primitive: a tensor, or a scalar that has been given a dtype. */
+export type Input = Tensor | ScalarOperand;
+
+/** Gives a primitive's results. The op has checked the attributes, and that the inputs may meet. */
+export function apply<Attributes>(
+  primitive: Primitive<Attributes>,
+  inputs: readonly Input[],
+  attributes: NoInfer<Attributes>,
+): Tensor[] {
+  return primitive.kind === "view"
+    ? applyView(primitive, inputs[0], attributes)
+    : applyKernel(primitive, inputs, attributes);
+}
+
+function applyView<Attributes>(
+  primitive: ViewPrimitive<Attributes>,
+  input: Input,
+  attributes: Attributes,
+): Tensor[] {
+  const view = viewOf(input), layouts = primitive.layouts(view, attributes);
+  if (layouts) return layouts.map((layout) => share(viewOver(view.storage, view.dtype, layout)));
+  const [copy] = applyKernel(COPY, [input], undefined);
+  try {
+    return applyView(primitive, copy, attributes);
+  } finally {
+    copy.dispose();
+  }
+}
+
+function applyKernel<Attributes>(
+  primitive: KernelPrimitive<Attributes>,
+  inputs: readonly Input[],
+  attributes: Attributes,
+): Tensor[] {
+  const { stub, foreign } = primitive, backend = primitive.backend?.(attributes) ?? homeOf(inputs);
+  const operands = inputs.map((input) => operandOf(input, backend));
+  const plan = primitive.plan(operands, attributes), { layouts } = plan;
+  const outputs = dispatch({
+    stub,
+    backend,
+    inputs: plan.inputs ?? operands,
+    outputs: plan.outputs,
+    attributes: plan.attributes,
+    foreign,
+  });
+  return outputs.map((view, i) => wrap(layouts ? viewOver(view.storage, view.dtype, layouts[i]) : view));
+}
+
+/** The backend of the tensors, among which a 0-d CPU tensor has the last say. */
+function homeOf(inputs: readonly Input[]): Backend {
+  let backend: Backend | undefined;
+  for (const input of inputs) {
+    if (!isTensor(input)) continue;
+    const view = viewOf(input);
+    backend = view.storage.backend;
+    if (!mayJoinAny(view)) break;
+  }
+  assert(backend, "a tensor among the inputs");
+  return backend;
+}
+
+function operandOf(input: Input, backend: Backend): Operand {
+  if (!isTensor(input)) return input;
+  const view = viewOf(input);
+  return isBoundAsScalar(view, backend) ? readScalar(view) : view;
+}

@@ -1,0 +1,52 @@
+import type { DType } from "../../dispatch/dtype.ts";
+import { record } from "../../dispatch/graph/recording.ts";
+import { canFuse } from "../../dispatch/graph/run.ts";
+import { isScalar } from "../../dispatch/scalar.ts";
+import type { TensorLike } from "../types/result_types.ts";
+import { apply, type Input } from "./apply.ts";
+import { CAST } from "./kernel_primitives.ts";
+import { boundAs, commonBackend, isBoundAsScalar } from "./operands.ts";
+import type { KernelPrimitive } from "./primitive.ts";
+import { type Tensor, viewOf } from "./tensor.ts";
+
+export interface Promotion {
+  /** The dtype in which the kernel takes each operand. */
+  readonly dtypes: readonly DType[];
+}
+
+/**
+ * Applies a primitive to operands that are first brought to its dtypes. Where it can, a cast joins the kernel
+ * that reads it. A tensor that is bound as a scalar needs no kernel for that: the primitive converts its value.
+ */
+export function applyPromoted<Attributes extends Promotion>(
+  primitive: KernelPrimitive<Attributes>,
+  operands: readonly TensorLike[],
+  attributes: NoInfer<Attributes>,
+): Tensor {
+  const { dtypes } = attributes;
+  const differs = (operand: TensorLike, i: number): boolean =>
+    !isScalar(operand) && operand.dtype !== dtypes[i];
+  const bind = (operand: TensorLike, i: number): Input =>
+    isScalar(operand) ? boundAs(operand, dtypes[i]) : operand;
+  if (!operands.some(differs)) return apply(primitive, operands.map(bind), attributes)[0];
+
+  const backend = commonBackend(operands), fuses = canFuse(backend);
+  const needsCast = operands.map((operand, i) =>
+    differs(operand, i) && !isBoundAsScalar(viewOf(operand), backend)
+  );
+  const run = (): Tensor => {
+    const casts: Tensor[] = [];
+    try {
+      const inputs = operands.map((operand, i) => {
+        if (!needsCast[i]) return bind(operand, i);
+        const [cast] = apply(CAST, [operand as Tensor], { dtype: dtypes[i], keepsRepeats: !fuses });
+        casts.push(cast);
+        return cast;
+      });
+      return apply(primitive, inputs, attributes)[0];
+    } finally {
+      for (const cast of casts) cast.dispose();
+    }
+  };
+  return fuses && needsCast.includes(true) ? record(run) : run();
+}

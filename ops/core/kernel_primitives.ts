@@ -1,0 +1,190 @@
+// The primitives of the stubs in dispatch/stubs.ts. Each elementwise op makes one of its own.
+import type { Backend } from "../../dispatch/backend.ts";
+import type { DType } from "../../dispatch/dtype.ts";
+import { indexError } from "../../dispatch/errors.ts";
+import {
+  broadcastLayout,
+  broadcastShapes,
+  type Layout,
+  permuteLayout,
+  rowMajor,
+  sameShape,
+  type Shape,
+  sizeOf,
+} from "../../dispatch/layout.ts";
+import { resultStrides } from "../../dispatch/plan.ts";
+import type { Stub } from "../../dispatch/registry.ts";
+import {
+  type AxisAttributes,
+  type ReductionAttributes,
+  type SortAttributes,
+  stubs,
+} from "../../dispatch/stubs.ts";
+import { type Operand, type View, viewOver } from "../../dispatch/view.ts";
+import type { Promotion } from "./apply_promoted.ts";
+import { boundAs } from "./operands.ts";
+import { type KernelPrimitive, kernelPrimitive, placed } from "./primitive.ts";
+
+/** A result that no input decides. */
+export interface NewTensor {
+  readonly backend: Backend;
+  readonly dtype: DType;
+  readonly shape: Shape;
+}
+
+/** The view with each axis that only repeats its elements cut to one. */
+function withoutRepeats(view: View): View {
+  const shape = view.shape.map((length, axis) => view.strides[axis] === 0 ? Math.min(length, 1) : length);
+  return sameShape(shape, view.shape) ? view : { ...view, shape };
+}
+
+/** With `keepsRepeats`, only the distinct elements of a broadcast input are cast, and the result repeats them. */
+export const CAST: KernelPrimitive<{ dtype: DType; keepsRepeats?: boolean }> = kernelPrimitive(
+  stubs.astype,
+  ([input]: View[], { dtype, keepsRepeats }) => {
+    const distinct = keepsRepeats ? withoutRepeats(input) : input, { shape } = distinct;
+    const strides = resultStrides(shape, [distinct]);
+    const layouts = distinct === input
+      ? undefined
+      : [broadcastLayout({ shape, strides, offset: 0 }, input.shape)];
+    return { inputs: [distinct], outputs: [{ dtype, shape, strides }], attributes: undefined, layouts };
+  },
+);
+
+/** The same elements in new memory, in row-major order. */
+export const COPY: KernelPrimitive<undefined> = kernelPrimitive(
+  stubs.astype,
+  ([{ dtype, shape }]: View[]) => ({
+    outputs: [{ dtype, shape }],
+    attributes: undefined,
+  }),
+);
+
+/** A scalar, or a 0-d CPU tensor, in every element. */
+export const FILL: KernelPrimitive<NewTensor> = placed(
+  kernelPrimitive(stubs.astype, (_, { dtype, shape }: NewTensor) => ({
+    outputs: [{ dtype, shape }],
+    attributes: undefined,
+  })),
+);
+
+export const IOTA: KernelPrimitive<{ backend: Backend; count: number }> = placed(
+  kernelPrimitive(stubs.iota, (_, { count }) => ({
+    outputs: [{ dtype: "int32", shape: [count] }],
+    attributes: undefined,
+  })),
+);
+
+export const RANDOM_WORDS: KernelPrimitive<NewTensor & { stream: number }> = placed(
+  kernelPrimitive(stubs.randomWords, (_, { dtype, shape, stream }) => ({
+    outputs: [{ dtype, shape }],
+    attributes: { stream },
+  })),
+);
+
+export const ASSEMBLE: KernelPrimitive<{ dtype: DType; shape: Shape; places: readonly Layout[] }> =
+  kernelPrimitive(
+    stubs.assemble,
+    (_, { dtype, shape, places }) => ({ outputs: [{ dtype, shape }], attributes: { places } }),
+  );
+
+export const GATHER: KernelPrimitive<{ axis: number }> = kernelPrimitive(
+  stubs.gather,
+  ([source, indices]: View[], { axis }) => {
+    const shape = broadcastShapes(source.shape.with(axis, 1), indices.shape);
+    if (source.shape[axis] === 0 && sizeOf(shape) > 0) throw indexError(0);
+    return { outputs: [{ dtype: source.dtype, shape }], attributes: { axis } };
+  },
+);
+
+export const SUM_BY_INDEX: KernelPrimitive<{ dtype: DType; shape: Shape; wraps: boolean }> = kernelPrimitive(
+  stubs.sumByIndex,
+  (_, { dtype, shape, wraps }) => ({ outputs: [{ dtype, shape }], attributes: { wraps } }),
+);
+
+/** The results are shown in `shape`, which may leave out axes of length 1 or add some. */
+export type Reduction = KernelPrimitive<{ axes: readonly number[]; dtype: DType; shape: Shape }>;
+
+function reduction(stub: Stub<ReductionAttributes>): Reduction {
+  return kernelPrimitive(stub, ([input]: View[], { axes, dtype, shape }) => ({
+    outputs: [{ dtype, shape: input.shape.map((length, axis) => axes.includes(axis) ? 1 : length) }],
+    attributes: { axes },
+    layouts: [rowMajor(shape)],
+  }));
+}
+
+export const SUM: Reduction = reduction(stubs.sum);
+export const MEAN: Reduction = reduction(stubs.mean);
+export const PROD: Reduction = reduction(stubs.prod);
+export const MIN: Reduction = reduction(stubs.min);
+export const MAX: Reduction = reduction(stubs.max);
+export const ARGMIN: Reduction = reduction(stubs.argmin);
+export const ARGMAX: Reduction = reduction(stubs.argmax);
+
+export type Scan = KernelPrimitive<{ axis: number; dtype: DType }>;
+
+function scan(stub: Stub<AxisAttributes>): Scan {
+  return kernelPrimitive(stub, ([{ shape }]: View[], { axis, dtype }) => ({
+    outputs: [{ dtype, shape }],
+    attributes: { axis },
+  }));
+}
+
+export const CUMSUM: Scan = scan(stubs.cumsum);
+export const CUMPROD: Scan = scan(stubs.cumprod);
+
+export const FIND_STEPS: KernelPrimitive<{ count: number }> = kernelPrimitive(
+  stubs.findSteps,
+  (_, { count }) => ({
+    outputs: [{ dtype: "int32", shape: [count] }],
+    attributes: undefined,
+  }),
+);
+
+/** A vector as a matrix of one row (side 0) or one column (side 1). */
+function asMatrix(view: View, side: number): View {
+  if (view.shape.length > 1) return view;
+  return { ...view, shape: view.shape.toSpliced(side, 0, 1), strides: view.strides.toSpliced(side, 0, 0) };
+}
+
+/** `shape` is that of the product, which lacks the row or the column of an operand that is a vector. */
+export const MATMUL: KernelPrimitive<Promotion & { shape: Shape }> = kernelPrimitive(
+  stubs.matmul,
+  (operands: View[], { shape }) => {
+    const inputs = operands.map(asMatrix), [left, right] = inputs;
+    const batch = shape.slice(0, Math.max(left.shape.length, right.shape.length) - 2);
+    const outputs = [{ dtype: left.dtype, shape: [...batch, left.shape.at(-2)!, right.shape.at(-1)!] }];
+    return { inputs, outputs, attributes: undefined, layouts: [rowMajor(shape)] };
+  },
+);
+
+/** It keeps the first `count` elements along the axis. */
+export type Sorting = KernelPrimitive<{ axis: number; descending: boolean; count: number }>;
+
+/** The stubs sort along the last axis, so `axis` trades places with it on the way in and out. */
+function sorting(stub: Stub<SortAttributes>, parts: readonly ("values" | "indices")[]): Sorting {
+  return kernelPrimitive(stub, ([view]: View[], { axis, descending, count }) => {
+    const order = view.shape.map((_, i) => i).with(axis, view.shape.length - 1).with(-1, axis);
+    const input = viewOver(view.storage, view.dtype, permuteLayout(view, order));
+    const shape = input.shape.with(-1, count), layout = permuteLayout(rowMajor(shape), order);
+    return {
+      inputs: [input],
+      outputs: parts.map((part) => ({ dtype: part === "values" ? view.dtype : "int32", shape })),
+      attributes: { descending },
+      layouts: parts.map(() => layout),
+    };
+  });
+}
+
+export const SORT: Sorting = sorting(stubs.sort, ["values"]);
+export const ARGSORT: Sorting = sorting(stubs.argsort, ["indices"]);
+export const TOPK: Sorting = sorting(stubs.topk, ["values", "indices"]);
+
+export const SEARCH_SORTED: KernelPrimitive<Promotion & { right: boolean }> = kernelPrimitive(
+  stubs.searchsorted,
+  ([sorted, values]: readonly Operand[], { right }) => ({
+    inputs: [sorted, values.kind === "view" ? values : boundAs(values.value, sorted.dtype)],
+    outputs: [{ dtype: "int32", shape: values.kind === "view" ? values.shape : [] }],
+    attributes: { right },
+  }),
+);

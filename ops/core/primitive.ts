@@ -1,0 +1,57 @@
+// The two kinds of step that every op comes down to. Their attributes say what they mean, not how they run.
+import type { Backend } from "../../dispatch/backend.ts";
+import type { Call } from "../../dispatch/call.ts";
+import type { Layout } from "../../dispatch/layout.ts";
+import type { Stub } from "../../dispatch/registry.ts";
+import type { Operand } from "../../dispatch/view.ts";
+
+/** Shows the elements of its one input in other layouts. */
+export interface ViewPrimitive<Attributes> {
+  readonly kind: "view";
+  /** One for each result. Undefined asks for a row-major copy of the input to lay them over. */
+  layouts(input: Layout, attributes: Attributes): readonly Layout[] | undefined;
+}
+
+/** How a primitive's stub is called. */
+export interface KernelPlan<KernelAttributes> {
+  /** What the kernel reads, if not the inputs as they are. */
+  readonly inputs?: readonly Operand[];
+  readonly outputs: Call<KernelAttributes>["outputs"];
+  readonly attributes: KernelAttributes;
+  /** How the results lie over the outputs, if not as the kernel wrote them. */
+  readonly layouts?: readonly Layout[];
+}
+
+/** Computes new elements, by one call of a stub. */
+export interface KernelPrimitive<Attributes> {
+  readonly kind: "kernel";
+  readonly stub: Stub<unknown>;
+  /** Whether the stub is a user's own. */
+  readonly foreign?: boolean;
+  /** Where it runs, if its inputs do not say. */
+  backend?(attributes: Attributes): Backend;
+  plan(inputs: readonly Operand[], attributes: Attributes): KernelPlan<unknown>;
+}
+
+export type Primitive<Attributes> = ViewPrimitive<Attributes> | KernelPrimitive<Attributes>;
+
+export function viewPrimitive<Attributes = undefined>(
+  layouts: ViewPrimitive<Attributes>["layouts"],
+): ViewPrimitive<Attributes> {
+  return { kind: "view", layouts };
+}
+
+/** `plan` may declare its inputs as views, if its ops pass neither scalars nor tensors of another backend. */
+export function kernelPrimitive<KernelAttributes, Inputs extends readonly Operand[], Attributes = undefined>(
+  stub: Stub<KernelAttributes>,
+  plan: (inputs: Inputs, attributes: Attributes) => KernelPlan<NoInfer<KernelAttributes>>,
+): KernelPrimitive<Attributes> {
+  return { kind: "kernel", stub, plan };
+}
+
+/** A primitive that runs on the backend that its attributes name. */
+export function placed<Attributes extends { readonly backend: Backend }>(
+  primitive: KernelPrimitive<Attributes>,
+): KernelPrimitive<Attributes> {
+  return { ...primitive, backend: ({ backend }) => backend };
+}

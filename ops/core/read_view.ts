@@ -1,0 +1,25 @@
+// Brings the bytes of a view to the host.
+import { dispatch } from "../../dispatch/call.ts";
+import { DTYPES } from "../../dispatch/dtype.ts";
+import { isRowMajor, sizeOf } from "../../dispatch/layout.ts";
+import { stubs } from "../../dispatch/stubs.ts";
+import type { View } from "../../dispatch/view.ts";
+
+/** A row-major copy of a view, for the host to read. The caller holds its storage. */
+export function copyView(view: View): View {
+  const { dtype, shape, storage: { backend } } = view, outputs = [{ dtype, shape }];
+  return dispatch({ stub: stubs.astype, backend, inputs: [view], outputs, attributes: undefined })[0];
+}
+
+/** The view's bytes in row-major order. It holds the storage until they are there. */
+export async function readView(view: View): Promise<Uint8Array<ArrayBuffer>> {
+  const width = DTYPES[view.dtype].bytes, byteLength = sizeOf(view.shape) * width;
+  const asItLies = byteLength === 0 || isRowMajor(view);
+  if (asItLies) view.storage.retain();
+  const { storage, offset } = asItLies ? view : copyView(view);
+  try {
+    return await storage.backend.read(storage.memory, byteLength === 0 ? 0 : offset * width, byteLength);
+  } finally {
+    storage.release();
+  }
+}

@@ -1,0 +1,30 @@
+import type { DType } from "../../dispatch/dtype.ts";
+import { typeError } from "../../dispatch/errors.ts";
+import { apply } from "../core/apply.ts";
+import { defineOp } from "../core/define_op.ts";
+import { type Tensor, viewOf } from "../core/tensor.ts";
+import { IDENTITY } from "../core/view_primitives.ts";
+import type { Checked } from "../types/dtype_checks.ts";
+import type { METHOD } from "../types/signatures.ts";
+
+/** @internal */
+export interface Positive {
+  <D extends DType, X extends DType = DType>(
+    t: Tensor<D> & Checked<"numeric", X>,
+  ): Tensor<D>;
+  readonly [METHOD]?: {
+    <D extends DType, X extends DType = DType>(this: Tensor<D> & Checked<"numeric", X>): Tensor<D>;
+  };
+}
+
+/**
+ * `+t`: a further tensor over the same elements. As in NumPy, bool is a `TypeError`.
+ *
+ * ```ts
+ * await positive(tensor([-1, 2])).toArray(); // [-1, 2]
+ * ```
+ */
+export const positive: Positive = defineOp("positive", (t) => {
+  if (viewOf(t).dtype === "bool") throw typeError("it is not defined for bool");
+  return apply(IDENTITY, [t], undefined)[0];
+}, { surplus: "refused" });

@@ -1,0 +1,37 @@
+import { rangeError, show } from "../../dispatch/errors.ts";
+import { broadcastLayout, broadcastShapes, rowMajor, sameShape } from "../../dispatch/layout.ts";
+import { defineOp, named } from "../core/define_op.ts";
+import { isTensor, viewOf } from "../core/tensor.ts";
+import { assemble } from "../shape/assemble.ts";
+import { sliceLayout, type SliceSpec } from "../shape/slice_specs.ts";
+import type { TensorLike } from "../types/result_types.ts";
+import type { Op } from "../types/signatures.ts";
+
+/**
+ * A copy of `t` in which the part that `slice(t, ...specs)` would show is `value`, broadcast and cast to the
+ * dtype of `t`. A scalar must fit that dtype.
+ *
+ * ```ts
+ * await tensor([1, 2, 3]).with("1:", 0).toArray(); // [1, 0, 0]
+ * ```
+ */
+const withSlice: Op<[specs: SliceSpec | readonly SliceSpec[], value: TensorLike], "same"> = defineOp(
+  "with",
+  (t, specs, value) => {
+    const { dtype, shape } = viewOf(t), whole = rowMajor(shape);
+    const place = sliceLayout(whole, Array.isArray(specs) ? specs : [specs]);
+    const own = isTensor(value) ? viewOf(value).shape : [];
+    // As in NumPy, the value may have further axes of length 1 in front.
+    const extra = Array<number>(Math.max(0, own.length - place.shape.length)).fill(1);
+    const padded = broadcastLayout(place, [...extra, ...place.shape]);
+    if (!sameShape(broadcastShapes(own, place.shape), padded.shape)) {
+      throw rangeError(`shape ${show(own)} does not broadcast to ${show(place.shape)}`);
+    }
+    return assemble([t, value], [whole, padded], shape, dtype);
+  },
+  { surplus: "refused" },
+);
+
+// `with` is a reserved word, so the function has another name.
+named("withSlice", withSlice);
+export { withSlice as with };

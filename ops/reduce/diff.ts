@@ -1,0 +1,94 @@
+import type { DType } from "../../dispatch/dtype.ts";
+import { rangeError, show } from "../../dispatch/errors.ts";
+import { rowMajor, sizeOf } from "../../dispatch/layout.ts";
+import type { Scalar } from "../../dispatch/scalar.ts";
+import { apply } from "../core/apply.ts";
+import { checkAxis, checkCount, checkOptions } from "../core/arguments.ts";
+import { defineOp } from "../core/define_op.ts";
+import { promoteOperands } from "../core/operands.ts";
+import { withTemporaries } from "../core/ownership.ts";
+import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
+import { IDENTITY } from "../core/view_primitives.ts";
+import { sub } from "../elementwise/arithmetic.ts";
+import { astype } from "../elementwise/cast.ts";
+import { ne } from "../elementwise/compare.ts";
+import { assemble } from "../shape/assemble.ts";
+import { emptied } from "../shape/emptied.ts";
+import { concat } from "../shape/joining.ts";
+import { along } from "../shape/slice_specs.ts";
+import { slice } from "../shape/views.ts";
+import type { TensorLike } from "../types/result_types.ts";
+import type { METHOD } from "../types/signatures.ts";
+
+/** Options of `diff`. */
+export interface DiffOptions<D extends DType = DType> {
+  /** The last by default. */
+  readonly axis?: number;
+  /** How often to take differences, 1 by default. With 0 the result is the tensor alone. */
+  readonly n?: number;
+  /** Put before the tensor along the axis first. A scalar fills one slice, and must fit the tensor's dtype. */
+  readonly prepend?: Tensor<D> | Scalar;
+  /** Put after the tensor in the same way. */
+  readonly append?: Tensor<D> | Scalar;
+}
+
+/** @internal */
+export interface Diff {
+  <D extends DType>(t: Tensor<D>, options?: DiffOptions<NoInfer<D>>): Tensor<D>;
+  /**
+   * The same with ends of other dtypes, which promote with the tensor as in `concat`.
+   *
+   * ```ts
+   * await diff(tensor([1n, 4n]), { prepend: tensor([0.5]) }).toArray(); // [0.5, 3]
+   * ```
+   */
+  (t: Tensor, options: DiffOptions): Tensor;
+  readonly [METHOD]?: {
+    <D extends DType>(this: Tensor<D>, options?: DiffOptions<NoInfer<D>>): Tensor<D>;
+    /** The same with ends of other dtypes, which promote with this tensor. */
+    (options: DiffOptions): Tensor;
+  };
+}
+
+/**
+ * Each element less the one before it along an axis. Integers wrap, and bools give whether the two differ.
+ *
+ * ```ts
+ * await diff(tensor([1, 4, 9])).toArray(); // [3, 5]
+ * ```
+ */
+export const diff: Diff = defineOp("diff", (t: Tensor, options?: DiffOptions) => {
+  const { shape } = viewOf(t);
+  const { axis: asked = -1, n = 1, prepend, append } = checkOptions(options, [
+    "axis",
+    "n",
+    "prepend",
+    "append",
+  ]);
+  const axis = checkAxis(asked, shape.length), rounds = checkCount("n", n);
+  const dtype = promoteOperands([t, prepend, append].filter(isTensor).map((part) => viewOf(part)));
+  const extension = (end: unknown): Tensor[] => {
+    if (end === undefined) return [];
+    if (isTensor(end) && end.ndim === shape.length) return [astype(end, dtype)];
+    if (isTensor(end) && end.ndim > 0) {
+      throw rangeError(`shapes ${show(end.shape)} and ${show(shape)} may differ only along axis ${axis}`);
+    }
+    const one = shape.with(axis, 1), nothing = slice(t, ":0");
+    // The empty part only names the device.
+    return [assemble([end as TensorLike, nothing], [rowMajor(one), rowMajor(nothing.shape)], one, dtype)];
+  };
+  return withTemporaries(() => {
+    const parts = [...extension(prepend), t, ...extension(append)];
+    if (rounds === 0) return apply(IDENTITY, [t], undefined)[0];
+    let values: Tensor = parts.length > 1 ? concat(parts, axis) : apply(IDENTITY, [t], undefined)[0];
+    const result = values.shape.with(axis, Math.max(0, values.shape[axis] - rounds));
+    if (sizeOf(result) === 0) return astype(emptied(t, result), dtype);
+    for (let round = 0; round < rounds; round++) {
+      const later = slice(values, ...along(axis, "1:")), earlier = slice(values, ...along(axis, ":-1"));
+      const spent = [values, later, earlier];
+      values = dtype === "bool" ? ne(later, earlier) : sub(later, earlier);
+      for (const old of spent) old.dispose();
+    }
+    return values;
+  });
+});

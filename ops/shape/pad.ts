@@ -1,0 +1,103 @@
+import { rangeError, show, typeError } from "../../dispatch/errors.ts";
+import { checkLimits, rowMajor } from "../../dispatch/layout.ts";
+import { isScalar, type Scalar } from "../../dispatch/scalar.ts";
+import { apply } from "../core/apply.ts";
+import { checkCount, checkOptions } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
+import { defineOp } from "../core/define_op.ts";
+import { type Tensor, viewOf } from "../core/tensor.ts";
+import { IDENTITY } from "../core/view_primitives.ts";
+import { iota } from "../create/ranges.ts";
+import { remainder, sub } from "../elementwise/arithmetic.ts";
+import { astype } from "../elementwise/cast.ts";
+import { clip, minimum } from "../elementwise/select.ts";
+import { take } from "../index/take.ts";
+import type { Op } from "../types/signatures.ts";
+import { assemble } from "./assemble.ts";
+import { along, sliceLayout } from "./slice_specs.ts";
+
+/** How much to add: on every side, `[before, after]` for every axis, or such a pair for each axis. */
+export type PadWidths = number | readonly number[] | readonly (readonly number[])[];
+
+/** Options of `pad`. */
+export interface PadOptions {
+  /**
+   * What fills the border: `value`, which is the default; the nearest element; the elements mirrored, without
+   * ("reflect") or with ("symmetric") the outermost one; or those from the other end.
+   */
+  readonly mode?: "constant" | "edge" | "reflect" | "symmetric" | "wrap";
+  /** The constant, 0 by default. It must fit the tensor's dtype. */
+  readonly value?: Scalar;
+}
+
+/** Folds places into a zigzag of the given period, which turns at `turn / 2`. */
+function mirror(places: Tensor, period: number, turn: number): Tensor {
+  const phase = remainder(period < 2 ** 31 ? places : astype(places, "int64"), period);
+  return minimum(phase, sub(turn, phase));
+}
+
+/** For each mode, the index that a place before, in or after an axis of some length takes its element from. */
+const SOURCES = new Map<unknown, (places: Tensor, length: number) => Tensor>([
+  ["edge", (places, length) => clip(places, 0, length - 1)],
+  ["reflect", (places, length) => mirror(places, 2 * length - 2, 2 * length - 2)],
+  ["symmetric", (places, length) => mirror(places, 2 * length, 2 * length - 1)],
+  ["wrap", (places, length) => remainder(places, length)],
+]);
+
+function checkWidths(widths: unknown, rank: number): number[][] {
+  const pairs: unknown[] = Array.isArray(widths) && Array.isArray(widths[0]) ? widths : [widths];
+  if (pairs.length !== 1 && pairs.length !== rank) {
+    throw rangeError(`${pairs.length} pairs of widths do not suit ${rank} axes`);
+  }
+  const checked = Array.from(pairs, (pair) => {
+    const sides: unknown[] = Array.isArray(pair) ? pair : [pair];
+    if (sides.length < 1 || sides.length > 2) throw rangeError(`${show(pair)} is not [before, after]`);
+    return [sides[0], sides.at(-1)].map((width) => checkCount("a width", width));
+  });
+  return Array.from({ length: rank }, (_, axis) => checked[axis % checked.length]);
+}
+
+/**
+ * `t` with a border, as NumPy's `pad`.
+ *
+ * ```ts
+ * await pad(tensor([1, 2]), [1, 2]).toArray(); // [0, 1, 2, 0, 0]
+ * ```
+ */
+export const pad: Op<[widths: PadWidths, options?: PadOptions], "same"> = defineOp(
+  "pad",
+  (t, widths, options) => {
+    const view = viewOf(t), pairs = checkWidths(widths, view.shape.length);
+    const { mode = "constant", value } = checkOptions(options, ["mode", "value"]);
+    const shape = pairs.map(([before, after], axis) => before + view.shape[axis] + after);
+    checkLimits(shape);
+    if (mode === "constant") {
+      const constant = value === undefined ? 0 : value, whole = rowMajor(shape);
+      if (!isScalar(constant)) {
+        throw typeError(`the value must be a number, bigint or boolean, not ${show(value)}`);
+      }
+      const inner = pairs.map(([start], axis) => ({ start, stop: start + view.shape[axis] }));
+      const borders = inner.flatMap((
+        { start, stop },
+        axis,
+      ) => [along(axis, { stop: start }), along(axis, { start: stop })]);
+      const places = [inner, ...borders].map((specs) => sliceLayout(whole, specs));
+      return assemble([t, ...borders.map(() => constant)], places, shape, view.dtype);
+    }
+    const sourceOf = SOURCES.get(mode);
+    if (!sourceOf) {
+      throw rangeError(
+        `${show(mode)} is not a mode; the modes are constant, ${[...SOURCES.keys()].join(", ")}`,
+      );
+    }
+    if (value !== undefined) throw typeError(`mode ${show(mode)} takes no value`);
+    return composite(() =>
+      view.shape.reduce((padded, length, axis) => {
+        if (shape[axis] === length) return padded;
+        if (length === 0) throw rangeError(`axis ${axis} is empty, so only a constant can pad it`);
+        const places = sub(iota(view.storage.backend, shape[axis]), pairs[axis][0]);
+        return take(padded, sourceOf(places, length), axis);
+      }, apply(IDENTITY, [t], undefined)[0])
+    );
+  },
+);
