@@ -44,11 +44,8 @@ function checkChoice<Word extends string>(name: string, value: unknown, [usual, 
 function refusePromise<R>(result: R): R {
   if (!(result instanceof Promise)) return result;
   result.catch(() => {});
-  throw runAs(
-    "fuse",
-    () =>
-      typeError("the function must not be async: it only describes work, so it has no values to wait for"),
-  );
+  const cause = "the function must not be async: it only describes work, so it has no values to wait for";
+  throw runAs("fuse", () => typeError(cause));
 }
 
 function showPlan(kernels: readonly KernelReport[]): string {

@@ -7,7 +7,7 @@ import type { ScalarOperand } from "../scalar.ts";
 import type { Storage } from "../storage.ts";
 import type { ReductionAttributes } from "../stubs.ts";
 import { type Operand, type View, viewOver } from "../view.ts";
-import type { Arithmetic } from "./arithmetic.ts";
+import type { Arithmetic } from "../context.ts";
 import { type Graph, type GraphNode, isResult } from "./graph.ts";
 
 /** All that may differ between two runs of one executable. */

@@ -41,19 +41,23 @@ export function named<F>(name: string, fn: F): F {
   return Object.defineProperty(fn, "name", { value: name });
 }
 
-function call(implementation: Untyped, args: unknown[], surplus: Surplus): unknown {
-  const extra = args[implementation.length];
-  if (extra === undefined || surplus === "ignored" || surplus === "variadic") return implementation(...args);
-  if (surplus === "refusedLast") {
-    return withTemporaries(() => {
-      const result = implementation(...args);
-      checkNoSurplus(extra);
-      return result;
-    });
-  }
-  const isFromMap = typeof extra === "number" && Array.isArray(args[implementation.length + 1]);
-  if (surplus === "refused" || !isFromMap) checkNoSurplus(extra);
-  return implementation(...args);
+/** The implementation behind its check for surplus arguments. */
+function guarded(implementation: Untyped, surplus: Surplus): (args: unknown[]) => unknown {
+  const arity = surplus === "ignored" || surplus === "variadic" ? Infinity : implementation.length;
+  return (args) => {
+    if (args.length <= arity) return implementation(...args);
+    const [extra, next] = args.slice(arity);
+    if (surplus === "refusedLast") {
+      return withTemporaries(() => {
+        const result = implementation(...args);
+        checkNoSurplus(extra);
+        return result;
+      });
+    }
+    const isFromMap = typeof extra === "number" && Array.isArray(next);
+    if (surplus === "refused" || !isFromMap) checkNoSurplus(extra);
+    return implementation(...args);
+  };
 }
 
 function expose<F>(name: string, { length }: Untyped, op: Untyped): F {
@@ -70,12 +74,8 @@ export function defineOp<F>(
   implementation: NoInfer<Implementation<F>>,
   { surplus = USUAL_SURPLUS }: OpOptions = {},
 ): F {
-  const run = implementation as Untyped;
-  return expose(
-    name,
-    run,
-    (...args) => runOp(name, () => call(run, args, surplus)),
-  );
+  const run = guarded(implementation as Untyped, surplus);
+  return expose(name, implementation as Untyped, (...args) => runOp(name, () => run(args)));
 }
 
 /**
@@ -87,8 +87,8 @@ export function defineAsyncOp<F>(
   implementation: NoInfer<Implementation<F>>,
   { surplus = USUAL_SURPLUS }: OpOptions = {},
 ): F {
-  const run = implementation as Untyped;
-  return expose(name, run, (...args) =>
+  const run = guarded(implementation as Untyped, surplus);
+  return expose(name, implementation as Untyped, (...args) =>
     runOp(name, () => {
       refuseWhileRecording();
       const resume = captureContext();
@@ -98,7 +98,7 @@ export function defineAsyncOp<F>(
           throw error;
         });
       try {
-        return (call(run, args, surplus) as Promise<unknown>).catch(fail);
+        return (run(args) as Promise<unknown>).catch(fail);
       } catch (error) {
         return Promise.reject(error).catch(fail);
       }

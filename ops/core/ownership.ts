@@ -36,12 +36,17 @@ export function withTemporaries<R>(fn: () => R): R {
   return runInScope(fn, TENSOR_OWNERSHIP);
 }
 
+/** A further tensor over the elements of `t`, which is disposed apart from it. */
+export function alias(t: Tensor): Tensor {
+  return apply(IDENTITY, [t], undefined)[0];
+}
+
 /**
- * A further tensor over the elements of `t`, which only its caller frees. An asynchronous op needs that: during
+ * An alias that only its caller frees. An asynchronous op needs that: during
  * the wait the user may dispose `t`, or end its scope.
  */
 export function hold(t: Tensor): Tensor {
-  const [own] = apply(IDENTITY, [t], undefined);
+  const own = alias(t);
   adopt(own, undefined);
   return own;
 }

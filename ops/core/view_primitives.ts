@@ -9,7 +9,6 @@ import {
 } from "../../dispatch/layout.ts";
 import { type ViewPrimitive, viewPrimitive } from "./primitive.ts";
 
-/** A further tensor over the same elements. */
 export const IDENTITY: ViewPrimitive<undefined> = viewPrimitive((input) => [input]);
 
 /** The elements in row-major order, in a shape of the same size. */

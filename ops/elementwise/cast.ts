@@ -3,8 +3,8 @@ import { apply } from "../core/apply.ts";
 import { checkDType } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { CAST } from "../core/kernel_primitives.ts";
+import { alias } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
-import { IDENTITY } from "../core/view_primitives.ts";
 import type { METHOD } from "../types/signatures.ts";
 
 /** @internal */
@@ -25,5 +25,5 @@ export interface Astype {
  */
 export const astype: Astype = defineOp("astype", (t, dtype) => {
   const isSame = viewOf(t).dtype === checkDType(dtype);
-  return (isSame ? apply(IDENTITY, [t], undefined) : apply(CAST, [t], { dtype }))[0];
+  return isSame ? alias(t) : apply(CAST, [t], { dtype })[0];
 }, { surplus: "refused" });

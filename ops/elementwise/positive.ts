@@ -1,9 +1,8 @@
 import type { DType } from "../../dispatch/dtype.ts";
 import { typeError } from "../../dispatch/errors.ts";
-import { apply } from "../core/apply.ts";
 import { defineOp } from "../core/define_op.ts";
+import { alias } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
-import { IDENTITY } from "../core/view_primitives.ts";
 import type { Checked } from "../types/dtype_checks.ts";
 import type { METHOD } from "../types/signatures.ts";
 
@@ -26,5 +25,5 @@ export interface Positive {
  */
 export const positive: Positive = defineOp("positive", (t) => {
   if (viewOf(t).dtype === "bool") throw typeError("it is not defined for bool");
-  return apply(IDENTITY, [t], undefined)[0];
+  return alias(t);
 }, { surplus: "refused" });

@@ -158,7 +158,6 @@ export const repeat: Repeat = defineOp<EitherRepeat>("repeat", (t, counts, optio
       throw typeError(`the counts must be integers, not ${counts.dtype}`);
     }
     checkCountsFit(counts.shape, shape[axis]);
-
     const held = withTemporaries(() => [flat ? flatten(t) : t, counts].map(hold));
     return repeatByTensor(held[0], held[1], axis).finally(() => held.forEach((part) => part.dispose()));
   }

@@ -2,13 +2,11 @@ import type { DType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { rowMajor, sizeOf } from "../../dispatch/layout.ts";
 import type { Scalar } from "../../dispatch/scalar.ts";
-import { apply } from "../core/apply.ts";
 import { checkAxis, checkCount, checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { promoteOperands } from "../core/operands.ts";
-import { withTemporaries } from "../core/ownership.ts";
+import { alias, withTemporaries } from "../core/ownership.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
-import { IDENTITY } from "../core/view_primitives.ts";
 import { sub } from "../elementwise/arithmetic.ts";
 import { astype } from "../elementwise/cast.ts";
 import { ne } from "../elementwise/compare.ts";
@@ -79,8 +77,8 @@ export const diff: Diff = defineOp("diff", (t: Tensor, options?: DiffOptions) =>
   };
   return withTemporaries(() => {
     const parts = [...extension(prepend), t, ...extension(append)];
-    if (rounds === 0) return apply(IDENTITY, [t], undefined)[0];
-    let values: Tensor = parts.length > 1 ? concat(parts, axis) : apply(IDENTITY, [t], undefined)[0];
+    if (rounds === 0) return alias(t);
+    let values: Tensor = parts.length > 1 ? concat(parts, axis) : alias(t);
     const result = values.shape.with(axis, Math.max(0, values.shape[axis] - rounds));
     if (sizeOf(result) === 0) return astype(emptied(t, result), dtype);
     for (let round = 0; round < rounds; round++) {

@@ -37,31 +37,28 @@ export const concat: <const List extends readonly Tensor[], Bounds extends reado
   this: CheckAll<Bounds>,
   list: List | AllWithin<Bounds>,
   options?: AxisOption | { readonly axis: null },
-) => Tensor<Joined<List>> = defineOp<typeof concat>(
-  "concat",
-  (given, options) => {
-    const list = checkList(given), shapes = list.map((t) => viewOf(t).shape);
-    const { axis: asked = 0 } = checkAxisOptions(options);
-    if (asked === null) {
-      const backend = commonBackend(list);
-      return composite(() => concat(list.map((t) => flatten(joinDevice(backend, t)))));
-    }
-    const [first] = shapes, axis = checkAxis(asked, first.length);
-    const odd = shapes.find((own) =>
-      own.length !== first.length || !sameShape(own.with(axis, first[axis]), first)
-    );
-    if (odd) throw rangeError(`shapes ${show(first)} and ${show(odd)} may differ only along axis ${axis}`);
-    const shape = first.with(axis, shapes.reduce((sum, own) => sum + own[axis], 0));
-    const strides = rowMajorStrides(shape);
-    let end = 0;
-    const places = shapes.map((own) => {
-      const offset = end * strides[axis];
-      end += own[axis];
-      return { shape: own, strides, offset };
-    });
-    return assemble(list, places, shape);
-  },
-);
+) => Tensor<Joined<List>> = defineOp<typeof concat>("concat", (given, options) => {
+  const list = checkList(given), shapes = list.map((t) => viewOf(t).shape);
+  const { axis: asked = 0 } = checkAxisOptions(options);
+  if (asked === null) {
+    const backend = commonBackend(list);
+    return composite(() => concat(list.map((t) => flatten(joinDevice(backend, t)))));
+  }
+  const [first] = shapes, axis = checkAxis(asked, first.length);
+  const odd = shapes.find((own) =>
+    own.length !== first.length || !sameShape(own.with(axis, first[axis]), first)
+  );
+  if (odd) throw rangeError(`shapes ${show(first)} and ${show(odd)} may differ only along axis ${axis}`);
+  const shape = first.with(axis, shapes.reduce((sum, own) => sum + own[axis], 0));
+  const strides = rowMajorStrides(shape);
+  let end = 0;
+  const places = shapes.map((own) => {
+    const offset = end * strides[axis];
+    end += own[axis];
+    return { shape: own, strides, offset };
+  });
+  return assemble(list, places, shape);
+});
 
 /**
  * Joins tensors of one shape along a new axis, the first by default.
@@ -74,16 +71,13 @@ export const stack: <const List extends readonly Tensor[], Bounds extends readon
   this: CheckAll<Bounds>,
   list: List | AllWithin<Bounds>,
   options?: AxisOption,
-) => Tensor<Joined<List>> = defineOp<typeof stack>(
-  "stack",
-  (given, options) => {
-    const list = checkList(given), shapes = list.map((t) => viewOf(t).shape);
-    const { axis: asked = 0 } = checkAxisOptions(options);
-    const [first] = shapes, axis = checkAxis(asked, first.length + 1);
-    const odd = shapes.find((own) => !sameShape(own, first));
-    if (odd) throw rangeError(`shapes ${show(first)} and ${show(odd)} differ`);
-    const shape = first.toSpliced(axis, 0, list.length), strides = rowMajorStrides(shape);
-    const [step] = strides.splice(axis, 1);
-    return assemble(list, shapes.map((_, i) => ({ shape: first, strides, offset: i * step })), shape);
-  },
-);
+) => Tensor<Joined<List>> = defineOp<typeof stack>("stack", (given, options) => {
+  const list = checkList(given), shapes = list.map((t) => viewOf(t).shape);
+  const { axis: asked = 0 } = checkAxisOptions(options);
+  const [first] = shapes, axis = checkAxis(asked, first.length + 1);
+  const odd = shapes.find((own) => !sameShape(own, first));
+  if (odd) throw rangeError(`shapes ${show(first)} and ${show(odd)} differ`);
+  const shape = first.toSpliced(axis, 0, list.length), strides = rowMajorStrides(shape);
+  const [step] = strides.splice(axis, 1);
+  return assemble(list, shapes.map((_, i) => ({ shape: first, strides, offset: i * step })), shape);
+});

@@ -1,12 +1,11 @@
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { checkLimits, rowMajor } from "../../dispatch/layout.ts";
 import { isScalar, type Scalar } from "../../dispatch/scalar.ts";
-import { apply } from "../core/apply.ts";
 import { checkCount, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
+import { alias } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
-import { IDENTITY } from "../core/view_primitives.ts";
 import { iota } from "../create/ranges.ts";
 import { remainder, sub } from "../elementwise/arithmetic.ts";
 import { astype } from "../elementwise/cast.ts";
@@ -97,7 +96,7 @@ export const pad: Op<[widths: PadWidths, options?: PadOptions], "same"> = define
         if (length === 0) throw rangeError(`axis ${axis} is empty, so only a constant can pad it`);
         const places = sub(iota(view.storage.backend, shape[axis]), pairs[axis][0]);
         return take(padded, sourceOf(places, length), axis);
-      }, apply(IDENTITY, [t], undefined)[0])
+      }, alias(t))
     );
   },
 );

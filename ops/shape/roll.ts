@@ -1,10 +1,9 @@
 import { rangeError, show } from "../../dispatch/errors.ts";
-import { apply } from "../core/apply.ts";
 import { checkAxis, checkAxisOptions, checkIntegers } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
+import { alias } from "../core/ownership.ts";
 import { viewOf } from "../core/tensor.ts";
-import { IDENTITY } from "../core/view_primitives.ts";
 import type { Op } from "../types/signatures.ts";
 import { type AxesOption, flatten } from "./axes.ts";
 import { concat } from "./joining.ts";
@@ -30,7 +29,7 @@ export const roll: Op<[shift: number | readonly number[], options?: AxesOption],
       throw rangeError(`shifts ${show(shifts)} do not pair up with axes ${show(axes)}`);
     }
     return composite(() => {
-      let rolled = apply(IDENTITY, [t], undefined)[0];
+      let rolled = alias(t);
       for (let i = 0; i < (axes.length === 1 ? shifts : axes).length; i++) {
         const own = checkAxis(axes[i % axes.length], shape.length);
         const cut = -shifts[i % shifts.length] % shape[own];
