@@ -35,8 +35,13 @@ export function dispatch<Attributes>(call: Call<Attributes>): View[] {
     const { dtype } = inputs[0] ?? call.outputs[0];
     throw typeError(`no kernel for ${stub.name} of ${dtype} is registered on device ${backend.device}`);
   }
-  const outputs = call.outputs.map(({ dtype, shape, strides }) => newView(backend, dtype, shape, strides));
-  const isEmpty = outputs.every(({ storage }) => storage.byteLength === 0);
+  const outputs = new Array<View>(call.outputs.length);
+  let isEmpty = true;
+  for (let i = 0; i < outputs.length; i++) {
+    const { dtype, shape, strides } = call.outputs[i];
+    outputs[i] = newView(backend, dtype, shape, strides);
+    isEmpty &&= outputs[i].storage.byteLength === 0;
+  }
   const { recording, arithmetic } = currentContext();
   if (recording && !isEmpty) {
     addNode(recording, { op: currentOp(), stub, backend, inputs, outputs, attributes, arithmetic, foreign });

@@ -17,8 +17,10 @@ export interface Context {
   readonly recording: Recording | undefined;
 }
 
+const ROOT: Context = { op: undefined, part: undefined, arithmetic: "exact", recording: undefined };
+
 /** The top of the stack. Those below it are held by the calls of `within` that are under way. */
-let current: Context = { op: undefined, part: undefined, arithmetic: "exact", recording: undefined };
+let current = ROOT;
 
 export function currentContext(): Context {
   return current;
@@ -62,6 +64,25 @@ export function runAs<R>(op: string | undefined, fn: () => R): R {
 /** Runs `fn` as the op of this name, unless another op called it: the outermost one names the errors. */
 export function runOp<R>(op: string, fn: () => R): R {
   return current.op === undefined ? runAs(op, fn) : fn();
+}
+
+/** A function that calls `fn` as `runOp` would. Every op's call comes through here, so it makes no closure. */
+export function asOp<Args extends unknown[], R>(op: string, fn: (...args: Args) => R): (...args: Args) => R {
+  const alone: Context = { op, part: undefined, arithmetic: "exact", recording: undefined };
+  return (...args) => {
+    const outer = current;
+    if (outer.op !== undefined) return fn(...args);
+    current = outer === ROOT
+      ? alone
+      : { op, part: undefined, arithmetic: outer.arithmetic, recording: outer.recording };
+    try {
+      return fn(...args);
+    } catch (error) {
+      throw explainNoMemory(error);
+    } finally {
+      current = outer;
+    }
+  };
 }
 
 /** Runs a user's callback, in which the ops name themselves. */

@@ -2,7 +2,7 @@
 import { currentContext, withRecording } from "../context.ts";
 import { typeError } from "../errors.ts";
 import type { Storage } from "../storage.ts";
-import { type GraphNode, storagesOf } from "./graph.ts";
+import type { GraphNode } from "./graph.ts";
 import { runGraph, type RunOptions } from "./run.ts";
 import { widenHalves } from "./widen_halves.ts";
 
@@ -22,10 +22,10 @@ export function isRecording(): boolean {
 
 export function addNode({ nodes, held }: Recording, node: GraphNode): void {
   nodes.push(node);
-  for (const storage of storagesOf(node.inputs)) {
-    if (storage.pending || held.has(storage)) continue;
-    storage.retain();
-    held.add(storage);
+  for (const input of node.inputs) {
+    if (input.kind === "scalar" || input.storage.pending || held.has(input.storage)) continue;
+    input.storage.retain();
+    held.add(input.storage);
   }
 }
 

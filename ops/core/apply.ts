@@ -1,4 +1,5 @@
 // The one way from tensors to tensors: every op, view and cast passes through `apply`.
+// Its loops are written out because `map` costs a small op several per cent.
 import type { Backend } from "../../dispatch/backend.ts";
 import { dispatch } from "../../dispatch/call.ts";
 import { assert } from "../../dispatch/errors.ts";
@@ -29,7 +30,13 @@ function applyView<Attributes>(
   attributes: Attributes,
 ): Tensor[] {
   const view = viewOf(input), layouts = primitive.layouts(view, attributes);
-  if (layouts) return layouts.map((layout) => share(viewOver(view.storage, view.dtype, layout)));
+  if (layouts) {
+    const results = new Array<Tensor>(layouts.length);
+    for (let i = 0; i < layouts.length; i++) {
+      results[i] = share(viewOver(view.storage, view.dtype, layouts[i]));
+    }
+    return results;
+  }
   const [copy] = applyKernel(COPY, [input], undefined);
   try {
     return applyView(primitive, copy, attributes);
@@ -44,7 +51,8 @@ function applyKernel<Attributes>(
   attributes: Attributes,
 ): Tensor[] {
   const { stub, foreign } = primitive, backend = primitive.backend?.(attributes) ?? homeOf(inputs);
-  const operands = inputs.map((input) => operandOf(input, backend));
+  const operands = new Array<Operand>(inputs.length);
+  for (let i = 0; i < inputs.length; i++) operands[i] = operandOf(inputs[i], backend);
   const plan = primitive.plan(operands, attributes), { layouts } = plan;
   const outputs = dispatch({
     stub,
@@ -54,7 +62,12 @@ function applyKernel<Attributes>(
     attributes: plan.attributes,
     foreign,
   });
-  return outputs.map((view, i) => wrap(layouts ? viewOver(view.storage, view.dtype, layouts[i]) : view));
+  const results = new Array<Tensor>(outputs.length);
+  for (let i = 0; i < outputs.length; i++) {
+    const view = outputs[i];
+    results[i] = wrap(layouts ? viewOver(view.storage, view.dtype, layouts[i]) : view);
+  }
+  return results;
 }
 
 /** The backend of the tensors, among which a 0-d CPU tensor has the last say. */

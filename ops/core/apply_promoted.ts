@@ -24,21 +24,30 @@ export function applyPromoted<Attributes extends Promotion>(
   attributes: NoInfer<Attributes>,
 ): Tensor {
   const { dtypes } = attributes;
-  const differs = (operand: TensorLike, i: number): boolean =>
-    !isScalar(operand) && operand.dtype !== dtypes[i];
-  const bind = (operand: TensorLike, i: number): Input =>
-    isScalar(operand) ? boundAs(operand, dtypes[i]) : operand;
-  if (!operands.some(differs)) return apply(primitive, operands.map(bind), attributes)[0];
+  const inputs = new Array<Input>(operands.length);
+  for (let i = 0; i < operands.length; i++) {
+    const operand = operands[i];
+    if (isScalar(operand)) inputs[i] = boundAs(operand, dtypes[i]);
+    else if (operand.dtype === dtypes[i]) inputs[i] = operand;
+    else return applyWithCasts(primitive, operands, attributes);
+  }
+  return apply(primitive, inputs, attributes)[0];
+}
 
-  const backend = commonBackend(operands), fuses = canFuse(backend);
+function applyWithCasts<Attributes extends Promotion>(
+  primitive: KernelPrimitive<Attributes>,
+  operands: readonly TensorLike[],
+  attributes: Attributes,
+): Tensor {
+  const { dtypes } = attributes, backend = commonBackend(operands), fuses = canFuse(backend);
   const needsCast = operands.map((operand, i) =>
-    differs(operand, i) && !isBoundAsScalar(viewOf(operand), backend)
+    !isScalar(operand) && operand.dtype !== dtypes[i] && !isBoundAsScalar(viewOf(operand), backend)
   );
   const run = (): Tensor => {
     const casts: Tensor[] = [];
     try {
       const inputs = operands.map((operand, i) => {
-        if (!needsCast[i]) return bind(operand, i);
+        if (!needsCast[i]) return isScalar(operand) ? boundAs(operand, dtypes[i]) : operand;
         const [cast] = apply(CAST, [operand as Tensor], { dtype: dtypes[i], keepsRepeats: !fuses });
         casts.push(cast);
         return cast;

@@ -56,7 +56,9 @@ export function checkIntegers(name: string, list: unknown): number[] {
   if (list.length > MAX_RANK) {
     throw rangeError(`${list.length} axes are more than the limit of ${MAX_RANK}`);
   }
-  return Array.from(list, (item) => checkInteger(`each entry of ${name}`, item));
+  const integers: number[] = [], each = `each entry of ${name}`;
+  for (let i = 0; i < list.length; i++) integers.push(checkInteger(each, list[i]));
+  return integers;
 }
 
 export function checkShape(value: unknown): Shape {

@@ -1,5 +1,5 @@
 // What every public op does around its own work.
-import { captureContext, runOp } from "../../dispatch/context.ts";
+import { asOp, captureContext } from "../../dispatch/context.ts";
 import { refuseWhileRecording } from "../../dispatch/graph/recording.ts";
 import { checkNoSurplus } from "./arguments.ts";
 import { withTemporaries } from "./ownership.ts";
@@ -11,7 +11,7 @@ export type Surplus =
   | "refused"
   /** The index and the list that `map` and `reduce` hand to a callback pass. */
   | "refusedButForMap"
-  /** For views, whose own complaint helps more: `t.reshape(2, 3)` is told that a shape is an array. */
+  /** The op runs first, since its own complaint helps more: `t.reshape(2, 3)` is told that a shape is an array. */
   | "refusedLast"
   /** The op takes a list of any length, or checks it itself. */
   | "variadic";
@@ -42,9 +42,10 @@ export function named<F>(name: string, fn: F): F {
 }
 
 /** The implementation behind its check for surplus arguments. */
-function guarded(implementation: Untyped, surplus: Surplus): (args: unknown[]) => unknown {
-  const arity = surplus === "ignored" || surplus === "variadic" ? Infinity : implementation.length;
-  return (args) => {
+function guarded(implementation: Untyped, surplus: Surplus): Untyped {
+  if (surplus === "ignored" || surplus === "variadic") return implementation;
+  const arity = implementation.length;
+  return (...args) => {
     if (args.length <= arity) return implementation(...args);
     const [extra, next] = args.slice(arity);
     if (surplus === "refusedLast") {
@@ -75,7 +76,7 @@ export function defineOp<F>(
   { surplus = USUAL_SURPLUS }: OpOptions = {},
 ): F {
   const run = guarded(implementation as Untyped, surplus);
-  return expose(name, implementation as Untyped, (...args) => runOp(name, () => run(args)));
+  return expose(name, implementation as Untyped, asOp(name, run));
 }
 
 /**
@@ -88,8 +89,10 @@ export function defineAsyncOp<F>(
   { surplus = USUAL_SURPLUS }: OpOptions = {},
 ): F {
   const run = guarded(implementation as Untyped, surplus);
-  return expose(name, implementation as Untyped, (...args) =>
-    runOp(name, () => {
+  return expose(
+    name,
+    implementation as Untyped,
+    asOp(name, (...args) => {
       refuseWhileRecording();
       const resume = captureContext();
       // Thrown within the op's context, a failure to allocate gets its name.
@@ -98,9 +101,10 @@ export function defineAsyncOp<F>(
           throw error;
         });
       try {
-        return (run(args) as Promise<unknown>).catch(fail);
+        return (run(...args) as Promise<unknown>).catch(fail);
       } catch (error) {
         return Promise.reject(error).catch(fail);
       }
-    }));
+    }),
+  );
 }

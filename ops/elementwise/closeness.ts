@@ -49,23 +49,24 @@ function comparable(operands: readonly TensorLike[]): Tensor[] {
  * await isClose(tensor([1, 1.5]), 1.000001).toArray(); // [true, false]
  * ```
  */
-export const isClose: FixedOp<[b: TensorLike, options?: CloseOptions], Tensor<"bool">, TensorLike> = defineOp(
-  "isClose",
-  (a, b, options) => {
-    return composite(() => {
-      const { rtol = 1e-5, atol = 1e-8, equalNaN } = checkOptions(options, [
-        "rtol",
-        "atol",
-        "equalNaN",
-      ]);
-      const relative = checkTolerance("rtol", rtol), absolute = checkTolerance("atol", atol);
-      const matchesNaN = checkFlag("equalNaN", equalNaN), [x, y] = comparable([a, b]);
-      const within = x.sub(y).abs().le(y.abs().mul(relative).add(absolute));
-      const close = within.logicalAnd(y.isFinite()).logicalOr(x.eq(y));
-      return matchesNaN ? close.logicalOr(x.isNaN().logicalAnd(y.isNaN())) : close;
-    });
-  },
-);
+export const isClose: FixedOp<[b: TensorLike, options?: CloseOptions], Tensor<"bool">, [a: TensorLike]> =
+  defineOp(
+    "isClose",
+    (a, b, options) => {
+      return composite(() => {
+        const { rtol = 1e-5, atol = 1e-8, equalNaN } = checkOptions(options, [
+          "rtol",
+          "atol",
+          "equalNaN",
+        ]);
+        const relative = checkTolerance("rtol", rtol), absolute = checkTolerance("atol", atol);
+        const matchesNaN = checkFlag("equalNaN", equalNaN), [x, y] = comparable([a, b]);
+        const within = x.sub(y).abs().le(y.abs().mul(relative).add(absolute));
+        const close = within.logicalAnd(y.isFinite()).logicalOr(x.eq(y));
+        return matchesNaN ? close.logicalOr(x.isNaN().logicalAnd(y.isNaN())) : close;
+      });
+    },
+  );
 
 /**
  * Whether `isClose` holds everywhere, as a 0-d tensor.
@@ -74,5 +75,5 @@ export const isClose: FixedOp<[b: TensorLike, options?: CloseOptions], Tensor<"b
  * await allClose(tensor([1, 2]), tensor([1, 2.000001])).item(); // true
  * ```
  */
-export const allClose: FixedOp<[b: TensorLike, options?: CloseOptions], Tensor<"bool">, TensorLike> =
+export const allClose: FixedOp<[b: TensorLike, options?: CloseOptions], Tensor<"bool">, [a: TensorLike]> =
   defineOp("allClose", (a, b, options) => composite(() => all(isClose(a, b, options))));

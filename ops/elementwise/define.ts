@@ -5,7 +5,7 @@ import { broadcastShapes } from "../../dispatch/layout.ts";
 import { resultStrides } from "../../dispatch/plan.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { defineStub } from "../../dispatch/registry.ts";
-import { isView, type Operand } from "../../dispatch/view.ts";
+import type { Operand, View } from "../../dispatch/view.ts";
 import { applyPromoted, type Promotion } from "../core/apply_promoted.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
@@ -37,10 +37,13 @@ export type Elementwise = KernelPrimitive<Promotion & { readonly dtype: DType }>
 /** Defines a stub and its primitive. `convert` gives the value of a 0-d CPU tensor the dtype of its operand. */
 export function elementwise(name: string, convert = boundAs): Elementwise {
   return kernelPrimitive(defineStub(name), (operands: readonly Operand[], { dtypes, dtype }) => {
-    const inputs = operands.map((operand, i) =>
-      operand.kind === "scalar" && operand.dtype !== dtypes[i] ? convert(operand.value, dtypes[i]) : operand
-    );
-    const views = inputs.filter(isView);
+    const views: View[] = [];
+    let inputs = operands;
+    for (let i = 0; i < operands.length; i++) {
+      const operand = operands[i];
+      if (operand.kind === "view") views.push(operand);
+      else if (operand.dtype !== dtypes[i]) inputs = inputs.with(i, convert(operand.value, dtypes[i]));
+    }
     let { shape } = views[0];
     for (let i = 1; i < views.length; i++) shape = broadcastShapes(shape, views[i].shape);
     return {

@@ -5,5 +5,5 @@ export * from "./compare.ts";
 export * from "./bitwise.ts";
 export * from "./floats.ts";
 export * from "./math.ts";
-export { clip, maximum, minimum, where } from "./select.ts";
+export * from "./select.ts";
 export * from "./signs.ts";

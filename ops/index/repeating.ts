@@ -69,7 +69,7 @@ export const tile: Op<[counts: number | readonly number[]], "same"> = defineOp("
     own(view.shape.at(axis - rank) ?? 1),
   ]);
   return spread(t, pairs.flat(), pairs.map(([count, axis]) => count.length * axis.length));
-}, { surplus: "refused" });
+}, { surplus: "refusedLast" });
 
 /** The shape that is repeated, which is flat if no axis is named, and the axis. */
 function lineOf(t: Tensor, options: unknown): { shape: Shape; axis: number; flat: boolean } {

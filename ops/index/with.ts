@@ -29,9 +29,12 @@ const withSlice: Op<[specs: SliceSpec | readonly SliceSpec[], value: TensorLike]
     }
     return assemble([t, value], [whole, padded], shape, dtype);
   },
-  { surplus: "refused" },
+  { surplus: "refusedLast" },
 );
 
 // `with` is a reserved word, so the function has another name.
 named("withSlice", withSlice);
-export { withSlice as with };
+export {
+  /** A copy with a slice replaced: `t.with([0, "1:"], 5)` is `t` after Python's `t[0, 1:] = 5`. */
+  withSlice as with,
+};

@@ -56,7 +56,11 @@ function search(sorted: Tensor, values: TensorLike, side: Side): Tensor {
  * await searchsorted(tensor([10, 20, 30]), tensor([5, 25])).toArray(); // [0, 2]
  * ```
  */
-export const searchsorted: FixedOp<[values: TensorLike, options?: SearchOptions], Tensor<"int32">> = defineOp(
+export const searchsorted: FixedOp<
+  [values: TensorLike, options?: SearchOptions],
+  Tensor<"int32">,
+  [sorted: Tensor]
+> = defineOp(
   "searchsorted",
   (sorted, values, options) => {
     const { shape, dtype } = viewOf(sorted);

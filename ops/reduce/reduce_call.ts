@@ -2,7 +2,7 @@
 import type { Backend } from "../../dispatch/backend.ts";
 import type { DType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
-import { checkLimits, type Shape, sizeOf } from "../../dispatch/layout.ts";
+import { checkLimits, type Shape } from "../../dispatch/layout.ts";
 import type { Scalar } from "../../dispatch/scalar.ts";
 import { apply } from "../core/apply.ts";
 import { checkAxes, checkFlag, checkOptions } from "../core/arguments.ts";
@@ -40,9 +40,14 @@ export function checkReduction(t: Tensor, given: unknown, known: readonly string
   const axes = axis === undefined
     ? shape.map((_, i) => i)
     : checkAxes(axis, shape.length).sort((a, b) => a - b);
-  const kept = checkFlag("keepdims", keepdims) ? [1] : [];
-  const resultShape = shape.flatMap((length, i) => axes.includes(i) ? kept : length);
-  return { t, backend, axes, count: sizeOf(axes.map((i) => shape[i])), resultShape, options };
+  const keepsAxes = checkFlag("keepdims", keepdims), resultShape: number[] = [];
+  let count = 1;
+  shape.forEach((length, i) => {
+    if (!axes.includes(i)) return void resultShape.push(length);
+    count *= length;
+    if (keepsAxes) resultShape.push(1);
+  });
+  return { t, backend, axes, count, resultShape, options };
 }
 
 /** `ifEmpty` is the result where there are no elements. Without it, that is an error. */

@@ -17,14 +17,13 @@ export interface SliceRange {
 export type SliceSpec = number | string | SliceRange | null;
 
 const RANGE_KEYS = ["start", "stop", "step"] as const;
+const RANGE_TEXT = /^\s*(?:([+-]?\d+)\s*)?:\s*(?:([+-]?\d+)\s*)?(?::\s*(?:([+-]?\d+)\s*)?)?$/;
 
 function parseRange(spec: unknown): (number | undefined)[] {
   if (typeof spec === "string") {
-    const parts = spec.split(":", 4).map((part) => part.trim());
-    if (parts.length < 2 || parts.length > 3 || !parts.every((part) => /^([+-]?\d+)?$/.test(part))) {
-      throw rangeError(`${show(spec)} is not of the form "start:stop:step"`);
-    }
-    return parts.map((part) => part === "" ? undefined : Number(part) + 0);
+    const parts = RANGE_TEXT.exec(spec);
+    if (!parts) throw rangeError(`${show(spec)} is not of the form "start:stop:step"`);
+    return [parts[1], parts[2], parts[3]].map((part) => part === undefined ? undefined : Number(part) + 0);
   }
   if (!isPlainObject(spec)) {
     throw typeError(`a spec is an integer, a string, a range or null, not ${show(spec)}`);
@@ -57,7 +56,8 @@ export function resolveSlice(shape: Shape, specs: readonly unknown[]): Cut[] {
   if (specs.length > 2 * MAX_RANK + 1) {
     throw rangeError(`${specs.length} specs are too many for the limit of ${MAX_RANK} axes`);
   }
-  const named = Array.from(specs).filter((spec) => spec !== null && spec !== "...").length;
+  let named = 0;
+  for (const spec of specs) if (spec !== null && spec !== "...") named++;
   if (named > rank) throw rangeError(`${named} indices are too many for shape ${show(shape)}`);
   if (specs.indexOf("...") !== specs.lastIndexOf("...")) throw rangeError(`only one "..." is allowed`);
   const cuts: Cut[] = [];

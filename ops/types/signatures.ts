@@ -46,8 +46,8 @@ export interface Op<Args extends unknown[], Kind extends keyof Results<DType>> {
  * An op whose result has one type, whatever the dtypes.
  * @internal
  */
-export interface FixedOp<Args extends unknown[], R, First = Tensor> {
-  (t: First, ...args: Args): R;
+export interface FixedOp<Args extends unknown[], R, First extends [unknown] = [t: Tensor]> {
+  (...args: [...First, ...Args]): R;
   readonly [METHOD]?: (...args: Args) => R;
 }
 
