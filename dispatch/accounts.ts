@@ -7,6 +7,8 @@ interface Account {
   live: number;
   /** The ticket that further storages may join. */
   shared?: Ticket;
+  /** Tickets without a storage. They are still watched, which is the dear part of a new one. */
+  readonly spare: Ticket[];
 }
 
 interface Debit {
@@ -26,10 +28,14 @@ export interface Ticket {
  */
 const MAX_OWN_TICKETS = 2 ** 16;
 const STORAGES_PER_TICKET = 1024;
+const MAX_SPARE_TICKETS = 64;
 let watched = 0;
 
 const accounts = new Set<Account>(), accountsByBackend = new WeakMap<Backend, Account>();
-const closed = new FinalizationRegistry<Account>((account) => accounts.delete(account));
+const closed = new FinalizationRegistry<Account>((account) => {
+  accounts.delete(account);
+  account.spare.length = 0;
+});
 const forgotten = new FinalizationRegistry<Debit>(({ account, bytes }) => {
   account.live -= bytes;
   account.shared = undefined;
@@ -39,7 +45,7 @@ const forgotten = new FinalizationRegistry<Debit>(({ account, bytes }) => {
 function accountOf(backend: Backend): Account {
   let account = accountsByBackend.get(backend);
   if (!account) {
-    accountsByBackend.set(backend, account = { backend: new WeakRef(backend), live: 0 });
+    accountsByBackend.set(backend, account = { backend: new WeakRef(backend), live: 0, spare: [] });
     accounts.add(account);
     closed.register(backend, account);
   }
@@ -49,7 +55,7 @@ function accountOf(backend: Backend): Account {
 /** Counts a storage's bytes as live. It must hold the ticket until it calls `refund`. */
 export function charge(backend: Backend, bytes: number): Ticket {
   const account = accountOf(backend);
-  let ticket = account.shared;
+  let ticket = account.shared ?? account.spare.pop();
   if (!ticket) {
     ticket = { debit: { account, bytes: 0, storages: 0 } };
     forgotten.register(ticket, ticket.debit, ticket.debit);
@@ -68,8 +74,11 @@ export function refund(ticket: Ticket, bytes: number): void {
   debit.bytes -= bytes;
   if (--debit.storages > 0) return;
   if (account.shared === ticket) account.shared = undefined;
-  forgotten.unregister(debit);
-  watched--;
+  if (account.spare.length < MAX_SPARE_TICKETS) account.spare.push(ticket);
+  else {
+    forgotten.unregister(debit);
+    watched--;
+  }
 }
 
 /** Bytes of tensor memory. */

@@ -64,11 +64,13 @@ export const tile: Op<[counts: number | readonly number[]], "same"> = defineOp("
   const view = viewOf(t);
   const given = checkIntegers("the counts", typeof counts === "number" ? [counts] : counts);
   const rank = Math.max(view.shape.length, given.length);
-  const pairs = Array.from({ length: rank }, (_, axis): [Axis, Axis] => [
-    times(checkCount("a count", given.at(axis - rank) ?? 1)),
-    own(view.shape.at(axis - rank) ?? 1),
-  ]);
-  return spread(t, pairs.flat(), pairs.map(([count, axis]) => count.length * axis.length));
+  const axes: Axis[] = [], shape: number[] = [];
+  for (let fromEnd = -rank; fromEnd < 0; fromEnd++) {
+    const count = checkCount("a count", given.at(fromEnd) ?? 1), length = view.shape.at(fromEnd) ?? 1;
+    axes.push(times(count), own(length));
+    shape.push(count * length);
+  }
+  return spread(t, axes, shape);
 }, { surplus: "refusedLast" });
 
 /** The shape that is repeated, which is flat if no axis is named, and the axis. */
