@@ -11,7 +11,7 @@ export type Surplus =
   | "refused"
   /** The index and the list that `map` and `reduce` hand to a callback pass. */
   | "refusedButForMap"
-  /** The op runs first, since its own complaint helps more: `t.reshape(2, 3)` is told that a shape is an array. */
+  /** For views, whose own complaint helps more: `t.reshape(2, 3)` is told that a shape is an array. */
   | "refusedLast"
   /** The op takes a list of any length, or checks it itself. */
   | "variadic";

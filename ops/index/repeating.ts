@@ -71,7 +71,7 @@ export const tile: Op<[counts: number | readonly number[]], "same"> = defineOp("
     shape.push(count * length);
   }
   return spread(t, axes, shape);
-}, { surplus: "refusedLast" });
+}, { surplus: "refused" });
 
 /** The shape that is repeated, which is flat if no axis is named, and the axis. */
 function lineOf(t: Tensor, options: unknown): { shape: Shape; axis: number; flat: boolean } {

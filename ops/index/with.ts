@@ -29,7 +29,7 @@ const withSlice: Op<[specs: SliceSpec | readonly SliceSpec[], value: TensorLike]
     }
     return assemble([t, value], [whole, padded], shape, dtype);
   },
-  { surplus: "refusedLast" },
+  { surplus: "refused" },
 );
 
 // `with` is a reserved word, so the function has another name.
