@@ -1,5 +1,5 @@
 // A graph's kernels and memory plan. It holds no tensor, and runs on any frame that suits it.
-import { blame } from "../errors.ts";
+import { runAs } from "../context.ts";
 import { findKernel } from "../registry.ts";
 import type { Storage } from "../storage.ts";
 import { type Frame, operandIn, type Outline, viewIn } from "./outline.ts";
@@ -63,20 +63,18 @@ export class Executable {
   /** An intermediate gets its memory just in time, and loses it after its last use. */
   run(frame: Frame): void {
     const { steps } = this, { storages, calls } = frame, holding = new Set<Storage>();
-    let op = "";
     try {
       for (let i = 0; i < steps.length; i++) {
-        op = calls[steps[i].call].op;
-        for (const slot of steps[i].writes) {
-          storages[slot].retain();
-          holding.add(storages[slot]);
-          storages[slot].allocate(op);
-        }
-        steps[i].launch(frame);
+        runAs(calls[steps[i].call].op, () => {
+          for (const slot of steps[i].writes) {
+            storages[slot].retain();
+            holding.add(storages[slot]);
+            storages[slot].allocate();
+          }
+          steps[i].launch(frame);
+        });
         for (const slot of this.#spent[i]) if (holding.delete(storages[slot])) storages[slot].release();
       }
-    } catch (error) {
-      throw blame(op, error);
     } finally {
       for (const storage of holding) storage.release();
     }

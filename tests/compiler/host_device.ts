@@ -28,7 +28,7 @@ let opened = 0;
 /** Opens a new such device as the default. `plans` counts its schedules, and `latest` is the last. */
 export async function openHostDevice(abilities) {
   await init("reference");
-  const device = `host${opened++}`, backend = { ...backendFor("test", "reference"), device, plans: 0 };
+  const device = `host${opened++}`, backend = { ...backendFor("reference"), device, plans: 0 };
   registerBackend(device, { open: () => backend });
   for (const name of Object.keys(listRegistered().stubs)) {
     registerKernel(name, device, findKernel({ name }, "reference"));

@@ -8,7 +8,7 @@ import { newView } from "../../dispatch/view.ts";
 import { init, memory } from "../../mod.ts";
 
 await init("reference");
-const backend = backendFor("test", "reference");
+const backend = backendFor("reference");
 const plainSteps = (outline) => outline.map((_, call) => stepFor(outline, call));
 
 function viewOf(values) {

@@ -17,7 +17,7 @@ function throughInit(device: string): Tested {
   return {
     device,
     compilesSlowly: false,
-    use: async ({ portable = false } = {}) => backendFor("test", await init(device, { portable })),
+    use: async ({ portable = false } = {}) => backendFor(await init(device, { portable })),
   };
 }
 

@@ -5,7 +5,7 @@ import { viewOf } from "../../../ops/core/tensor.ts";
 
 await init("reference");
 
-const views = (...tensors) => tensors.map((t) => viewOf("test", t));
+const views = (...tensors) => tensors.map((t) => viewOf(t));
 
 Deno.test("the reference's loop takes three operands of different dtypes, and a strided output", async () => {
   const target = tensor(new BigInt64Array(12), { shape: [2, 6] });

@@ -1,8 +1,9 @@
 // Which kernel the GPU picks to move elements, and how it reports a stray index.
 import assert from "node:assert/strict";
+import { dispatch } from "../../../dispatch/call.ts";
 import { useBackend } from "../../../dispatch/devices.ts";
+import { stubs } from "../../../dispatch/stubs.ts";
 import { arange, fuse, take, tensor } from "../../../mod.ts";
-import { copyView } from "../../../ops/core/operands.ts";
 import { viewOf, wrap } from "../../../ops/core/tensor.ts";
 import { WEBGPU } from "../../support/backends.ts";
 import { assertSameAsReference } from "../../support/check.ts";
@@ -15,7 +16,7 @@ gpuTest("rows move in the widest runs that their alignment allows", async () => 
   const table = arange(200, { dtype: "uint8" }), picks = tensor([1, -3, 0], { dtype: "int32" });
   for (const [columns, bytes] of [[48, 16], [24, 8], [12, 4], [6, 2], [3, 1]]) {
     const rows = table.slice(`:${3 * columns}`).reshape([3, columns]), kernels = [];
-    const gpu = viewOf("test", rows).storage.backend;
+    const gpu = viewOf(rows).storage.backend;
     gpu.onLaunch = ({ name }) => kernels.push(name);
     const taken = rows.take(picks, 0);
     gpu.onLaunch = undefined;
@@ -28,7 +29,10 @@ gpuTest("rows move in the widest runs that their alignment allows", async () => 
 gpuTest("a copy or cast that turns the fastest axis goes through tiles, fused or not", async () => {
   const gpu = await gpuBackend(), kernels = [];
   gpu.onLaunch = ({ name }) => kernels.push(name);
-  const cast = (t, dtype) => wrap(copyView("test", viewOf("test", t), dtype));
+  const cast = (t, dtype) => {
+    const view = viewOf(t), { backend } = view.storage, outputs = [{ dtype, shape: view.shape }];
+    return wrap(dispatch({ stub: stubs.astype, backend, inputs: [view], outputs, attributes: undefined })[0]);
+  };
   try {
     await assertSameAsReference(gpu, (device) => {
       const t = arange(-9000, 9000, { device }).reshape([100, 180]).transpose();

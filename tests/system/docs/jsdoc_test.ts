@@ -14,16 +14,26 @@ async function documentation(urls) {
   return JSON.parse(new TextDecoder().decode(stdout)).nodes;
 }
 
+const OVERLOADED = ["ops/index/repeating.ts", "ops/index/sum_by_index.ts", "ops/reduce/diff.ts"];
+
 // In one run, an entry point would only refer to what it takes from the other files.
 const nodes = {
   ...await documentation(ENTRY_POINTS),
-  ...await documentation(["ops/create/random.ts", "ops/core/read.ts"].map(urlOf)),
+  ...await documentation(["ops/create/random.ts", "ops/core/read.ts", ...OVERLOADED].map(urlOf)),
 };
+const INTERFACES = OVERLOADED.flatMap((path) => nodes[urlOf(path)].symbols);
+
+/** An op's own JSDoc serves its first signature. Its type, spelled out or named, documents the others. */
+function laterOverloads(type) {
+  const named = INTERFACES.find(({ name }) => name === type?.value?.typeName)?.declarations[0].def;
+  return ((named ?? type?.value)?.callSignatures ?? []).slice(1);
+}
 
 /** A hover for each overload, less the implementation, which users never see. */
 function hoversOf(url, { name, declarations }) {
   const values = declarations.filter(({ kind }) => ["function", "class", "variable"].includes(kind));
-  return values.filter(({ def }) => values.length === 1 || !def.hasBody)
+  const shown = values.filter(({ def }) => values.length === 1 || !def.hasBody);
+  return [...shown, ...shown.flatMap(({ def }) => laterOverloads(def.tsType))]
     .map(({ jsDoc }) => ({ url, name, doc: jsDoc?.doc ?? "" }));
 }
 
@@ -35,7 +45,7 @@ function hoversOfMethods(path, owner) {
 const hovers = [
   ...ENTRY_POINTS.flatMap((url) => nodes[url].symbols.flatMap((symbol) => hoversOf(url, symbol))),
   ...hoversOfMethods("ops/create/random.ts", "Random"),
-  ...hoversOfMethods("ops/core/read.ts", "ReadMethods"),
+  ...nodes[urlOf("ops/core/read.ts")].symbols.flatMap((symbol) => hoversOf(undefined, symbol)),
 ];
 const exported = await Promise.all(ENTRY_POINTS.map(async (url) => Object.keys(await import(url))));
 
