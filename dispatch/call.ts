@@ -27,7 +27,7 @@ export interface Call<Attributes> {
   readonly foreign?: boolean;
 }
 
-/** Runs a call's kernel or, inside a fused function, records the call.  The caller holds the results' storages. */
+/** Runs a call's kernel or, inside a fused function, records the call. The caller holds the results' storages. */
 export function dispatch<Attributes>(call: Call<Attributes>): View[] {
   const { stub, backend, inputs, attributes, foreign } = call;
   const kernel = findKernel(stub, backend.device);

@@ -12,7 +12,7 @@ import { declareFlag } from "../workspace.ts";
 import { globalBins, type Update, withLocalBins } from "./bins.ts";
 import { scaleOf, toFixedPoint, wordsOfTotal } from "./fixed_point.ts";
 
-export interface TallyForm {
+export interface SumForm {
   readonly indices: DType;
   /** Without terms it counts. */
   readonly terms?: DType;
@@ -22,7 +22,7 @@ export interface TallyForm {
   readonly local: boolean;
 }
 
-export interface TallyArgs {
+export interface SumArgs {
   readonly indices: Access;
   readonly terms?: Binding;
   readonly scales?: Binding;
@@ -57,7 +57,7 @@ function positionOf(index: Value, wrap: Value): Value {
   return isBigInteger(index.type) ? index.high().add(low.shr(31)).eq(0).select(position, 2 ** 31) : position;
 }
 
-export const launchTally: Launcher<TallyForm, TallyArgs> = defineKernel<TallyForm, TallyArgs>({
+export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumArgs>({
   name: ({ terms, indices, scaling }) =>
     terms ? `${scaling ? "scale" : "sum"}ByIndex_${terms}` : `count_${indices}`,
   build(k, form) {

@@ -14,14 +14,14 @@ import { Program } from "../../../../compiler/program.ts";
 import { copyInto, withWorkspace } from "../workspace.ts";
 import { copiesFor } from "./bins.ts";
 import { finishTotal, wordsOfTotal } from "./fixed_point.ts";
-import { BATCH, lanesOf, launchTally, type TallyArgs } from "./kernel.ts";
+import { BATCH, lanesOf, launchSums, type SumArgs } from "./kernel.ts";
 
 /** Local bins cost a workgroup a clearing and a merge, so there are only enough workgroups to fill a large GPU. */
 const WORKGROUPS = 1024;
 const MIN_ROUNDS = BATCH, MAX_ROUNDS = 256;
 
 /** What differs between the launches of one call. */
-type Pass = Pick<TallyArgs, "indices" | "terms" | "scales" | "count" | "items">;
+type Pass = Pick<SumArgs, "indices" | "terms" | "scales" | "count" | "items">;
 
 export const sumByIndex: Kernel<SumByIndexAttributes, GpuMemory> = (
   { backend, inputs, outputs: [output], attributes },
@@ -54,7 +54,7 @@ export const sumByIndex: Kernel<SumByIndexAttributes, GpuMemory> = (
       const bound = into.map((plane) => space.bind(plane)),
         flag = space.gpu.flags.take(outOfRange(length));
       const args = { ...pass, planes: bound, flag, length, inner, slots, wraps, rounds, copies };
-      launchTally(space.gpu, form, args, Math.ceil(pass.items / rounds / WORKGROUP_SIZE));
+      launchSums(space.gpu, form, args, Math.ceil(pass.items / rounds / WORKGROUP_SIZE));
     }
 
     if (terms) {
