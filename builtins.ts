@@ -1,9 +1,11 @@
 // Registers the built-in backends, through the functions that any other backend would use.
+import { Cpu, cpuFuser, cpuKernels, onArrayBuffers } from "./backends/cpu/mod.ts";
 import { arrayBufferBackend, referenceBackend, referenceKernels } from "./backends/reference/mod.ts";
 import { webgpuFuser, webgpuKernels, webgpuProvider } from "./backends/webgpu/mod.ts";
 import { registerBackend, registerHost, useBackend } from "./dispatch/devices.ts";
 import { registerFuser } from "./dispatch/graph/run.ts";
-import { type Kernel, markBuiltIn, registerKernel } from "./dispatch/registry.ts";
+import type { Kernel as UserKernel } from "./dispatch/kernel.ts";
+import { adaptLaterKernels, type Kernel, markBuiltIn, registerKernel } from "./dispatch/registry.ts";
 import type { stubs } from "./dispatch/stubs.ts";
 import type * as primitives from "./ops/elementwise/primitives.ts";
 import "./ops/display/install.ts";
@@ -16,11 +18,18 @@ function registerKernels(device: string, kernels: AllKernels): void {
   for (const [name, kernel] of Object.entries(kernels)) registerKernel(name, device, kernel as Kernel);
 }
 
-const cpuBackend = arrayBufferBackend("cpu", "CPU (JavaScript, one thread)");
+const cpuBackend = new Cpu(), cpuInJavaScript = arrayBufferBackend("cpu", "CPU (JavaScript, one thread)");
+
+/** Makes a kernel that works on `ArrayBuffer`s fit for the CPU. */
+function forCpu(kernel: unknown): Kernel<unknown> {
+  return onArrayBuffers(kernel as UserKernel<unknown, ArrayBuffer>, cpuInJavaScript) as Kernel<unknown>;
+}
 
 markBuiltIn();
 registerHost(cpuBackend);
-registerKernels("cpu", referenceKernels);
+registerKernels("cpu", cpuKernels((name) => forCpu(referenceKernels[name])));
+registerFuser("cpu", cpuFuser);
+adaptLaterKernels("cpu", forCpu);
 registerBackend("webgpu", webgpuProvider);
 registerKernels("webgpu", webgpuKernels);
 registerFuser("webgpu", webgpuFuser);

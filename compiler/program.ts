@@ -3,8 +3,9 @@ import type { DType } from "../dispatch/dtype.ts";
 import type { ScalarOperand } from "../dispatch/scalar.ts";
 import { assert } from "../dispatch/errors.ts";
 import { listKey } from "../dispatch/keys.ts";
+import type { Operand, View } from "../dispatch/view.ts";
 import type { Value } from "./ir/value.ts";
-import type { Reducer } from "./reducers.ts";
+import type { Reducer } from "./folds.ts";
 
 /** The IR expression of one op. */
 export interface Formula {
@@ -50,6 +51,15 @@ export class Program {
   /** The element of the next tensor that the kernel loads. */
   input(dtype: DType): Term {
     return this.#add({ kind: "input", dtype, args: [], slot: this.#inputs++ }, "in");
+  }
+
+  /** The arguments that stand for a call's operands, and the views that the kernel then loads. */
+  operands<Memory>(operands: readonly Operand<Memory>[]): { args: Argument[]; views: View<Memory>[] } {
+    const views: View<Memory>[] = [];
+    const args = operands.map((operand) =>
+      operand.kind === "scalar" ? operand : (views.push(operand), this.input(operand.dtype))
+    );
+    return { args, views };
   }
 
   /** Turns a scalar operand into a uniform. This is how any op gets its forms with a scalar on either side. */

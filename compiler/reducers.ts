@@ -1,5 +1,6 @@
-// What each reduction computes: identity, step, merge and finish.
+// The reducer of each reduction stub, exported under the stub's name.
 import { type DType, isBigInteger, isFloat, isSigned, RANGES } from "../dispatch/dtype.ts";
+import { type Fold, type Reducer, simpleFold } from "./folds.ts";
 import { constant, type Value } from "./ir/value.ts";
 import {
   fromTotalOrder,
@@ -10,37 +11,6 @@ import {
   totalOrder,
   totalOrderOfNumber,
 } from "./numerics/format.ts";
-
-/** A reduction of one dtype. A state is a list of values. */
-export interface Fold {
-  /** Constants. */
-  readonly identity: readonly Value[];
-  /** A thread takes at most 32 steps from the identity, in order of rising index. */
-  step(state: Value[], element: Value, index: Value): Value[];
-  /** It must give the same bits with its arguments swapped. */
-  merge(a: Value[], b: Value[]): Value[];
-  /** `count` is a uint32. The caller casts the value to the result's dtype. */
-  finish(state: Value[], count: Value): Value;
-}
-
-export interface Reducer {
-  readonly name: string;
-  over(dtype: DType): Fold;
-}
-
-/** A fold whose state is one value, and whose step is its merge. */
-function simple(
-  identity: Value,
-  combine: (a: Value, b: Value) => Value,
-  enter = (x: Value) => x.cast(identity.type),
-): Fold {
-  return {
-    identity: [identity],
-    step: ([state], element) => [combine(state, enter(element))],
-    merge: ([a], [b]) => [combine(a, b)],
-    finish: ([state]) => state,
-  };
-}
 
 function accumulatorOf(dtype: DType): DType {
   return dtype === "float64" || dtype === "uint64" ? dtype : isFloat(dtype) ? "float32" : "int64";
@@ -68,7 +38,7 @@ export const sum: Reducer = {
   name: "sum",
   over(dtype) {
     const type = accumulatorOf(dtype);
-    return isFloat(type) ? floatSum(type) : simple(constant(type, 0), (a, b) => a.add(b));
+    return isFloat(type) ? floatSum(type) : simpleFold(constant(type, 0), (a, b) => a.add(b));
   },
 };
 
@@ -96,7 +66,7 @@ export const mean: Reducer = {
 export const prod: Reducer = {
   name: "prod",
   over: (dtype) =>
-    simple(
+    simpleFold(
       constant(accumulatorOf(dtype), 1),
       (a, b) => isFloat(dtype) ? a.pin().fastMul(b.pin()).pin() : a.mul(b),
     ),
@@ -140,7 +110,7 @@ function extreme(name: string, largest: boolean): Reducer {
     name,
     over(dtype) {
       const { lowest, rank, element } = ranking(dtype, largest, true);
-      return { ...simple(lowest, (a, b) => a.max(b), rank), finish: ([best]) => element(best) };
+      return { ...simpleFold(lowest, (a, b) => a.max(b), rank), finish: ([best]) => element(best) };
     },
   };
 }

@@ -1,6 +1,7 @@
 // What fusion needs to know of a backend: what fuses, what fits one kernel, what it costs, and how to run it.
 import type { Layout, Shape } from "../dispatch/layout.ts";
 import type { View } from "../dispatch/view.ts";
+import type { Reducer } from "./folds.ts";
 import type { Program, Rule, Step, Term } from "./program.ts";
 
 /** The elements that a kernel goes over, and the axes along which it reduces them. */
@@ -33,6 +34,8 @@ export interface Demand extends Cost {
 export interface Target {
   /** The rule of each elementwise stub: the compiler's, or one that suits the target better. */
   readonly rules: Readonly<Record<string, Rule>>;
+  /** The same for each reduction stub. */
+  readonly reducers: Readonly<Record<string, Reducer>>;
   /** Whether a kernel can go over the rows of a reduction's input more than once, and do well by it. */
   canRevisit(input: Layout, domain: Domain): boolean;
   costOf(steps: readonly Step[]): Cost;

@@ -1,7 +1,12 @@
 /** Options of `init`. */
 export interface InitOptions {
-  /** Use only core WebGPU: default limits, no optional feature and no Deno-only path. */
+  /**
+   * Use only what every host has. On a GPU that is core WebGPU: default limits, no optional feature and no
+   * Deno-only path. On the CPU it is one thread, standard SIMD and no step that leans on the engine.
+   */
   readonly portable?: boolean;
+  /** The most threads that the CPU may use. The default is one for each core. */
+  readonly threads?: number;
 }
 
 /**
@@ -21,6 +26,8 @@ export interface Backend<Memory = unknown> {
   readonly lost?: boolean;
   /** Brings `lost` up to date, for a device that announces a loss late. */
   noticeLoss?(): Promise<void>;
+  /** Takes the options of each `init` that chooses this instance. */
+  configure?(options: InitOptions): void;
   /** New memory, with any contents. */
   allocate(byteLength: number): Memory;
   /** Copies `bytes` to the start of new memory before it returns. */

@@ -52,6 +52,13 @@ export function defineStub<Attributes = undefined>(name: string): Stub<Attribute
   });
 }
 
+const adapters = new Map<string, (kernel: unknown) => unknown>();
+
+/** Passes the kernels that a device gets from now on through `adapt`. They need not know how it keeps its memory. */
+export function adaptLaterKernels(device: string, adapt: (kernel: unknown) => unknown): void {
+  adapters.set(device, adapt);
+}
+
 /** Gives a stub, or the built-in op of that name, its kernel on one device. */
 export function registerKernel<Attributes = undefined, Memory = unknown>(
   stub: Stub<Attributes> | string,
@@ -65,7 +72,7 @@ export function registerKernel<Attributes = undefined, Memory = unknown>(
     if (!deviceNames().includes(device)) throw rangeError(`there is no device ${show(device)}`);
     if (typeof kernel !== "function") throw typeError(`the kernel must be a function, not ${show(kernel)}`);
     if (byDevice.has(device)) throw rangeError(`${name} already has a kernel on ${device}`);
-    byDevice.set(device, kernel);
+    byDevice.set(device, adapters.get(device)?.(kernel) ?? kernel);
   });
 }
 

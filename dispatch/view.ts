@@ -48,6 +48,16 @@ export function allocateView<Memory>(backend: Backend<Memory>, dtype: DType, sha
   return view;
 }
 
+/** The bytes that a view covers, without its repeats. */
+function footprint({ shape, strides, dtype }: View): number {
+  return sizeOf(shape.filter((_, axis) => strides[axis] !== 0)) * DTYPES[dtype].bytes;
+}
+
+/** The view whose layout a kernel should follow. Of equals, the last. */
+export function largestOf(views: readonly View[]): View {
+  return views.reduce((a, b) => footprint(b) >= footprint(a) ? b : a);
+}
+
 /** The value of a 0-d view in the host's memory. */
 export function readScalar({ dtype, offset, storage }: View): ScalarOperand {
   const { bytes } = DTYPES[dtype];

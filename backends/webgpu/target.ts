@@ -6,6 +6,7 @@ import { fitsAnywhere } from "../../dispatch/windows.ts";
 import { planFusion } from "../../compiler/fusion/mod.ts";
 import { printIr } from "../../compiler/ir/print.ts";
 import type { Rule } from "../../compiler/program.ts";
+import * as reducers from "../../compiler/reducers.ts";
 import * as rules from "../../compiler/rules/mod.ts";
 import type { Demand, Target } from "../../compiler/target.ts";
 import type { GpuView } from "./kernels/access.ts";
@@ -45,6 +46,7 @@ function fits(demand: Demand, { maxStorageBuffers, maxBindingBytes, software }: 
 export function targetFor(abilities: Abilities): Target {
   return {
     rules: RULES,
+    reducers,
     canRevisit: (input, { shape, axes }) =>
       sizeOf(axes.map((axis) => shape[axis])) <= HELD_ELEMENTS * WORKGROUP_SIZE && !runsAcross(input, axes),
     costOf: (steps) => costOf(steps, abilities),

@@ -2,17 +2,13 @@
 import { isFloat } from "../../dispatch/dtype.ts";
 import type { OutlineNode } from "../../dispatch/graph/outline.ts";
 import type { Argument, Program, Term } from "../program.ts";
-import * as reducers from "../reducers.ts";
-import type { Reducer } from "../reducers.ts";
 import { RELAXED_RULES } from "../rules/relaxed.ts";
 import type { Domain, Target } from "../target.ts";
 
-const REDUCERS: Readonly<Record<string, Reducer>> = reducers;
-
-export function isFusible({ stub, outputs, axes }: OutlineNode, { rules }: Target): boolean {
+export function isFusible({ stub, outputs, axes }: OutlineNode, { rules, reducers }: Target): boolean {
   // A float product's bits depend on its order, and so on the layout that it reads.
   if (stub === undefined || (stub === "prod" && isFloat(outputs[0].dtype))) return false;
-  return stub in (axes ? REDUCERS : rules);
+  return stub in (axes ? reducers : rules);
 }
 
 /** What a reduction goes over. Other nodes give undefined. */
@@ -25,9 +21,9 @@ export function addToProgram(
   program: Program,
   { stub, outputs: [{ dtype }], axes, arithmetic }: OutlineNode,
   args: readonly Argument[],
-  { rules }: Target,
+  { rules, reducers }: Target,
 ): Term {
-  if (axes) return program.reduce(REDUCERS[stub!], args[0] as Term, dtype);
+  if (axes) return program.reduce(reducers[stub!], args[0] as Term, dtype);
   const relaxed = dtype === "float32" ? RELAXED_RULES[arithmetic].get(stub!) : undefined;
   return (relaxed ?? rules[stub!])(program, args, dtype);
 }

@@ -1,7 +1,14 @@
 import type { InitOptions } from "../../dispatch/backend.ts";
 import { backendFor, openBackend, openPreferred, useBackend } from "../../dispatch/devices.ts";
-import { checkFlag, checkOptions } from "./arguments.ts";
+import { rangeError } from "../../dispatch/errors.ts";
+import { checkFlag, checkInteger, checkOptions } from "./arguments.ts";
 import { defineOp } from "./define_op.ts";
+
+function checkThreads(value: unknown): number {
+  const threads = checkInteger("threads", value);
+  if (threads < 1) throw rangeError(`threads must be 1 or more, not ${threads}`);
+  return threads;
+}
 
 /**
  * Sets the device that new tensors go to, and returns its name. Without a name it takes a hardware GPU if
@@ -15,9 +22,14 @@ import { defineOp } from "./define_op.ts";
 export const init: (device?: string, options?: InitOptions) => Promise<string> = defineOp(
   "init",
   async (device, options) => {
-    const portable = checkFlag("portable", checkOptions(options, ["portable"]).portable);
+    const given = checkOptions(options, ["portable", "threads"]),
+      portable = checkFlag("portable", given.portable);
+    const checked = given.threads === undefined
+      ? { portable }
+      : { portable, threads: checkThreads(given.threads) };
     const backend =
-      await (device === undefined ? openPreferred({ portable }) : openBackend("init", device, { portable }));
+      await (device === undefined ? openPreferred(checked) : openBackend("init", device, checked));
+    backend.configure?.(checked);
     useBackend(backend);
     return backend.device;
   },
@@ -27,7 +39,7 @@ export const init: (device?: string, options?: InitOptions) => Promise<string> =
  * Says in words what an open device is, such as the GPU's model. It defaults to that of the last `init`.
  *
  * ```ts
- * describeDevice("cpu"); // "CPU (JavaScript, one thread)"
+ * describeDevice("cpu").startsWith("CPU (WebAssembly with SIMD"); // true
  * ```
  */
 export const describeDevice: (device?: string) => string = defineOp("describeDevice", (device) => {

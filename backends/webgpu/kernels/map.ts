@@ -81,10 +81,7 @@ export function runProgram(
 /** The kernel of an elementwise stub. */
 export function elementwiseKernel(rule: Rule): Kernel<undefined, GpuMemory> {
   return ({ inputs, outputs }) => {
-    const program = new Program(), views: GpuView[] = [];
-    const args = inputs.map((input) =>
-      input.kind === "scalar" ? input : (views.push(input), program.input(input.dtype))
-    );
+    const program = new Program(), { args, views } = program.operands(inputs);
     runProgram(program, views, [rule(program, args, outputs[0].dtype)], outputs);
   };
 }

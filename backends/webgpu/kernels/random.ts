@@ -3,36 +3,14 @@ import { DTYPES } from "../../../dispatch/dtype.ts";
 import type { Kernel } from "../../../dispatch/registry.ts";
 import type { ScalarOperand } from "../../../dispatch/scalar.ts";
 import type { RandomAttributes } from "../../../dispatch/stubs.ts";
-import { repeat, returnIf } from "../../../compiler/ir/control.ts";
-import { localArray, variable } from "../../../compiler/ir/memory.ts";
-import { constant, join, type Value } from "../../../compiler/ir/value.ts";
+import { returnIf } from "../../../compiler/ir/control.ts";
+import { localArray } from "../../../compiler/ir/memory.ts";
+import { randomElements } from "../../../compiler/numerics/philox.ts";
 import type { GpuMemory } from "../runtime/buffers.ts";
 import type { Access } from "./access.ts";
 import { defineKernel, WORKGROUP_SIZE } from "./define.ts";
 import { piecesOf } from "./pieces.ts";
 import { withWorkspace } from "./workspace.ts";
-
-export function philox(counter: readonly Value[], key: readonly Value[]): Value[] {
-  const state = counter.map(variable);
-  repeat(10, (round) => {
-    const [a, b, c, d] = state.map((word) => word.get());
-    const next = [
-      c.mulHigh(0xcd9e8d57).xor(b).xor(key[0].add(round.mul(0x9e3779b9))),
-      c.mul(0xcd9e8d57),
-      a.mulHigh(0xd2511f53).xor(d).xor(key[1].add(round.mul(0xbb67ae85))),
-      a.mul(0xd2511f53),
-    ];
-    next.forEach((word, i) => state[i].set(word));
-  });
-  return state.map((word) => word.get());
-}
-
-/** The whole part of `largest + 1` times the fraction whose digits are `high` and `low`. */
-function scaleFraction(low: Value, high: Value, largest: Value): Value {
-  const range = largest.add(1), middle = high.mul(range);
-  const carry = middle.add(low.mulHigh(range)).lt(middle).cast(range.type);
-  return range.eq(0).select(high, high.mulHigh(range).add(carry));
-}
 
 interface Form {
   readonly dtype: "uint32" | "uint64";
@@ -57,19 +35,12 @@ const launch = defineKernel<Form, Args>({
   build(k, form) {
     const { dtype, bounded } = form, width = lanesOf(form), thread = k.globalThread();
     const output = k.output("output", dtype, (args) => args.output);
-    const seed = k.uniform("seed", "uint64", (args) => args.scalars[0].value), zero = constant("uint32", 0);
+    const seed = k.uniform("seed", "uint64", (args) => args.scalars[0].value);
     returnIf(thread.ge(k.index("blocks", (args) => Math.ceil(args.size / width))));
     const block = k.index("firstBlock", (args) => args.start / width).add(thread);
-    const words = philox([block, zero, k.index("stream", (args) => args.stream), zero], [
-      seed.low(),
-      seed.high(),
-    ]);
-    const draws = dtype === "uint32" ? words : [0, 2].map((i) => join(dtype, words[i], words[i + 1]));
-    const largest = bounded && k.uniform("largest", dtype, (args) => args.scalars[1].value);
-    const lanes = localArray(dtype, width);
-    for (let i = 0; i < width; i++) {
-      lanes.store(i, largest ? scaleFraction(draws[2 * i], draws[2 * i + 1], largest) : draws[i]);
-    }
+    const stream = k.index("stream", (args) => args.stream), lanes = localArray(dtype, width);
+    const largest = bounded ? k.uniform("largest", dtype, (args) => args.scalars[1].value) : undefined;
+    randomElements(dtype, block, stream, seed, largest).forEach((element, i) => lanes.store(i, element));
     output.storeVector(k.index("outputAt", (args) => args.output.offset / width).add(thread), lanes);
   },
 });

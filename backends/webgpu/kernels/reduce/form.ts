@@ -3,7 +3,6 @@ import type { Shape } from "../../../../dispatch/layout.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import type { Access } from "../access.ts";
 import type { Step } from "../../../../compiler/program.ts";
-import type { Fold } from "../../../../compiler/reducers.ts";
 
 /**
  * How an operand moves. `perResult` does not move along the reduced axes. `fixed` does not move along a
@@ -58,30 +57,4 @@ export interface ReduceArgs {
   /** Where this launch's elements stand among all that are reduced, and how many those are. */
   readonly firstIndex: number;
   readonly count: number;
-}
-
-/** Which steps have one value for each result, and not one for each element. */
-export function perResultSteps(steps: readonly Step[], inputs: readonly Movement[]): boolean[] {
-  const perResult: boolean[] = [];
-  for (const step of steps) {
-    if (step.kind === "input") perResult.push(inputs[step.slot] === "perResult");
-    else perResult.push(step.kind === "reduce" || step.args.every((arg) => perResult[arg]));
-  }
-  return perResult;
-}
-
-/** The reduce steps, in groups that each need only the results of earlier groups. */
-export function phasesOf(steps: readonly Step[]): number[][] {
-  const depths: number[] = [], phases: number[][] = [];
-  steps.forEach((step, i) => {
-    const depth = Math.max(0, ...step.args.map((arg) => depths[arg]));
-    if (step.kind === "reduce") (phases[depth] ??= []).push(i);
-    depths.push(step.kind === "reduce" ? depth + 1 : depth);
-  });
-  return phases;
-}
-
-export function foldOf(steps: readonly Step[], index: number): Fold {
-  const step = steps[index] as Step & { kind: "reduce" };
-  return step.reducer.over(steps[step.args[0]].dtype);
 }

@@ -7,7 +7,8 @@ import type { Grid } from "../../../../compiler/ir/nodes.ts";
 import { collect, constant, emit, Value } from "../../../../compiler/ir/value.ts";
 import { defineKernel, type KernelBuilder, type Launcher } from "../define.ts";
 import { describeSteps, evaluator } from "../../../../compiler/program.ts";
-import { foldOf, perResultSteps, phasesOf, type ReduceArgs, type ReduceForm } from "./form.ts";
+import { foldOf, perResultSteps, phasesOf } from "../../../../compiler/phases.ts";
+import type { ReduceArgs, ReduceForm } from "./form.ts";
 import { Frame, type Port, type Slot } from "./frame.ts";
 
 /** Gives the value of a step. */
@@ -34,7 +35,7 @@ class ReduceBuilder {
 
   constructor(readonly k: KernelBuilder<ReduceArgs>, readonly form: ReduceForm) {
     const frame = this.#frame = new Frame(k, form);
-    this.#perResult = perResultSteps(form.steps, form.inputs);
+    this.#perResult = perResultSteps(form.steps, (input) => form.inputs[input] === "perResult");
     const reduced = phasesOf(form.steps).map((phase) => phase.map((step) => form.steps[step].args[0]));
     this.#passes = [...reduced, form.results.filter((_, i) => form.outputs[i] !== "perResult")];
     this.#count = k.index("count", (args) => args.count);

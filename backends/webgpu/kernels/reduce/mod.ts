@@ -14,12 +14,13 @@ import type { Gpu } from "../../runtime/gpu.ts";
 import { accessOf, fitsWhole, type GpuView } from "../access.ts";
 import { costOf, MAX_THREAD_ROUNDS } from "../cost.ts";
 import { Program, type Term } from "../../../../compiler/program.ts";
-import { foldOf, type Geometry, phasesOf, type ReduceForm } from "./form.ts";
+import { foldOf, phasesOf } from "../../../../compiler/phases.ts";
+import type { Geometry, ReduceForm } from "./form.ts";
 import { finalGeometry, firstGeometry, MAX_ROUNDS } from "./geometry.ts";
 import { launchReduce } from "./kernel.ts";
 import type { Domain } from "../../../../compiler/target.ts";
 import { planReduce } from "./plan.ts";
-import type { Reducer } from "../../../../compiler/reducers.ts";
+import type { Reducer } from "../../../../compiler/folds.ts";
 
 function stateBytes({ steps }: ReduceForm): number {
   const fields = phasesOf(steps)[0].flatMap((step) => foldOf(steps, step).identity);

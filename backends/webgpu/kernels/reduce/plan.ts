@@ -1,22 +1,17 @@
 // Chooses a reduction kernel's form from the layouts of its operands.
-import { DTYPES } from "../../../../dispatch/dtype.ts";
-import { sizeOf } from "../../../../dispatch/layout.ts";
+import { largestOf } from "../../../../dispatch/view.ts";
 import { type Iteration, planReduction, runsAcross } from "../../../../dispatch/plan.ts";
 import { type GpuView, hasWholeVectors, lanesFor } from "../access.ts";
 import type { Program } from "../../../../compiler/program.ts";
 import type { Domain } from "../../../../compiler/target.ts";
-import { type Movement, perResultSteps, phasesOf, type ReduceForm } from "./form.ts";
+import { perResultSteps, phasesOf } from "../../../../compiler/phases.ts";
+import type { Movement, ReduceForm } from "./form.ts";
 import { HELD_ELEMENTS } from "./geometry.ts";
 
 /** A thread folds at most this many elements between two merges, and loads at most this many runs. */
 const ROUND_ELEMENTS = 16, ROUND_RUNS = 4;
 /** Each lane of a column kernel has a state of its own, so it has few. */
 const COLUMN_LANES = 4;
-
-/** The bytes that a view covers, without its repeats. */
-function footprint({ shape, strides, dtype }: GpuView): number {
-  return sizeOf(shape.filter((_, axis) => strides[axis] !== 0)) * DTYPES[dtype].bytes;
-}
 
 export interface ReducePlan {
   readonly form: ReduceForm;
@@ -33,7 +28,7 @@ export function planReduce(
   outputs: readonly GpuView[],
 ): ReducePlan {
   const { key, steps } = program, views = [...outputs, ...inputs];
-  const largest = views.reduce((a, b) => footprint(b) >= footprint(a) ? b : a);
+  const largest = largestOf(views);
   const { iteration, keptRank } = planReduction(shape, axes, views, largest);
   const reducedRank = iteration.shape.length - keptRank;
   const still = (i: number, start: number, end?: number): boolean =>
@@ -44,7 +39,8 @@ export function planReduce(
   const movements = views.map((_, i): Movement =>
     still(i, keptRank) ? "perResult" : columns && still(i, 0, keptRank) ? "fixed" : "strided"
   );
-  const ofInputs = movements.slice(outputs.length), perResult = perResultSteps(steps, ofInputs);
+  const ofInputs = movements.slice(outputs.length),
+    perResult = perResultSteps(steps, (input) => ofInputs[input] === "perResult");
   const most = lanesFor(
     steps.filter((_, i) => !perResult[i]),
     views.filter((_, i) => movements[i] !== "perResult"),

@@ -1,0 +1,167 @@
+// Runs a program on each element of tensors of any layout.
+import { type DType, DTYPES } from "../../../dispatch/dtype.ts";
+import { isRowMajor, sizeOf } from "../../../dispatch/layout.ts";
+import { type Iteration, planIteration } from "../../../dispatch/plan.ts";
+import type { Operand } from "../../../dispatch/view.ts";
+import { evaluator, Program, type Rule, type Step, type Term } from "../../../compiler/program.ts";
+import { astype } from "../../../compiler/rules/arithmetic.ts";
+import type { Block } from "../runtime/block.ts";
+import type { Cpu } from "../runtime/cpu.ts";
+import {
+  eachVector,
+  loadFixed,
+  loadVector,
+  MAX_LANES,
+  type Movement,
+  movementOf,
+  storeVector,
+} from "../vector/access.ts";
+import type { Lanes } from "../vector/lanes.ts";
+import type { Vector } from "../vector/vector.ts";
+import { compute } from "../vector/vectorize.ts";
+import { Site } from "../wasm/function.ts";
+import { HEAVY, measureSteps, nsOf } from "./cost.ts";
+import { type CpuKernel, type CpuView, DECLINED, defineKernel, type KernelBuilder } from "./define.ts";
+import { eachPiece } from "./pieces.ts";
+import type { Temporary } from "./temporaries.ts";
+import { eachRow, rankOf, tile, type Tiled } from "./tiles.ts";
+
+interface Form {
+  readonly program: Program;
+  /** The step that each output stores. */
+  readonly results: readonly Term[];
+  /** Of the outputs, then the inputs. */
+  readonly movements: readonly Movement[];
+  readonly rank: number;
+}
+
+/** The values of a program's scalar slots. */
+export interface WithScalars {
+  readonly scalars: readonly (number | bigint)[];
+}
+
+/** A vector for each of the steps that is a scalar. */
+export function declareScalars<Args extends WithScalars>(
+  k: KernelBuilder<Args>,
+  lanes: Lanes,
+  steps: readonly Step[],
+): (Vector | undefined)[] {
+  return steps.map((step) =>
+    step.kind === "scalar"
+      ? lanes.splat(step.dtype, k.scalar(step.dtype, ({ scalars }) => scalars[step.slot]), k.entry)
+      : undefined
+  );
+}
+
+/** Several registers of each value keep the processor busy, and too many would not fit it. */
+function lanesFor(steps: readonly Step[], movements: readonly Movement[]): number {
+  const widest = Math.max(...steps.map(({ dtype }) => DTYPES[dtype].bytes));
+  const lanes = (measureSteps(steps).usual < HEAVY ? 64 : 32) / widest;
+  return Math.min(lanes, movements.includes("strided") ? 8 : MAX_LANES);
+}
+
+function build(
+  k: KernelBuilder<Tiled & WithScalars>,
+  { program: { steps }, results, movements, rank }: Form,
+): void {
+  const lanes = k.lanes(lanesFor(steps, movements)), given = declareScalars(k, lanes, steps);
+  const inputs = steps.flatMap(({ kind }, i) => kind === "input" ? i : []), outputs = results.length;
+  const dtypes = [...results.map(({ dtype }) => dtype), ...inputs.map((step) => steps[step].dtype)];
+  eachRow(k, rank, dtypes, (parts, count) => {
+    const row = new Site(), runs = parts.map((part, i) => ({ ...part, movement: movements[i] }));
+    eachVector(runs, { lanes: lanes.count, count, staging: k.staging }, (moving, tail) => {
+      inputs.forEach((step, i) => {
+        const { dtype, address, movement } = runs[outputs + i];
+        given[step] = movement === "fixed"
+          ? loadFixed(dtype, address, lanes.count, row)
+          : loadVector(moving[outputs + i], lanes.count, tail);
+      });
+      const computed = compute(lanes, (read) => {
+        const valueOf = evaluator(steps, (step) => given[step] && read(given[step]));
+        return results.map(({ step }) => valueOf(step));
+      });
+      computed.forEach((vector, i) => storeVector(moving[i], vector, tail));
+    });
+  });
+}
+
+const launch = defineKernel({
+  key({ program, results, movements, rank }: Form) {
+    let key = program.key + rank;
+    for (const { step } of results) key += `>${step}`;
+    for (const movement of movements) key += movement;
+    return key;
+  },
+  build,
+});
+
+/** So few elements make one task, whatever the program. */
+const FEW = 256;
+
+function launchOver(
+  cpu: Cpu,
+  program: Program,
+  results: readonly Term[],
+  views: readonly CpuView[],
+  iteration: Iteration,
+): void {
+  const isFew = iteration.shape.length === 1 && iteration.shape[0] <= FEW;
+  const tiled = tile(iteration, views, isFew ? 1 : nsOf(program.steps));
+  const movements = tiled.iteration.walks.map(({ strides }) => movementOf(strides[strides.length - 1]));
+  launch(
+    cpu,
+    { program, results, movements, rank: rankOf(tiled) },
+    { ...tiled, scalars: program.scalars },
+    tiled.share.tasks,
+  );
+}
+
+/**
+ * Stores each of `results` in its output. The outputs have one shape, which is not empty, and any strides.
+ * `inputs` are the program's, and broadcast to that shape.
+ */
+export function runProgram(
+  program: Program,
+  inputs: readonly CpuView[],
+  results: readonly Term[],
+  outputs: readonly CpuView[],
+): void {
+  const cpu = outputs[0].storage.backend as Cpu,
+    views = [...outputs, ...inputs],
+    iteration = planIteration(views);
+  try {
+    launchOver(cpu, program, results, views, iteration);
+  } catch (error) {
+    if (error !== DECLINED || !cpu.arena) throw error;
+    eachPiece(
+      cpu,
+      views,
+      outputs.length,
+      iteration,
+      (copies, piece) => launchOver(cpu, program, results, copies, piece),
+    );
+  }
+}
+
+function runRule(rule: Rule, inputs: readonly Operand<Block>[], output: CpuView): void {
+  const program = new Program(), { args, views } = program.operands(inputs);
+  runProgram(program, views, [rule(program, args, output.dtype)], [output]);
+}
+
+/** The kernel of an elementwise stub. */
+export function elementwiseKernel(rule: Rule): CpuKernel {
+  return ({ inputs, outputs }) => runRule(rule, inputs, outputs[0]);
+}
+
+/** Casts and broadcasts `input` into `output`, which is not empty. Both may have any strides and size. */
+export function copyInto(input: Operand<Block>, output: CpuView): void {
+  runRule(astype, [input], output);
+}
+
+/** The view itself if it is row-major and of this dtype, or else such a copy. */
+export function dense(view: CpuView, dtype: DType, temporary: Temporary): CpuView {
+  if (view.dtype === dtype && isRowMajor(view)) return view;
+  const copy = temporary(dtype, view.shape);
+  if (sizeOf(view.shape) > 0) copyInto(view, copy);
+  return copy;
+}

@@ -1,0 +1,270 @@
+// Multiplies matrices a tile of results at a time. Panels of the operands are packed, so that the innermost loop
+// reads neighbouring memory whatever the layouts and dtypes, and keeps a small block of sums in registers.
+import { type DType, DTYPES, isFloat } from "../../../../dispatch/dtype.ts";
+import {
+  denseRun,
+  eachVector,
+  loadVector,
+  type Movement,
+  type Run,
+  storeVector,
+  type Tail,
+} from "../../vector/access.ts";
+import type { Lanes } from "../../vector/lanes.ts";
+import { Variable } from "../../vector/variable.ts";
+import { bitsOf, times, uniformOf, type Vector } from "../../vector/vector.ts";
+import { compute } from "../../vector/vectorize.ts";
+import { type Expression, int } from "../../wasm/expression.ts";
+import { doWhile, forRange, local, rarely, when } from "../../wasm/function.ts";
+import { loadSplat } from "../../wasm/memory.ts";
+import { defineKernel, type KernelBuilder } from "../define.ts";
+import { declarePorts, declareShape, type Port, type Walked } from "../operands.ts";
+import { eachItem, locate, type Share, unravel } from "../tasks.ts";
+
+/** The sums in registers: so many rows of two. With one more for each operand's elements that is all there are. */
+export const BLOCK_ROWS = 6, BLOCK_BYTES = 32;
+/** A row of a panel. Six of them stay in the first-level cache, beside the other panel's passing strips. */
+const DEPTH_BYTES = 1024;
+export const MAX_TILE_ROWS = 480, MAX_TILE_BYTES = 1024;
+/** The steps of the inner axis are taken so many at a time, and the panels padded with zeros to suit. */
+const UNROLLED = 4;
+/** Rows a power of two apart would share their sets of the cache. */
+const SUMS_PITCH = MAX_TILE_BYTES + 64, LEFT_PITCH = DEPTH_BYTES + 64;
+
+/** The dtype in which products are added up. A bool counts the true ones. */
+export function sumDTypeOf(dtype: DType): DType {
+  return DTYPES[dtype].bytes === 8 ? dtype : isFloat(dtype) ? "float32" : "int32";
+}
+
+export interface MatmulForm {
+  readonly dtype: DType;
+  readonly output: DType;
+  readonly rank: number;
+  /** How the left operand moves along the inner axis, and the right one along the columns. */
+  readonly left: Movement;
+  readonly right: Movement;
+  /** Fewer than `BLOCK_ROWS`, if the matrix has no more or they divide it better. */
+  readonly blockRows: number;
+}
+
+/** The iteration is that of `planProduct`. An item is a batch, a split of the inner axis, and a tile. */
+export interface MatmulArgs extends Walked {
+  readonly tileRows: number;
+  readonly tileColumns: number;
+  /** A split has this many steps, and its sums lie `splitStride` after the last one's. */
+  readonly span: number;
+  readonly splitStride: number;
+  readonly share: Share;
+}
+
+class Tile {
+  readonly #type: DType;
+  readonly #bytes: number;
+  readonly #lanes: Lanes;
+  /** In the thread's memory: one strip of rows of the left operand, a panel of the right one, and the tile's sums. */
+  readonly #left: Expression;
+  readonly #right: Expression;
+  readonly #sums: Expression;
+  /** Of a strip of the right panel, which has `BLOCK_BYTES` for each step. */
+  readonly #stripPitch: number;
+
+  constructor(
+    readonly k: KernelBuilder<MatmulArgs>,
+    readonly form: MatmulForm,
+    readonly rows: Expression,
+    readonly columns: Expression,
+  ) {
+    this.#type = sumDTypeOf(form.dtype);
+    this.#bytes = DTYPES[this.#type].bytes;
+    this.#lanes = k.lanes(BLOCK_BYTES / this.#bytes);
+    this.#stripPitch = DEPTH_BYTES / this.#bytes * BLOCK_BYTES + 64;
+    this.#left = local(k.scratch);
+    this.#right = local(this.#left.add(BLOCK_ROWS * LEFT_PITCH));
+    this.#sums = local(this.#right.add(MAX_TILE_BYTES / BLOCK_BYTES * this.#stripPitch));
+  }
+
+  #cast(vector: Vector, dtype: DType): Vector {
+    return compute(this.#lanes, (read) => [read(vector).cast(dtype)])[0];
+  }
+
+  /** An operand's elements as they are summed, with zeros past the end. */
+  #load(run: Run, tail: Tail): Vector {
+    const lanes = this.#lanes,
+      cast = this.#cast(loadVector(run, lanes.count, tail), this.#type),
+      value = Variable.of(cast);
+    rarely(
+      tail.left.lt(lanes.count),
+      () => value.set(lanes.apply("select", [lanes.first(tail.left), cast, lanes.constant(this.#type, 0)])),
+    );
+    return value.get();
+  }
+
+  #packRight({ strides }: Port, address: Expression, steps: Expression, padded: Expression): void {
+    const { k, form, columns } = this, lanes = this.#lanes, [across, down] = strides.slice(-2);
+    const run = (at: Expression): Run => ({
+      dtype: form.dtype,
+      movement: form.right,
+      address: at,
+      stride: across,
+    });
+    const packed = (step: Expression, column: Expression): Run =>
+      denseRun(
+        this.#type,
+        local(this.#right.add(column.div(lanes.count).mul(this.#stripPitch)).add(step.mul(BLOCK_BYTES))),
+      );
+    const along = { lanes: lanes.count, count: columns, staging: k.staging };
+    // The outer loop goes the way in which the operand's elements lie further apart.
+    if (form.right === "strided") {
+      eachVector(
+        [run(address)],
+        along,
+        ([strip], tail, column) =>
+          forRange(0, steps, 1, (step) =>
+            storeVector(
+              packed(step, column),
+              this.#load(run(local(strip.address.add(step.mul(down)))), tail),
+            )),
+      );
+    } else {
+      forRange(
+        0,
+        steps,
+        1,
+        (step) =>
+          eachVector(
+            [run(address.add(step.mul(down)))],
+            along,
+            ([part], tail, column) => storeVector(packed(step, column), this.#load(part, tail)),
+          ),
+      );
+    }
+    forRange(
+      steps,
+      padded,
+      1,
+      (step) =>
+        forRange(
+          0,
+          columns,
+          lanes.count,
+          (column) => storeVector(packed(step, column), lanes.constant(this.#type, 0)),
+        ),
+    );
+  }
+
+  /** Rows past the end repeat the last. */
+  #packLeft({ strides }: Port, address: Expression, first: Expression, steps: Expression): void {
+    const { k, form, rows } = this;
+    forRange(0, form.blockRows, 1, (own) => {
+      const start = address.add(local(first.add(own)).min(rows.sub(1)).mul(strides.at(-3)!));
+      const from: Run = { dtype: form.dtype, movement: form.left, address: start, stride: strides.at(-1) };
+      const runs = [denseRun(this.#type, this.#left.add(own.mul(LEFT_PITCH))), from];
+      eachVector(
+        runs,
+        { lanes: this.#lanes.count, count: steps, staging: k.staging },
+        ([to, from], tail) => storeVector(to, this.#load(from, tail)),
+      );
+    });
+  }
+
+  #multiplyBlock(strip: Expression, sums: Expression, steps: Expression, isFirst: Expression): void {
+    const lanes = this.#lanes,
+      type = this.#type,
+      [multiply, add] = isFloat(type) ? ["fastMul", "fastAdd"] as const : ["mul", "add"] as const;
+    const totals = times(this.form.blockRows, () => Variable.of(lanes.constant(type, 0)));
+    const left = local(this.#left), right = local(strip), end = local(left.add(steps.mul(this.#bytes)));
+    doWhile(() => {
+      for (let step = 0; step < UNROLLED; step++) {
+        const row = loadVector({ ...denseRun(type, right), offset: step * BLOCK_BYTES }, lanes.count);
+        totals.forEach((total, i) => {
+          const factor = uniformOf(
+            type,
+            lanes.count,
+            local(loadSplat(bitsOf(type), left, i * LEFT_PITCH + step * this.#bytes)),
+          );
+          total.set(lanes.apply(add, [total.get(), lanes.apply(multiply, [factor, row])]));
+        });
+      }
+      left.increase(UNROLLED * this.#bytes);
+      right.increase(UNROLLED * BLOCK_BYTES);
+      return left.lt(end);
+    });
+    const runs = totals.map((_, i): Run => ({ ...denseRun(type, sums), offset: i * SUMS_PITCH }));
+    when(
+      isFirst,
+      () => runs.forEach((run, i) => storeVector(run, totals[i].get())),
+      () =>
+        runs.forEach((run, i) =>
+          storeVector(run, lanes.apply("add", [loadVector(run, lanes.count), totals[i].get()]))
+        ),
+    );
+  }
+
+  /** Sums over the steps from `start` to below `end`. `addresses` are the tile's, at step 0. */
+  accumulate(
+    [, a, b]: readonly Port[],
+    [, ofA, ofB]: readonly Expression[],
+    start: Expression,
+    end: Expression,
+  ): void {
+    const { rows, columns, form } = this, depth = DEPTH_BYTES / this.#bytes;
+    forRange(start, end, depth, (first) => {
+      const steps = local(end.sub(first).min(depth)), padded = local(steps.add(UNROLLED - 1).and(-UNROLLED));
+      this.#packRight(b, local(ofB.add(first.mul(b.strides.at(-1)!))), steps, padded);
+      forRange(0, rows, form.blockRows, (row) => {
+        this.#packLeft(a, local(ofA.add(first.mul(a.strides.at(-1)!))), row, steps);
+        const strip = local(this.#right), sums = local(this.#sums.add(row.mul(SUMS_PITCH)));
+        forRange(0, columns, this.#lanes.count, () => {
+          this.#multiplyBlock(strip, sums, padded, first.eq(start));
+          strip.increase(this.#stripPitch);
+          sums.increase(BLOCK_BYTES);
+        });
+      });
+    });
+  }
+
+  store({ dtype, strides }: Port, address: Expression): void {
+    const { count } = this.#lanes;
+    forRange(0, this.rows, 1, (row) => {
+      const runs = [
+        denseRun(dtype, address.add(row.mul(strides.at(-3)!))),
+        denseRun(this.#type, this.#sums.add(row.mul(SUMS_PITCH))),
+      ];
+      eachVector(
+        runs,
+        { lanes: count, count: this.columns, staging: this.k.staging },
+        ([to, from], tail) => storeVector(to, this.#cast(loadVector(from, count), dtype), tail),
+      );
+    });
+  }
+}
+
+export const launchTiles = defineKernel<MatmulForm, MatmulArgs>({
+  build(k, form) {
+    const shape = declareShape(k, form.rank),
+      ports = declarePorts(k, form.rank, [form.output, form.dtype, form.dtype]);
+    const [rows, columns, depth] = shape.slice(-3), batch = shape.slice(0, -3);
+    const steps = [
+      k.int((args) => args.span),
+      k.int((args) => args.tileRows),
+      k.int((args) => args.tileColumns),
+    ];
+    const grid = [depth, rows, columns].map((length, i) => local(length.sub(1).div(steps[i]).add(1)));
+    const splitStride = k.int((args) => args.splitStride * DTYPES[form.output].bytes);
+    eachItem(k, (item) => {
+      const place = unravel(item, [...batch, ...grid]),
+        [start, row, column] = place.slice(-3).map((at, i) => local(at.mul(steps[i])));
+      const addresses = ports.map(({ address, strides }) =>
+        locate(address, [...place.slice(0, -3), row, column, int(0)], strides)
+      );
+      const tile = new Tile(
+        k,
+        form,
+        local(rows.sub(row).min(steps[1])),
+        local(columns.sub(column).min(steps[2])),
+      );
+      tile.accumulate(ports, addresses, start, local(start.add(steps[0]).min(depth)));
+      tile.store(ports[0], local(addresses[0].add(place.at(-3)!.mul(splitStride))));
+    });
+  },
+});

@@ -1,0 +1,94 @@
+// The kernels that pick and place elements.
+import { type DType, DTYPES, UNSIGNED_OF_WIDTH } from "../../../dispatch/dtype.ts";
+import { planGather } from "../../../dispatch/plan_moves.ts";
+import type { AssemblyAttributes, GatherAttributes } from "../../../dispatch/stubs.ts";
+import { viewOver } from "../../../dispatch/view.ts";
+import type { Cpu } from "../runtime/cpu.ts";
+import { denseRun, eachVector, loadVector, storeVector } from "../vector/access.ts";
+import type { Expression } from "../wasm/expression.ts";
+import { forRange, local } from "../wasm/function.ts";
+import { load, store } from "../wasm/memory.ts";
+import { type CpuKernel, type CpuView, DECLINED, defineKernel } from "./define.ts";
+import { loadIndex } from "./indices.ts";
+import { copyInto } from "./map.ts";
+import { eachItem, type Share, shareOut } from "./tasks.ts";
+import { eachRow, rankOf, tile, type Tiled } from "./tiles.ts";
+
+export const assemble: CpuKernel<AssemblyAttributes> = ({ inputs, outputs: [output], attributes }) => {
+  attributes.places.forEach((place, i) => {
+    if (!place.shape.includes(0)) copyInto(inputs[i], viewOver(output.storage, output.dtype, place));
+  });
+};
+
+interface GatherForm {
+  /** Elements move as unsigned integers. */
+  readonly bits: DType;
+  readonly indices: DType;
+  readonly rank: number;
+  /** Whether one index picks a whole dense row. */
+  readonly byRows: boolean;
+}
+
+const launchGather = defineKernel<GatherForm, Tiled & { readonly length: number; readonly stride: number }>({
+  key: ({ bits, indices, rank, byRows }) => `${bits}${indices}${rank}${byRows}`,
+  build(k, { bits, indices, rank, byRows }) {
+    const length = k.int((args) => args.length), stride = k.int((args) => args.stride * DTYPES[bits].bytes);
+    eachRow(k, rank, [bits, bits, indices], (parts, count) => {
+      const [to, from, pick] = parts.map(({ address }) => local(address));
+      const picked = (): Expression => from.add(loadIndex(k, indices, pick, length, true).mul(stride));
+      if (byRows) {
+        const lanes = 16 / Math.min(DTYPES[bits].bytes, 4),
+          runs = [denseRun(bits, to), denseRun(bits, picked())];
+        return eachVector(
+          runs,
+          { lanes, count, staging: k.staging },
+          ([to, from], tail) => storeVector(to, loadVector(from, lanes), tail),
+        );
+      }
+      forRange(0, count, 1, () => {
+        store(bits, to, load(bits, picked()));
+        [to, from, pick].forEach((address, i) => address.increase(parts[i].stride));
+      });
+    });
+  },
+});
+
+export const gather: CpuKernel<GatherAttributes> = (
+  { backend, inputs, outputs: [output], attributes: { axis } },
+) => {
+  const [source, picks] = inputs as CpuView[], { bytes } = DTYPES[output.dtype];
+  const iteration = planGather(output, source, picks, axis);
+  const byRows = iteration.walks.every(({ strides }, i) => strides.at(-1) === (i < 2 ? 1 : 0));
+  const tiled = tile(iteration, [output, source, picks], byRows ? 0.1 * bytes : 2, { keepsAxes: true });
+  const form = { bits: UNSIGNED_OF_WIDTH[bytes], indices: picks.dtype, rank: rankOf(tiled), byRows };
+  const args = { ...tiled, length: source.shape[axis], stride: source.strides[axis] };
+  if (launchGather(backend as Cpu, form, args, tiled.share.tasks)) throw DECLINED;
+};
+
+const STEPS_PER_ITEM = 1024;
+
+const launchSteps = defineKernel<
+  null,
+  { readonly counts: CpuView; readonly output: CpuView; readonly share: Share }
+>({
+  build(k) {
+    const counts = k.address((args) => args.counts), output = k.address((args) => args.output);
+    const size = k.int((args) => args.counts.shape[0]);
+    eachItem(k, (item) => {
+      const first = local(item.mul(STEPS_PER_ITEM));
+      const before = local(first.eq(0).select(0, load("int32", counts.add(first.mul(4)).sub(4))));
+      forRange(first, first.add(STEPS_PER_ITEM).min(size), 1, (at) => {
+        const count = local(load("int32", counts.add(at.mul(4))));
+        // A store in vain costs less than a branch that cannot be foreseen.
+        store("int32", count.ne(before).select(output.add(before.mul(4)), k.scratch), at);
+        before.set(count);
+      });
+    });
+  },
+});
+
+export const findSteps: CpuKernel = ({ backend, inputs, outputs: [output] }) => {
+  const counts = inputs[0] as CpuView,
+    share = shareOut(Math.ceil(counts.shape[0] / STEPS_PER_ITEM), STEPS_PER_ITEM);
+  launchSteps(backend as Cpu, null, { counts, output, share }, share.tasks);
+};

@@ -1,0 +1,101 @@
+// Plans the launches that run a program with reductions. How the elements are split depends on shapes alone, so
+// the bits do not depend on the threads.
+import { broadcastLayout, sizeOf } from "../../../../dispatch/layout.ts";
+import { planReduction, runsAcross } from "../../../../dispatch/plan.ts";
+import type { ReductionAttributes } from "../../../../dispatch/stubs.ts";
+import { largestOf, viewOver } from "../../../../dispatch/view.ts";
+import type { Reducer } from "../../../../compiler/folds.ts";
+import { foldOf, phasesOf } from "../../../../compiler/phases.ts";
+import { Program, type Term } from "../../../../compiler/program.ts";
+import type { Domain } from "../../../../compiler/target.ts";
+import type { Cpu } from "../../runtime/cpu.ts";
+import { movementOf } from "../../vector/access.ts";
+import { nsOf } from "../cost.ts";
+import type { CpuKernel, CpuView } from "../define.ts";
+import { shareOut } from "../tasks.ts";
+import { withTemporaries } from "../temporaries.ts";
+import { bandFor, launchColumns } from "./columns.ts";
+import type { ReduceArgs, ReduceForm } from "./form.ts";
+import { launchRows } from "./rows.ts";
+
+/** Fewer neighbours than this would leave most lanes idle. */
+const SHORT_RUN = 8;
+/** With fewer items than this the elements are split, into runs that are worth a task. */
+const ENOUGH_ITEMS = 128, MIN_SPLIT_ELEMENTS = 2 ** 15;
+/** Merging the lanes of a row takes about this long. */
+const ROW_NS = 15;
+
+/** Stores each of `results` in its output, as `Target.run` says. */
+export function runReduceProgram(
+  program: Program,
+  { shape, axes }: Domain,
+  inputs: readonly CpuView[],
+  results: readonly Term[],
+  outputs: readonly CpuView[],
+): void {
+  const cpu = outputs[0].storage.backend as Cpu,
+    views = [...outputs, ...inputs],
+    { steps, scalars } = program;
+  const leader = largestOf(views), { iteration, keptRank } = planReduction(shape, axes, views, leader);
+  const { shape: lengths, walks } = iteration, rank = lengths.length;
+  const resultCount = sizeOf(lengths.slice(0, keptRank)), count = sizeOf(lengths) / resultCount;
+  const perResult = walks.map(({ strides }) =>
+    strides.every((stride, axis) => axis < keptRank || stride === 0)
+  );
+  const phases = phasesOf(steps), folds = phases[0].map((step) => foldOf(steps, step));
+  const revisits = phases.length > 1 || outputs.some((_, i) => !perResult[i]), [{ inOrder }] = folds;
+
+  const across = lengths[keptRank - 1], along = lengths[rank - 1];
+  const byColumns = inOrder ||
+    !revisits &&
+      (runsAcross(leader, axes)
+        ? across >= SHORT_RUN || across >= along
+        : along < SHORT_RUN && across > along);
+  const fields = folds.reduce((sum, { identity }) => sum + identity.length, 0),
+    band = Math.min(across, bandFor(fields));
+  const bands = resultCount / across * Math.ceil(across / band),
+    [items, width] = byColumns ? [bands, band] : [resultCount, 1];
+  const wanted = revisits || inOrder
+    ? 1
+    : Math.min(ENOUGH_ITEMS / items, count * width / MIN_SPLIT_ELEMENTS, count / 64);
+  const span = wanted < 2 ? count : Math.ceil(count / wanted / 64) * 64, splits = Math.ceil(count / span);
+
+  const formFor = (role: ReduceForm["role"], columns: boolean): ReduceForm => {
+    const movements = walks.map(({ strides }) => movementOf(strides[columns ? keptRank - 1 : rank - 1]));
+    return { program, results, role, keptRank, reducedRank: rank - keptRank, movements, perResult };
+  };
+  const share = shareOut(items * splits, span * width * nsOf(steps) * phases.length + ROW_NS);
+  const args: ReduceArgs = {
+    iteration,
+    views,
+    scalars,
+    share,
+    results: resultCount,
+    count,
+    splits,
+    span,
+    states: undefined,
+  };
+  const launch = byColumns ? launchColumns : launchRows;
+  if (splits === 1) return void launch(cpu, formFor("whole", byColumns), args, share.tasks);
+  withTemporaries(cpu, (temporary) => {
+    const states = temporary("uint64", [fields, splits, resultCount]),
+      final = shareOut(bands, band * splits * fields);
+    launch(cpu, formFor("partial", byColumns), { ...args, states }, share.tasks);
+    launchColumns(cpu, formFor("final", true), { ...args, states, share: final }, final.tasks);
+  });
+}
+
+/** Folds `input` along `axes` into `output`, which has length 1 along them. */
+export function reduceInto(reducer: Reducer, input: CpuView, axes: readonly number[], output: CpuView): void {
+  const { shape } = input, program = new Program();
+  const result = program.reduce(reducer, program.input(input.dtype), output.dtype);
+  const stretched = viewOver(output.storage, output.dtype, broadcastLayout(output, shape));
+  runReduceProgram(program, { shape, axes }, [input], [result], [stretched]);
+}
+
+/** The kernel of a reduction stub. */
+export function reductionKernel(reducer: Reducer): CpuKernel<ReductionAttributes> {
+  return ({ inputs, outputs, attributes }) =>
+    reduceInto(reducer, inputs[0] as CpuView, attributes.axes, outputs[0]);
+}

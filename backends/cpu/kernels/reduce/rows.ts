@@ -1,0 +1,194 @@
+// The reduction kernel whose lanes take neighbouring elements of one result. It may go over a row several times,
+// and then keeps the costly values that a later pass needs.
+import { DTYPES } from "../../../../dispatch/dtype.ts";
+import { perResultSteps } from "../../../../compiler/phases.ts";
+import {
+  denseRun,
+  eachVector,
+  loadFixed,
+  loadVector,
+  type Run,
+  storeFirstLane,
+  storeVector,
+  type Tail,
+} from "../../vector/access.ts";
+import { Variable } from "../../vector/variable.ts";
+import { uniformOf, type Vector } from "../../vector/vector.ts";
+import type { Expression } from "../../wasm/expression.ts";
+import { doWhile, local, rarely, Site } from "../../wasm/function.ts";
+import { HEAVY, measureSteps } from "../cost.ts";
+import { defineKernel, OWN_BYTES } from "../define.ts";
+import { eachItem, locate, unravel } from "../tasks.ts";
+import { type ReduceArgs, type ReduceForm, reduceKey } from "./form.ts";
+import { computeSteps, type Given, type Phase, Reduction } from "./reduction.ts";
+
+/** The longest row that a kernel goes over more than once. It stays in the cache. */
+export const MAX_REVISITED = 2 ** 16;
+const HELD_PITCH = MAX_REVISITED + 64;
+/** A fold takes at most so many steps between two merges. */
+const ROUND_STEPS = 32;
+
+/** One vector of a row. */
+interface Place {
+  readonly given: Given;
+  /** Of each port. */
+  readonly runs: readonly Run[];
+  readonly tail: Tail;
+  /** The number of the first lane's element. */
+  readonly index: Expression;
+}
+
+/** The work on one split of one result. */
+class Row {
+  /** The steps that are the same for the whole row. */
+  readonly #known: (Vector | undefined)[];
+  /** Where earlier passes have left the values of some steps. */
+  readonly #held = new Map<number, Expression>();
+  #heldBytes = 0;
+  readonly #addresses: readonly Expression[];
+  readonly #range: readonly Expression[];
+
+  constructor(readonly reduction: Reduction, readonly split: Expression, readonly result: Expression) {
+    const { ports, kept, steps, form, lanes } = reduction, coordinates = unravel(result, kept);
+    this.#addresses = ports.map(({ address, strides }) => locate(address, coordinates, strides));
+    this.#range = reduction.rangeOf(split);
+    const site = new Site();
+    this.#known = steps.map(({ dtype }, step) => {
+      const port = reduction.portOf(step);
+      return port !== undefined && form.perResult[port]
+        ? loadFixed(dtype, this.#addresses[port], lanes.count, site)
+        : reduction.scalars[step];
+    });
+  }
+
+  /** Goes over the row in rounds. `round` must call what it is given, to visit the round's vectors. */
+  #eachRound(round: (eachPlace: (visit: (place: Place) => void) => void) => void): void {
+    const { ports, reduced, lanes, form, k } = this.reduction, [start, end] = this.#range, at = local(start);
+    doWhile(() => {
+      const coordinates = unravel(at, reduced);
+      const count = local(
+        local(reduced.at(-1)!.sub(coordinates.at(-1)!).min(end.sub(at))).min(ROUND_STEPS * lanes.count),
+      );
+      const runs = ports.map(({ dtype, strides }, i): Run => ({
+        dtype,
+        movement: form.movements[i],
+        address: locate(this.#addresses[i], coordinates, strides.slice(form.keptRank)),
+        stride: strides.at(-1),
+      }));
+      round((visit) =>
+        eachVector(runs, { lanes: lanes.count, count, staging: k.staging }, (runs, tail, first) => {
+          const index = at.add(first), held = new Map(this.#held);
+          const given: Given = (step) => {
+            const port = this.reduction.portOf(step);
+            if (this.#known[step]) return this.#known[step];
+            if (held.has(step)) return loadVector(this.#heldRun(step, index), lanes.count);
+            return port === undefined ? undefined : loadVector(runs[port], lanes.count, tail);
+          };
+          visit({ given, runs, tail, index });
+        })
+      );
+      at.increase(count);
+      return at.lt(end);
+    });
+  }
+
+  #heldRun(step: number, index: Expression): Run {
+    const { dtype } = this.reduction.steps[step];
+    return denseRun(dtype, this.#held.get(step)!.add(index.mul(DTYPES[dtype].bytes)));
+  }
+
+  /** `wanted`, and the steps of single elements that they are computed from, back to those that are at hand. */
+  #needs(wanted: readonly number[]): Set<number> {
+    const { steps, form } = this.reduction, needed = new Set(wanted);
+    const perResult = perResultSteps(steps, (slot) => form.perResult[form.results.length + slot]);
+    for (const step of needed) {
+      if (perResult[step] || this.#held.has(step)) needed.delete(step);
+      else steps[step].args.forEach((arg) => needed.add(arg));
+    }
+    return needed;
+  }
+
+  /** Of the costly steps that a pass computes, those that later passes want too, as far as there is room. */
+  #worthHolding(now: readonly number[], later: readonly number[]): number[] {
+    const { steps } = this.reduction, wanted = this.#needs(later);
+    let bytes = this.#heldBytes;
+    return [...this.#needs(now)].filter((step) =>
+      wanted.has(step) && measureSteps(steps, [steps[step]]).usual >= HEAVY &&
+      (bytes += HELD_PITCH * DTYPES[steps[step].dtype].bytes) <= OWN_BYTES
+    );
+  }
+
+  /** The state of a phase after the row, in every lane. */
+  #fold(phase: Phase, hold: readonly number[]): Vector[] {
+    const { lanes, steps, k } = this.reduction, total = phase.identity(lanes).map(Variable.of);
+    const read = (state: readonly Variable[]): Vector[] => state.map((field) => field.get());
+    this.#eachRound((eachPlace) => {
+      const partial = phase.identity(lanes).map(Variable.of);
+      eachPlace(({ given, tail, index }) => {
+        const before = read(partial), after = phase.step(lanes, before, given, lanes.numbers(index), hold);
+        partial.forEach((field, i) => field.set(after[i]));
+        rarely(tail.left.lt(lanes.count), () => {
+          const exists = lanes.first(tail.left);
+          partial.forEach((field, i) => field.set(lanes.apply("select", [exists, after[i], before[i]])));
+        });
+        hold.forEach((step, i) => {
+          this.#held.set(step, k.scratch.add(this.#heldBytes));
+          this.#heldBytes += HELD_PITCH * DTYPES[steps[step].dtype].bytes;
+          storeVector(this.#heldRun(step, index), after[partial.length + i]);
+        });
+      });
+      phase.merge(lanes, read(total), read(partial)).forEach((value, i) => total[i].set(value));
+    });
+    let state = read(total);
+    for (let mask = lanes.count / 2; mask >= 1; mask /= 2) {
+      const others = state.map((field) =>
+        lanes.apply("shuffleXor", [field, lanes.constant("uint32", mask)], field.dtype)
+      );
+      state = phase.merge(lanes, state, others);
+    }
+    return state.map(({ dtype, registers }) => uniformOf(dtype, lanes.count, registers[0]));
+  }
+
+  write(): void {
+    const { reduction } = this, { form, phases, steps, lanes } = reduction;
+    const outputs = form.results.map(({ step, dtype }, port) => ({ step, dtype, port }));
+    const [ofResult, ofElements] = [true, false].map((kind) =>
+      outputs.filter(({ port }) => form.perResult[port] === kind)
+    );
+    const passes = [
+      ...phases.map(({ members }) => members.map((step) => steps[step].args[0])),
+      ofElements.map(({ step }) => step),
+    ];
+    for (const phase of phases) {
+      const state = this.#fold(phase, this.#worthHolding(passes.shift()!, passes.flat()));
+      if (form.role === "partial") {
+        return state.forEach((field, i) =>
+          storeFirstLane(field.dtype, reduction.stateAt(i, this.split, this.result), field)
+        );
+      }
+      const finished = reduction.finish(phase, state), site = new Site();
+      phase.members.forEach((step, i) => this.#known[step] = { ...finished[i], site });
+    }
+    const valuesOf = (wanted: typeof outputs, given: Given): Vector[] =>
+      computeSteps(lanes, steps, given, (valueOf) => wanted.map(({ step }) => valueOf(step)));
+    valuesOf(ofResult, (step) => this.#known[step])
+      .forEach((value, i) => storeFirstLane(ofResult[i].dtype, this.#addresses[ofResult[i].port], value));
+    if (ofElements.length === 0) return;
+    this.#eachRound((eachPlace) =>
+      eachPlace(({ given, runs, tail }) =>
+        valuesOf(ofElements, given).forEach((value, i) => storeVector(runs[ofElements[i].port], value, tail))
+      )
+    );
+  }
+}
+
+export const launchRows = defineKernel<ReduceForm, ReduceArgs>({
+  key: reduceKey,
+  build(k, form) {
+    const reduction = new Reduction(k, form);
+    eachItem(k, (item) => {
+      const [split, result] = unravel(item, [reduction.splits, reduction.results]);
+      new Row(reduction, split, result).write();
+    });
+  },
+});

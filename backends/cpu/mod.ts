@@ -1,0 +1,48 @@
+// The CPU backend: generated WebAssembly, with SIMD and threads.
+import type { Kernels } from "../../dispatch/stubs.ts";
+import { mapValues } from "../../dispatch/tables.ts";
+import * as rules from "../../compiler/rules/mod.ts";
+import { type CpuKernel, DECLINED } from "./kernels/define.ts";
+import { iota, randomWords } from "./kernels/generate.ts";
+import { elementwiseKernel } from "./kernels/map.ts";
+import { matmul } from "./kernels/matmul/mod.ts";
+import { assemble, findSteps, gather } from "./kernels/movement.ts";
+import { reductionKernel } from "./kernels/reduce/mod.ts";
+import { scanKernel } from "./kernels/scan.ts";
+import { sortKernels } from "./kernels/sort/mod.ts";
+import { sumByIndex } from "./kernels/sum_by_index.ts";
+import { REDUCERS } from "./reducers.ts";
+import type { Block } from "./runtime/block.ts";
+
+export { onArrayBuffers } from "./array_buffers.ts";
+export { Cpu } from "./runtime/cpu.ts";
+export { cpuFuser } from "./target.ts";
+
+const KERNELS: Record<keyof typeof rules, CpuKernel> & Kernels<Block> = {
+  ...mapValues(rules, elementwiseKernel),
+  ...mapValues(REDUCERS, reductionKernel),
+  ...sortKernels,
+  assemble,
+  cumprod: scanKernel("cumprod"),
+  cumsum: scanKernel("cumsum"),
+  findSteps,
+  gather,
+  iota,
+  matmul,
+  randomWords,
+  sumByIndex,
+};
+
+type Name = keyof typeof KERNELS;
+
+/** The kernels. `fallback` gives the one that takes a call if WebAssembly cannot. */
+export function cpuKernels(fallback: (name: Name) => CpuKernel<never>): Record<Name, CpuKernel<never>> {
+  return mapValues<Name, CpuKernel<never>, CpuKernel<never>>(KERNELS, (kernel, name) => (work) => {
+    try {
+      kernel(work);
+    } catch (error) {
+      if (error !== DECLINED) throw error;
+      fallback(name)(work);
+    }
+  });
+}

@@ -1,0 +1,70 @@
+// The reductions that a CPU does otherwise than the compiler's own: float64 costs it little, and it has narrow lanes.
+import { type DType, isBigInteger, isFloat, isInteger, RANGES } from "../../dispatch/dtype.ts";
+import { constant } from "../../compiler/ir/value.ts";
+import * as shared from "../../compiler/reducers.ts";
+import { type Reducer, simpleFold } from "../../compiler/folds.ts";
+
+function isNarrowFloat(dtype: DType): boolean {
+  return isFloat(dtype) && dtype !== "float64";
+}
+
+/** In float64 it needs no compensation at any length, and cannot overflow on the way. */
+const wideSum = simpleFold(constant("float64", 0), (a, b) => a.add(b));
+
+const sum: Reducer = {
+  name: "sum",
+  over: (dtype) =>
+    isNarrowFloat(dtype)
+      ? { ...wideSum, finish: ([total]) => total.cast("float32") }
+      : shared.sum.over(dtype),
+};
+
+const mean: Reducer = {
+  name: "mean",
+  over(dtype) {
+    if (dtype === "float64" || isBigInteger(dtype)) return shared.mean.over(dtype);
+    const fold = isFloat(dtype) ? wideSum : shared.sum.over(dtype);
+    return {
+      ...fold,
+      finish: ([total], count) => total.cast("float64").div(count.cast("float64")).cast("float32"),
+    };
+  },
+};
+
+/** Floats are multiplied in order. Apart, one run of factors might overflow and another vanish. */
+const prod: Reducer = {
+  name: "prod",
+  over: (dtype) =>
+    isFloat(dtype)
+      ? { ...simpleFold(constant("float64", 1), (a, b) => a.mul(b)), inOrder: true }
+      : shared.prod.over(dtype),
+};
+
+function extreme(name: "min" | "max"): Reducer {
+  return {
+    name,
+    over(dtype) {
+      if (isFloat(dtype)) return shared[name].over(dtype);
+      const type = isInteger(dtype) ? dtype : "uint8";
+      return simpleFold(constant(type, RANGES[dtype][name === "max" ? 0 : 1]), (a, b) => a[name](b));
+    },
+  };
+}
+
+export const REDUCERS: Record<keyof typeof shared, Reducer> = {
+  ...shared,
+  sum,
+  mean,
+  prod,
+  min: extreme("min"),
+  max: extreme("max"),
+};
+
+/** Adds up partial results in their own dtype. Zeros that all have a sign keep it. */
+export const total: Reducer = {
+  name: "total",
+  over: (dtype) => simpleFold(constant(dtype, -0), (a, b) => a.add(b)),
+};
+
+/** Adds up floats in float64, and leaves the total there. */
+export const wideTotal: Reducer = { name: "wideTotal", over: () => total.over("float64") };

@@ -1,0 +1,32 @@
+/** A cache line. */
+export const ALIGNMENT = 64;
+
+export const OUTSIDE = -1;
+
+/** The arena's record of a large block. It outlives a block that is collected. */
+export interface Tenancy {
+  readonly address: number;
+  readonly size: number;
+  /** Whether the block had come back after a move. */
+  readonly proven: boolean;
+  readonly block: { deref(): Block | undefined };
+}
+
+/**
+ * The memory of one storage. Kernels reach it in the arena; otherwise it lies in an `ArrayBuffer`, which the
+ * collector frees. A new block is in neither place.
+ */
+export class Block {
+  readonly size: number;
+  address = OUTSIDE;
+  buffer: ArrayBuffer | undefined = undefined;
+  tenancy: Tenancy | undefined = undefined;
+  /** The number of the last launch that used it. */
+  lastUse = 0;
+  /** Whether it has ever been moved out. If it is in the arena again, it was not forgotten. */
+  wasMoved = false;
+
+  constructor(byteLength: number) {
+    this.size = Math.max(1, Math.ceil(byteLength / ALIGNMENT)) * ALIGNMENT;
+  }
+}

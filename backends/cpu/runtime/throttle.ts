@@ -1,0 +1,34 @@
+// Decides how many threads to use. On a busy machine, or with fewer cores than reported, threads take turns on a
+// core, and a job waits for whichever was interrupted.
+
+/** Jobs in a row that must have gained nothing before threads are given up. */
+const PATIENCE = 3;
+/** More threads are tried after so long, which doubles each time that they fail. */
+const FIRST_RETRY_MS = 50, LAST_RETRY_MS = 3200;
+
+export class Throttle {
+  #limit = Infinity;
+  #losses = 0;
+  #retryMs = FIRST_RETRY_MS;
+  #changedAt = -Infinity;
+
+  /** How many threads may work on a job that starts now. */
+  allow(wanted: number, now: number): number {
+    if (this.#limit < wanted && now > this.#changedAt + this.#retryMs) {
+      this.#limit *= 2;
+      this.#changedAt = now;
+    }
+    return Math.min(wanted, this.#limit);
+  }
+
+  /** Takes note of a job that `threads` finished in `elapsed`, and that one alone would have in `alone`. */
+  record(threads: number, elapsed: number, alone: number, now: number): void {
+    this.#losses = elapsed > alone ? this.#losses + 1 : 0;
+    if (this.#losses < PATIENCE) return;
+    const isRelapse = now < this.#changedAt + LAST_RETRY_MS;
+    this.#retryMs = isRelapse ? Math.min(2 * this.#retryMs, LAST_RETRY_MS) : FIRST_RETRY_MS;
+    this.#limit = Math.max(1, threads >> 1);
+    this.#losses = 0;
+    this.#changedAt = now;
+  }
+}

@@ -1,0 +1,123 @@
+// The other threads: their code, and how each kind of host starts one. They load no module and need no permission.
+import { CODE, CONTROL, SCRATCH, SCRATCH_BYTES } from "./layout.ts";
+
+/** What a thread is started with. It takes the number `first`, and sees to the others below `end`. */
+export interface Orders {
+  readonly memory: WebAssembly.Memory;
+  readonly generation: number;
+  readonly first: number;
+  readonly end: number;
+}
+
+const {
+  epoch,
+  generation,
+  tasks,
+  kernel,
+  codeBytes,
+  spin,
+  failed,
+  seats,
+  unclaimed,
+  finished,
+  sleepers,
+  started,
+  used,
+} = CONTROL;
+
+/** Text, because a bundler may rewrite a function to use helpers that the thread lacks. */
+const SERVE = `function serve({ memory, generation, first }) {
+  const words = new Int32Array(memory.buffer, 0, ${
+  CODE / 4
+}), scratch = ${SCRATCH} + first * ${SCRATCH_BYTES};
+  const runs = new Map();
+  function compile() {
+    if (runs.size > 1024) runs.clear();
+    // The engine knows these bytes, and shares the machine code that it has made for them.
+    const module = new WebAssembly.Module(new Uint8Array(memory.buffer, ${CODE}, words[${codeBytes}]).slice());
+    const { run } = new WebAssembly.Instance(module, { env: { memory } }).exports;
+    runs.set(words[${kernel}], run);
+    return run;
+  }
+  Atomics.add(words, ${started}, 1);
+  for (let seen = -1, sleepAt = 0, isUsed = false;;) {
+    while (Atomics.load(words, ${epoch}) === seen) {
+      if (performance.now() < sleepAt) continue;
+      Atomics.add(words, ${sleepers}, 1);
+      Atomics.wait(words, ${epoch}, seen);
+      Atomics.sub(words, ${sleepers}, 1);
+    }
+    seen = Atomics.load(words, ${epoch});
+    if (words[${generation}] !== generation) return;
+    const free = Atomics.sub(words, ${seats}, 1) - 1;
+    if (free < 0) continue;
+    // Waking a thread takes microseconds, so each wakes the next two.
+    if (free > 0 && words[${unclaimed}] > 1 && words[${sleepers}] > 0) Atomics.notify(words, ${epoch}, Math.min(free, 2));
+    for (let left; (left = Atomics.sub(words, ${unclaimed}, 1)) > 0;) {
+      const count = words[${tasks}];
+      if (!isUsed) isUsed = true, Atomics.add(words, ${used}, 1);
+      try {
+        (runs.get(words[${kernel}]) ?? compile())(count - left, scratch);
+      } catch {
+        Atomics.store(words, ${failed}, 1);
+      }
+      if (Atomics.add(words, ${finished}, 1) === count - 1) Atomics.notify(words, ${finished});
+    }
+    sleepAt = performance.now() + words[${spin}] / 1000;
+  }
+}`;
+
+/** In Deno the constructor blocks for tens of milliseconds, so the threads start one another. */
+const NODE_SOURCE = `${SERVE}
+const { Worker, workerData: orders } = process.getBuiltinModule("node:worker_threads");
+for (let { first, end } = orders; end > first + 1;) {
+  const middle = first + 1 + (end - first - 1 >> 1);
+  try {
+    new Worker(orders.source, { eval: true, workerData: { ...orders, first: middle, end } }).on("error", () => {});
+  } catch {}
+  end = middle;
+}
+serve(orders);
+process.exit();`;
+
+const WEB_SOURCE = `${SERVE}
+onmessage = ({ data }) => (serve(data), close());`;
+
+interface NodeWorker {
+  on(event: "error", listener: () => void): NodeWorker;
+  unref(): void;
+}
+
+interface HostGlobals {
+  process?: {
+    getBuiltinModule?(
+      id: "node:worker_threads",
+    ): { Worker: new (source: string, options: object) => NodeWorker };
+  };
+  crossOriginIsolated?: boolean;
+}
+
+const host = globalThis as HostGlobals;
+
+/** A page shares memory with its workers only if it is isolated. */
+export function canStartThreads(): boolean {
+  return host.process?.getBuiltinModule !== undefined || host.crossOriginIsolated === true;
+}
+
+/** A thread that fails to start is not missed: tasks go to whoever comes. */
+export function startThreads(orders: Orders): void {
+  // An idle web Worker would keep Deno from ending.
+  const threads = host.process?.getBuiltinModule?.("node:worker_threads");
+  if (threads) {
+    const workerData = { ...orders, source: NODE_SOURCE };
+    return new threads.Worker(NODE_SOURCE, { eval: true, execArgv: [], workerData }).on("error", () => {})
+      .unref();
+  }
+  const url = URL.createObjectURL(new Blob([WEB_SOURCE], { type: "text/javascript" }));
+  for (let first = orders.first; first < orders.end; first++) {
+    const worker = new Worker(url);
+    worker.onerror = (event) => event.preventDefault();
+    worker.postMessage({ ...orders, first });
+  }
+  URL.revokeObjectURL(url);
+}

@@ -1,0 +1,43 @@
+// Loads and stores of single elements.
+import { type DType, DTYPES, isSigned } from "../../../dispatch/dtype.ts";
+import {
+  type Expression,
+  instruction,
+  literal,
+  memoryOffset,
+  type Term,
+  type ValueType,
+} from "./expression.ts";
+import { emit } from "./function.ts";
+
+/** What holds one element. A 16-bit float is held as its bits. */
+export function valueTypeOf(dtype: DType): ValueType {
+  if (dtype === "float32" || dtype === "float64") return dtype === "float32" ? "f32" : "f64";
+  return DTYPES[dtype].bytes === 8 ? "i64" : "i32";
+}
+
+export function load(dtype: DType, address: Expression, offset = 0): Expression {
+  const type = valueTypeOf(dtype), bits = 8 * DTYPES[dtype].bytes;
+  const suffix = bits >= 32 ? "" : `${bits}_${isSigned(dtype) ? "s" : "u"}`;
+  return instruction(type, `${type}.load${suffix}`, [address], memoryOffset(offset));
+}
+
+export function store(dtype: DType, address: Expression, value: Term, offset = 0): void {
+  const type = valueTypeOf(dtype),
+    bits = 8 * DTYPES[dtype].bytes,
+    name = `${type}.store${bits >= 32 ? "" : bits}`;
+  emit(instruction(type, name, [address, literal(type, value)], memoryOffset(offset)).code);
+}
+
+export function loadRegister(address: Expression, offset = 0): Expression {
+  return instruction("v128", "v128.load", [address], memoryOffset(offset));
+}
+
+export function storeRegister(address: Expression, value: Expression, offset = 0): void {
+  emit(instruction("v128", "v128.store", [address, value], memoryOffset(offset)).code);
+}
+
+/** One element of so many bits, in every lane. */
+export function loadSplat(bits: number, address: Expression, offset = 0): Expression {
+  return instruction("v128", `v128.load${bits}_splat`, [address], memoryOffset(offset));
+}

@@ -1,0 +1,36 @@
+// What a reduction is made of: identity, step, merge and finish.
+import type { DType } from "../dispatch/dtype.ts";
+import type { Value } from "./ir/value.ts";
+
+/** A reduction of one dtype. A state is a list of values. */
+export interface Fold {
+  /** Constants. */
+  readonly identity: readonly Value[];
+  /** A thread takes at most 32 steps from the identity, in order of rising index. */
+  step(state: Value[], element: Value, index: Value): Value[];
+  /** It must give the same bits with its arguments swapped. */
+  merge(a: Value[], b: Value[]): Value[];
+  /** `count` is a uint32. The caller casts the value to the result's dtype. */
+  finish(state: Value[], count: Value): Value;
+  /** Whether the steps must be taken one after another, with no merge. */
+  readonly inOrder?: boolean;
+}
+
+export interface Reducer {
+  readonly name: string;
+  over(dtype: DType): Fold;
+}
+
+/** A fold whose state is one value, and whose step is its merge. */
+export function simpleFold(
+  identity: Value,
+  combine: (a: Value, b: Value) => Value,
+  enter = (x: Value) => x.cast(identity.type),
+): Fold {
+  return {
+    identity: [identity],
+    step: ([state], element) => [combine(state, enter(element))],
+    merge: ([a], [b]) => [combine(a, b)],
+    finish: ([state]) => state,
+  };
+}
