@@ -1,4 +1,5 @@
 // The rows of a default run on the CPU, with their hand-written loops and their NumPy expressions.
+import { JOB_ROWS } from "./job_rows.ts";
 import { type Row, ROWS, withTensor } from "./rows.ts";
 
 const KNOWN: readonly Row[] = [
@@ -9,6 +10,7 @@ const KNOWN: readonly Row[] = [
     name: "add int32 and float32",
     inputs: [{ dtype: "int32", values: "divisor" }, { dtype: "float32", values: "any" }],
     tenon: (a, b) => a.add(b),
+    torch: "a + b",
     jax: (np, a, b) => np.add(a, b),
     tfjs: (tf, a, b) => tf.add(a, b),
   },
@@ -75,6 +77,7 @@ export const CPU_ROWS: readonly Row[] = [
   row("floorDivide float32", "a // b", FLOAT_FLOOR_DIVIDE),
   row("lt float32", "a < b", each("+(x < y)")),
   row("exp float32", "np.exp(a)", each("Math.exp(x)")),
+  row("log float32", "np.log(a)", each("Math.log(x)")),
   row("tanh float32", "np.tanh(a)", each("Math.tanh(x)")),
   row("sqrt float32", "np.sqrt(a)", each("Math.sqrt(x)")),
   row("add int32 and float32", "a.astype('f') + b", each("Math.fround(x) + y")),
@@ -85,6 +88,7 @@ export const CPU_ROWS: readonly Row[] = [
   row("add uint8", "a + b", each("x + y")),
   row("mul int32", "a * b", each("Math.imul(x, y)")),
   row("floorDivide int32", "a // b", each("Math.floor(x / y)")),
+  row("floorDivide int32 by scalar", "a // 7", each("Math.floor(x / 7)")),
   row("remainder int32 by scalar", "a % 7", each("r + (r >> 31 & 7)", "const r = x % 7")),
   row("add int64", "a + b", each("x + y")),
   row("lt int64", "a < b", each("+(x < y)")),
@@ -98,6 +102,11 @@ export const CPU_ROWS: readonly Row[] = [
   ...reductions("argmax float32", "-Infinity", "if (x > value) value = x, found = index;", "found"),
   row("softmax float32 rows", "(e := np.exp(a - a.max(1, keepdims=True))) / e.sum(1, keepdims=True)"),
   row("variance float32 rows", "a.var(1)"),
-  { ...row("matmul float32", "a @ b"), maxSize: 2 ** 16 },
+  row("cumsum float32 all", "a.cumsum(dtype='d').astype('f')"),
+  row("matmul float32 matrix-vector", "a @ b"),
+  row("matmul float32 vector-matrix", "a @ b"),
+  row("fused chain", "np.where(a % 7 < 3, a // 2, a * b + 1)"),
   row("add 1024", "a + b", each("x + y")),
+  { ...withTensor("add", "float32", [16]), name: "add 16", numpy: "a + b", loop: each("x + y") },
+  ...JOB_ROWS,
 ];

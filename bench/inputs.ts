@@ -10,9 +10,9 @@ export interface InputSpec {
   /**
    * "any": floats within ±1000, integers over their whole range. "divisor": smaller, and never zero. For
    * floats there are also "small", within ±10, and "positive", up to 1000. A "permutation" has each of its own
-   * indices once. An "hour" is an integer from 0 to 23.
+   * indices once. An "hour" is an integer from 0 to 23, and a "key" one below a million.
    */
-  readonly values: "any" | "divisor" | "small" | "positive" | "permutation" | "hour";
+  readonly values: "any" | "divisor" | "small" | "positive" | "permutation" | "hour" | "key";
   /** By default a matrix of the benchmark's size. A "row" or "column" is as long as one of that matrix. */
   readonly shape?: "row" | "column" | Shape;
   /** Set where one row of the result needs more than the same row of this matrix, as in a column sum. */
@@ -65,7 +65,9 @@ function randomValues({ dtype, values, shape }: Input): () => number | bigint {
   const word = randomWords(values === "any" ? 0x2545f491 : 0x1b873593);
   const sign = () => DTYPES[dtype].kind !== "unsigned" && word() < 0 ? -1 : 1;
   if (dtype === "bool") return () => word() >>> 31;
-  if (values === "hour") return () => (isBigInteger(dtype) ? BigInt : Number)((word() >>> 0) % 24);
+  if (values === "hour" || values === "key") {
+    return () => (isBigInteger(dtype) ? BigInt : Number)((word() >>> 0) % (values === "hour" ? 24 : 1e6));
+  }
   if (isFloat(dtype)) {
     const unit = () => (word() >>> 0) / 2 ** 32 + (word() >>> 11) / 2 ** 53;
     const value = {

@@ -19,7 +19,7 @@ import { useEverything } from "./use_everything.ts";
 
 /** The largest buffer under WebGPU's default limits. */
 const PORTABLE_MAX_BYTES = 2 ** 28;
-/** An idle GPU takes about this long to reach its full clock speed. */
+/** An idle GPU takes about this long to reach its full clock speed, and a CPU to start its threads. */
 const WARM_UP_MS = 1000;
 
 function jobFor(row: Row, size: number, portable: boolean): Job {
@@ -30,6 +30,7 @@ function jobFor(row: Row, size: number, portable: boolean): Job {
 
 async function openPeers({ peers, python }: Options, gpu: boolean): Promise<Library[]> {
   const openers = {
+    "one-thread": () => Promise.resolve(openTenon("cpu", 1)),
     loop: () => Promise.resolve(openLoop()),
     torch: () => openTorch(gpu, python),
     jax: () => openJax(gpu),
@@ -67,11 +68,11 @@ async function runJobs(
   timing: Timing,
   options: Options,
 ): Promise<boolean> {
-  const devices = Object.fromEntries(libraries.map(({ name, description }) => [name, description]));
   // `deno task` moves to the project's root, and names the folder that the user was in.
   const json = options.json && resolve(Deno.env.get("INIT_CWD") ?? ".", options.json);
   const results: Result[] = [];
   await runJob([libraries[0]], jobs[0], { budget: WARM_UP_MS });
+  const devices = Object.fromEntries(libraries.map(({ name, description }) => [name, description]));
   for (const [index, job] of jobs.entries()) {
     const result = await runJob(libraries, job, timing);
     results.push(result);
@@ -94,8 +95,8 @@ function chooseRows(only: RegExp | undefined, gpu: boolean): readonly Row[] {
 
 async function main(options: Options): Promise<boolean> {
   const best = await init(), device = await init(options.device ?? best, { portable: options.portable });
-  const gpu = device !== "cpu", size = options.size ?? (!gpu ? 2 ** 20 : device === best ? 2 ** 26 : 2 ** 18);
-  const timing = { budget: 1000 * (options.seconds ?? (gpu ? 0.3 : 0.07)), best: options.best };
+  const gpu = device !== "cpu", size = options.size ?? (!gpu ? 2 ** 24 : device === best ? 2 ** 26 : 2 ** 18);
+  const timing = { budget: 1000 * (options.seconds ?? (gpu ? 0.3 : 0.1)), best: options.best };
   const rows = chooseRows(options.only, gpu);
   if (rows.length === 0) throw new Error(`no row on ${device} matches ${options.only}`);
   const jobs = [COPY, ...rows].map((row) =>

@@ -1,20 +1,20 @@
 import { parseArgs } from "node:util";
 
-const PEERS = ["loop", "torch", "jax", "tfjs", "tfjs-wasm", "numpy"] as const;
+const PEERS = ["one-thread", "loop", "torch", "jax", "tfjs", "tfjs-wasm", "numpy"] as const;
 export type Peer = typeof PEERS[number];
 export const GPU_PEERS: readonly Peer[] = ["torch", "jax", "tfjs"];
-export const CPU_PEERS: readonly Peer[] = ["loop", "jax", "tfjs", "tfjs-wasm", "numpy"];
+export const CPU_PEERS: readonly Peer[] = ["one-thread", "torch", "jax", "tfjs-wasm", "numpy"];
 
 export const USAGE = `Usage: deno task bench [OPTIONS]
 
-  --only REGEX   run the rows whose names match (default: all, but on the CPU a representative few)
-  --size N       elements in a matrix, a power of two (default: 2^26 on a hardware GPU, 2^20 on the CPU, else 2^18)
+  --only REGEX   run the rows whose names match (default: all, but on the CPU a choice of them, and whole jobs)
+  --size N       elements in a matrix, a power of two (default: 2^26 on a hardware GPU, 2^24 on the CPU, else 2^18)
   --device NAME  cpu or webgpu (default: a hardware GPU if there is one)
   --portable     run Tenon on core WebGPU alone
   --peers LIST   none, or some of ${PEERS.join()}
                  (default: ${GPU_PEERS.join()}; on the CPU ${CPU_PEERS.join()})
   --python PATH  the Python that has torch or numpy (default: python3)
-  --seconds S    time to spend on each row in each library (default: 0.3; on the CPU 0.07)
+  --seconds S    time to spend on each row in each library (default: 0.3; on the CPU 0.1)
   --best         take the fastest batch instead of the median, as on a busy machine
   --json FILE    also write the figures there, after each row`;
 

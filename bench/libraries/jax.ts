@@ -41,7 +41,7 @@ export async function openJax(gpu: boolean): Promise<Library> {
       if (!call || !inputs.every(({ dtype }) => dtypes.includes(dtype))) return undefined;
       const plain = (...arrays: JaxArray[]): JaxArray => call({ ...jax.nn, ...jax.numpy }, ...arrays);
       // Its `jit` refuses a sort of a reshaped input.
-      const compiled = name.startsWith("sort") ? plain : jax.jit(plain);
+      const compiled = /^(job )?sort/.test(name) ? plain : jax.jit(plain);
       return (...arrays) => compiled(...arrays.map((array) => array.ref));
     },
     upload: ({ dtype, shape }, bytes) => jax.numpy.array(decodeElements(bytes, dtype), { shape, dtype }),

@@ -1,11 +1,11 @@
 import { describeDevice, fromBytes, init, type Tensor } from "../../mod.ts";
 import { drive, type Library } from "../library.ts";
 
-/** Tenon on one device, with the instance that each job asks for. */
-export function openTenon(device: string): Library {
+/** Tenon on one device, with the instance that each job asks for. With `threads` it counts as a peer. */
+export function openTenon(device: string, threads?: number): Library {
   const instance = () =>
     drive<Tensor>({
-      name: "Tenon",
+      name: threads ? `Tenon, ${threads} thread` : "Tenon",
       description: describeDevice(device),
       callFor: ({ row }) => row.tenon,
       upload: ({ dtype, shape }, bytes) => fromBytes(bytes, { dtype, shape }),
@@ -19,8 +19,12 @@ export function openTenon(device: string): Library {
   const tuned = instance(), core = instance();
   return {
     ...tuned,
+    // On the CPU it tells how many threads have been used.
+    get description() {
+      return threads ? device : describeDevice(device);
+    },
     async prepare(job, expected) {
-      await init(device, { portable: job.portable });
+      await init(device, { portable: job.portable, threads });
       return (job.portable ? core : tuned).prepare(job, expected);
     },
     keepOnly(keys) {
