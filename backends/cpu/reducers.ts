@@ -1,6 +1,6 @@
 // The reductions that a CPU does otherwise than the compiler's own: float64 costs it little, and it has narrow lanes.
 import { type DType, isBigInteger, isFloat, isInteger, RANGES } from "../../dispatch/dtype.ts";
-import { constant } from "../../compiler/ir/value.ts";
+import { constant, type Value } from "../../compiler/ir/value.ts";
 import * as shared from "../../compiler/reducers.ts";
 import { type Reducer, simpleFold } from "../../compiler/folds.ts";
 
@@ -51,6 +51,29 @@ function extreme(name: "min" | "max"): Reducer {
   };
 }
 
+/** Compares floats as they are, where the compiler's own ranks them as integers. */
+function argExtreme(name: "argmin" | "argmax"): Reducer {
+  const largest = name === "argmax";
+  const beats = (x: Value, best: Value): Value => (largest ? x.le(best) : best.le(x)).or(best.ne(best)).not();
+  const pick = (second: Value, a: Value[], b: Value[]): Value[] =>
+    a.map((field, i) => second.select(b[i], field));
+  return {
+    name,
+    over(dtype) {
+      const fold = shared[name].over(dtype), type = dtype === "float64" ? dtype : "float32";
+      return !isFloat(dtype) ? fold : {
+        ...fold,
+        identity: [constant(type, largest ? -Infinity : Infinity), fold.identity[1]],
+        step(state, element, index) {
+          const x = element.cast(type);
+          return pick(beats(x, state[0]), state, [x, index]);
+        },
+        merge: (a, b) => pick(beats(b[0], a[0]).or(beats(a[0], b[0]).not().and(b[1].lt(a[1]))), a, b),
+      };
+    },
+  };
+}
+
 export const REDUCERS: Record<keyof typeof shared, Reducer> = {
   ...shared,
   sum,
@@ -58,6 +81,8 @@ export const REDUCERS: Record<keyof typeof shared, Reducer> = {
   prod,
   min: extreme("min"),
   max: extreme("max"),
+  argmin: argExtreme("argmin"),
+  argmax: argExtreme("argmax"),
 };
 
 /** Adds up partial results in their own dtype. Zeros that all have a sign keep it. */

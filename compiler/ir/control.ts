@@ -7,7 +7,7 @@ export function when(condition: Value, then: () => void, otherwise: () => void =
   emit({ kind: "if", args: [condition], body: collect(then), otherwise: collect(otherwise) });
 }
 
-function rarely(condition: Value, then: () => void): void {
+export function rarely(condition: Value, then: () => void): void {
   emit({ kind: "if", args: [condition], body: collect(then), otherwise: [], rare: true });
 }
 

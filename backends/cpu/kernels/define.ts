@@ -49,7 +49,7 @@ export class KernelBuilder<Args> {
   readonly writers: ((args: Args, words: Int32Array) => void)[] = [];
   #words = PARAMETERS / 4;
 
-  constructor(readonly task: Expression, own: Expression, readonly contracts: boolean) {
+  constructor(readonly task: Expression, own: Expression, readonly relaxed: boolean) {
     this.staging = own;
     this.scratch = own.add(STAGING_BYTES);
   }
@@ -80,7 +80,7 @@ export class KernelBuilder<Args> {
   }
 
   lanes(count: number): Lanes {
-    return new Lanes(count, this.entry, this.contracts);
+    return new Lanes(count, this.entry, this.relaxed);
   }
 
   /** Makes the launch return true. */
@@ -111,23 +111,23 @@ let kernels = 0;
 export function defineKernel<Form, Args>(definition: KernelDefinition<Form, Args>): Launcher<Form, Args> {
   const keyOf = definition.key ?? JSON.stringify, caches = [0, 1].map(() => new Map<string, Built<Args>>());
 
-  function build(form: Form, pages: number, contracts: boolean): Built<Args> {
+  function build(form: Form, pages: number, relaxed: boolean): Built<Args> {
     let builder!: KernelBuilder<Args>;
     const body = writeFunction((task, own) =>
-      definition.build(builder = new KernelBuilder(task, own, contracts), form)
+      definition.build(builder = new KernelBuilder(task, own, relaxed), form)
     );
     const bytes = encodeModule(body, pages), { views, writers } = builder;
     return { id: kernels++, bytes, module: new WebAssembly.Module(bytes), pages, views, writers };
   }
 
   return (cpu, form, args, tasks) => {
-    const { arena, contracts } = cpu;
+    const { arena, relaxed } = cpu;
     if (!arena) throw DECLINED;
-    const cache = caches[Number(contracts)], key = keyOf(form), { pages, words } = arena;
+    const cache = caches[Number(relaxed)], key = keyOf(form), { pages, words } = arena;
     let kernel = cache.get(key);
     if (kernel?.pages !== pages) {
       if (cache.size >= MAX_KERNELS) cache.delete(cache.keys().next().value!);
-      cache.set(key, kernel = build(form, pages, contracts));
+      cache.set(key, kernel = build(form, pages, relaxed));
     }
     if (!cpu.admit(kernel.views.map((view) => view(args).storage.memory))) throw DECLINED;
     for (const write of kernel.writers) write(args, words);

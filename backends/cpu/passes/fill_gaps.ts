@@ -2,16 +2,9 @@
 import { isBigInteger, isFloat, isInteger, RANGES } from "../../../dispatch/dtype.ts";
 import type { Type } from "../../../compiler/ir/nodes.ts";
 import { bitsOfType, type Primitive } from "../../../compiler/ir/primitives.ts";
-import { primitive, type Value } from "../../../compiler/ir/value.ts";
+import type { Value } from "../../../compiler/ir/value.ts";
 import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 import { packHalf, unpackHalf } from "../numerics/halves.ts";
-
-/** 64-bit lanes are compared only as signed. */
-function compare(op: "lt" | "le", x: Value, y: Value): Value {
-  const signed = (value: Value): Value =>
-    value.type === "uint64" ? value.xor(1n << 63n).bitcast("int64") : value;
-  return primitive(op, [signed(x), signed(y)], "bool");
-}
 
 function fill(op: Primitive, [x, y]: readonly Value[], to: Type): Value | undefined {
   switch (op) {
@@ -29,14 +22,12 @@ function fill(op: Primitive, [x, y]: readonly Value[], to: Type): Value | undefi
       return bitsOfType(to) === 8 ? x.cast("uint16").mul(y.cast("uint16")).cast(to) : undefined;
     case "min":
     case "max":
-      return isBigInteger(to)
-        ? compare("lt", x, y).select(op === "min" ? x : y, op === "min" ? y : x)
-        : undefined;
+      return isBigInteger(to) ? x.lt(y).select(op === "min" ? x : y, op === "min" ? y : x) : undefined;
     case "eq":
       return x.type === "bool" ? x.xor(y).not() : undefined;
     case "lt":
     case "le":
-      return x.type !== "bool" ? compare(op, x, y) : op === "lt" ? x.not().and(y) : x.not().or(y);
+      return x.type !== "bool" ? undefined : op === "lt" ? x.not().and(y) : x.not().or(y);
     case "cast": {
       if (!isFloat(x.type) || !isInteger(to) || bitsOfType(to) >= 32) return undefined;
       const [least, most] = RANGES[to];

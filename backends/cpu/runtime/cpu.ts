@@ -59,8 +59,8 @@ export class Cpu implements Backend<Block> {
     return this.#maxThreads;
   }
 
-  /** Whether kernels may round a product and a sum as one, where the result has a tolerance. */
-  get contracts(): boolean {
+  /** Whether kernels may use relaxed SIMD. It rounds a product and a sum as one, where there is a tolerance. */
+  get relaxed(): boolean {
     return !this.#portable && abilities().multiplyAdd;
   }
 

@@ -6,6 +6,7 @@ import { type Expression, instruction, int, simd } from "../wasm/expression.ts";
 import { local, type Site } from "../wasm/function.ts";
 import { resize } from "./conversions.ts";
 import { operate } from "./operations.ts";
+import { factsOf, shortcut } from "./shortcuts.ts";
 import {
   bitsOf,
   filledRegister,
@@ -21,8 +22,8 @@ export class Lanes {
   /** Whether the code being written seldom runs. It must not take registers from the rest. */
   #cold = false;
 
-  /** `count` is a multiple of 4. With `contracts`, a product and the sum after it may be rounded as one. */
-  constructor(readonly count: number, readonly entry: Site, readonly contracts: boolean) {}
+  /** `count` is a multiple of 4. With `relaxed` SIMD, a product and the sum after it may be rounded as one. */
+  constructor(readonly count: number, readonly entry: Site, readonly relaxed: boolean) {}
 
   cold(write: () => void): void {
     const outer = this.#cold;
@@ -68,14 +69,16 @@ export class Lanes {
   }
 
   apply(op: Primitive, args: readonly Vector[], result: DType = args.at(-1)!.dtype): Vector {
+    const quicker = shortcut(this, op, args);
+    if (quicker) return quicker;
     const uniform = args.every((arg) => arg.uniform);
     const site = this.#cold || args.some(({ site }) => !site)
       ? undefined
       : args.map(({ site }) => site!).reduce((a, b) => a.order > b.order ? a : b);
-    const compute = (): Vector => settle({ ...operate(op, args, result), uniform });
+    const compute = (): Vector => settle({ ...operate(op, args, result, this.relaxed), uniform });
     const { dtype, lanes, bits, registers } = site ? site.append(compute) : compute();
-    const factors = op === "fastMul" && this.contracts ? args : undefined;
-    return { dtype, lanes, bits, registers, uniform, site, factors };
+    const factors = op === "fastMul" && this.relaxed ? args : undefined;
+    return { dtype, lanes, bits, registers, uniform, site, factors, ...factsOf(op, args) };
   }
 
   /** A condition: whether any lane of a mask is true. */

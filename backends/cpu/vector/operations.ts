@@ -5,9 +5,19 @@ import type { Primitive } from "../../../compiler/ir/primitives.ts";
 import { type Expression, instruction, int, simd } from "../wasm/expression.ts";
 import { local } from "../wasm/function.ts";
 import { convert, resize } from "./conversions.ts";
-import { eachRegister, fromLanes, laneOf, shapeOf, shuffle, type Vector, vectorOf } from "./vector.ts";
+import {
+  eachRegister,
+  filledRegister,
+  fromLanes,
+  integerShape,
+  laneOf,
+  shapeOf,
+  shuffle,
+  type Vector,
+  vectorOf,
+} from "./vector.ts";
 
-type Operation = (args: readonly Vector[], result: DType) => Vector;
+type Operation = (args: readonly Vector[], result: DType, relaxed?: boolean) => Vector;
 
 function like({ dtype, lanes, bits }: Vector, registers: readonly Expression[]): Vector {
   return vectorOf(dtype, lanes, registers, bits);
@@ -61,12 +71,16 @@ function shift(left: boolean): Operation {
   };
 }
 
-/** From four products of halves. The scalar units do this as quickly as the vector units, and beside them. */
+/** From four products of halves. */
 function upperHalf64(x: Expression, y: Expression): Expression {
-  const mask = 2n ** 32n - 1n, a = local(x), b = local(y);
-  const [aLow, aHigh, bLow, bHigh] = [a.and(mask), a.shr(32), b.and(mask), b.shr(32)].map(local);
-  const first = local(aHigh.mul(bLow).add(aLow.mul(bLow).shr(32)));
-  return local(aHigh.mul(bHigh).add(first.shr(32)).add(aLow.mul(bHigh).add(first.and(mask)).shr(32)));
+  const [a, b] = [x, y].map((pair) => local(shuffle(pair, pair, 32, (lane) => [0, 2, 1, 3][lane])));
+  const crossed = local(shuffle(y, y, 32, (lane) => [1, 3, 0, 2][lane]));
+  const [low, high] = ["low", "high"].map((half) => `i64x2.extmul_${half}_i32x4_u`);
+  const add = (p: Expression, q: Expression): Expression => simd("i64x2.add", p, q);
+  const carry = (p: Expression): Expression => simd("i64x2.shr_u", p, int(32));
+  const first = local(add(simd(high, a, crossed), carry(simd(low, a, b))));
+  const second = add(simd(low, a, crossed), simd("v128.and", first, filledRegister(64, 2n ** 32n - 1n)));
+  return add(add(simd(high, a, b), carry(first)), carry(second));
 }
 
 function upperHalf32([x, y]: readonly Vector[]): Vector {
@@ -88,6 +102,23 @@ const divideIntegers = oneByOne((a, b) => {
   const divisor = local(b);
   return a.div(divisor.eq(0).select(1, divisor));
 });
+
+const select: Operation = ([condition, ...choices], _, relaxed) => {
+  const [a, b] = alike(choices), mask = resize(condition, a.bits);
+  const [isZeroA, isZeroB] = choices.map(({ constant }) => Object.is(Number(constant), 0));
+  if (isZeroB) {
+    return like(
+      a,
+      Number(a.constant) === -1 && !isFloat(a.dtype) ? mask.registers : eachRegister("v128.and", a, mask),
+    );
+  }
+  if (isZeroA) return like(b, eachRegister("v128.andnot", b, mask));
+  // On a mask the relaxed instruction is exact.
+  return like(
+    a,
+    eachRegister(relaxed ? `${integerShape(a.bits)}.relaxed_laneselect` : "v128.bitselect", a, b, mask),
+  );
+};
 
 const cast: Operation = ([x], result) => convert(x, result);
 
@@ -123,11 +154,11 @@ const OPERATIONS: Partial<Record<Primitive, Operation>> = {
   shl: shift(true),
   shr: shift(false),
   leadingZeros: oneByOne((x) => instruction(x.type, `${x.type}.clz`, [x]).to("i32")),
-  mulHigh: (args, result) => result === "uint64" ? oneByOne(upperHalf64)(args, result) : upperHalf32(args),
-  select([condition, ...choices]) {
-    const [a, b] = alike(choices);
-    return like(a, eachRegister("v128.bitselect", a, b, resize(condition, a.bits)));
-  },
+  mulHigh: ([x, y], result) =>
+    result === "uint64"
+      ? like(x, x.registers.map((own, i) => upperHalf64(own, y.registers[i])))
+      : upperHalf32([x, y]),
+  select,
   bitcast: ([x], result) => vectorOf(result, x.lanes, x.registers),
   shuffleXor([x, { constant }]) {
     const each = 128 / x.bits, mask = Number(constant), { registers } = x;
@@ -137,8 +168,8 @@ const OPERATIONS: Partial<Record<Primitive, Operation>> = {
 };
 
 /** The arguments' registers are locals. Those of the result are yet to be computed. */
-export function operate(op: Primitive, args: readonly Vector[], result: DType): Vector {
+export function operate(op: Primitive, args: readonly Vector[], result: DType, relaxed: boolean): Vector {
   const operation = OPERATIONS[op];
   assert(operation, `${op} to have been lowered`);
-  return operation(args, result);
+  return operation(args, result, relaxed);
 }

@@ -17,6 +17,10 @@ export interface Vector {
   /** Where it was computed, if it stays the same in all the code from there on. */
   readonly site?: Site;
   readonly constant?: number | bigint;
+  /** Whether it is an integer whose top bit is clear. */
+  readonly natural?: boolean;
+  /** Of a mask: the one that it negates. */
+  readonly opposite?: Vector;
   /** Of a product that a sum may take without its rounding. */
   readonly factors?: readonly Vector[];
 }

@@ -66,6 +66,7 @@ const VECTOR: readonly Run[] = [
   [0xfa, "f32x4.", "convert_i32x4_s convert_i32x4_u"],
   [0xfe, "f64x2.", "convert_low_i32x4_s convert_low_i32x4_u"],
   [0x105, "", "f32x4.relaxed_madd f32x4.relaxed_nmadd f64x2.relaxed_madd f64x2.relaxed_nmadd"],
+  [0x109, "", ["i8x16", "i16x8", "i32x4", "i64x2"].map((shape) => `${shape}.relaxed_laneselect`).join(" ")],
 ];
 
 /** LEB128. */

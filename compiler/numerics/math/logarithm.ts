@@ -1,6 +1,6 @@
 // The logarithms. Each takes its argument as 2^k (1 + f), with 1 + f between the roots of 1/2 and 2, and sums
 // the series of log(1 + f) = 2 atanh(s), for s = f / (2 + f).
-import { defineFunction, unless, when } from "../../ir/control.ts";
+import { defineFunction, rarely, unless } from "../../ir/control.ts";
 import { variable } from "../../ir/memory.ts";
 import { constant, type Value } from "../../ir/value.ts";
 import { formatOf, fromBits, hasSign, isZero, toBits } from "../format.ts";
@@ -47,7 +47,7 @@ function reduceNormal(x: Value): Reduced {
 /** For a positive finite number. */
 function reduce(x: Value): Reduced {
   const normal = variable(x), offset = variable(constant("int32", 0));
-  when(toBits(x).lt(formatOf(x.type).leadingOne), () => {
+  rarely(toBits(x).lt(formatOf(x.type).leadingOne), () => {
     const { fraction, exponent } = decompose(x);
     normal.set(fraction);
     offset.set(exponent);
