@@ -15,7 +15,6 @@ import { measure, messageOf, type Outcome, type Timing } from "./measure.ts";
 import { CPU_PEERS, GPU_PEERS, type Options, parseOptions, USAGE } from "./options.ts";
 import { makeReport, type Result, showOutcome, showReport } from "./report.ts";
 import { COPY, type Row, ROWS } from "./rows.ts";
-import { useEverything } from "./use_everything.ts";
 
 /** The largest buffer under WebGPU's default limits. */
 const PORTABLE_MAX_BYTES = 2 ** 28;
@@ -102,7 +101,6 @@ async function main(options: Options): Promise<boolean> {
   const jobs = [COPY, ...rows].map((row) =>
     jobFor(row, Math.min(size, row.maxSize ?? size), options.portable || row.portable === true)
   );
-  if (!gpu) useEverything();
   const libraries = [openTenon(device), ...await openPeers(options, gpu)];
   // A peer's stray rejection shows in its results, and must not end the run.
   addEventListener("unhandledrejection", (event) => {
