@@ -14,9 +14,10 @@ export const CONTROL = {
   /** How long a thread looks for the next job before it sleeps, in microseconds. */
   spin: 5,
   failed: 6,
+  /** Into how many stretches the tasks are cut. */
+  stretches: 7,
   /** How many more threads may join the job. */
   seats: 32,
-  unclaimed: 64,
   finished: 96,
   sleepers: 128,
   /** How many threads have started, and how many of them have run a task. */
@@ -24,10 +25,15 @@ export const CONTROL = {
   used: 161,
   /** A kernel's answer to the host. */
   flag: 192,
+  /** How many tasks of the first stretch are left. Those of the others follow, `LINE_WORDS` apart. */
+  unclaimed: 256,
 } as const;
 
+/** Processors fetch cache lines in pairs. */
+export const LINE_WORDS = 32;
+
 /** The arguments of the kernel that is running. */
-export const PARAMETERS = 4 * KIB;
+export const PARAMETERS = 12 * KIB;
 /** Its module, from which other threads compile it. */
 export const CODE = 64 * KIB;
 export const MAX_CODE_BYTES = 4 * MIB;

@@ -1,7 +1,8 @@
 // Shares a kernel's tasks among threads. This thread works too, and waits only for tasks that others have claimed,
-// so a job never depends on a thread's being there.
+// so a job never depends on a thread's being there. Each thread starts on a stretch of the tasks that is its own, and
+// so finds in its cache what it wrote in the last op. Then it helps with the others.
 import type { Arena } from "./arena.ts";
-import { CODE, CONTROL, MAX_CODE_BYTES, SCRATCH } from "./layout.ts";
+import { CODE, CONTROL, LINE_WORDS, MAX_CODE_BYTES, SCRATCH } from "./layout.ts";
 import { Throttle } from "./throttle.ts";
 import { startThreads } from "./worker.ts";
 
@@ -20,6 +21,10 @@ const START_AFTER_MS = 40;
 const SPIN_MICROSECONDS = 150;
 /** No task takes nearly this long. Counted in short waits, so that a suspended process does not run it out. */
 const PATIENCE_MS = 60_000, WAIT_MS = 100;
+
+const counterOf = (stretch: number): number => CONTROL.unclaimed + stretch * LINE_WORDS;
+const endOf = (stretch: number, stretches: number, tasks: number): number =>
+  Math.floor((stretch + 1) * tasks / stretches);
 
 /** A thread failed or vanished in the middle of a task. */
 export class ThreadFault extends Error {}
@@ -52,21 +57,30 @@ export class Threads {
       for (let task = 0; task < tasks; task++) run(task, SCRATCH);
       return;
     }
-    this.#publish(binary, tasks, Math.min(threads, tasks) - 1, threads === wanted ? SPIN_MICROSECONDS : 0);
-    let own = 0, quickest = Infinity, before = performance.now();
+    const stretches = Math.min(threads, tasks);
+    this.#publish(binary, tasks, stretches, threads === wanted ? SPIN_MICROSECONDS : 0);
+    let own = 0, quickest = Infinity, before = performance.now(), stretch = 0;
     try {
-      for (let left; (left = Atomics.sub(words, CONTROL.unclaimed, 1)) > 0;) {
-        own++;
-        run(tasks - left, SCRATCH);
-        const now = performance.now();
-        // The last task may be a short one.
-        if (left > 1) quickest = Math.min(quickest, now - before);
-        if (this.#asked < wanted && (this.#unsharedMs += now - before) > START_AFTER_MS) this.#start(wanted);
-        before = now;
+      for (; stretch < stretches; stretch++) {
+        const counter = counterOf(stretch), end = endOf(stretch, stretches, tasks);
+        for (let left; words[counter] > 0 && (left = Atomics.sub(words, counter, 1)) > 0;) {
+          own++;
+          run(end - left, SCRATCH);
+          const now = performance.now();
+          // The last task may be a short one.
+          if (end - left < tasks - 1) quickest = Math.min(quickest, now - before);
+          if (this.#asked < wanted && (this.#unsharedMs += now - before) > START_AFTER_MS) {
+            this.#start(wanted);
+          }
+          before = now;
+        }
       }
     } finally {
       // After an error the rest is withdrawn. Either way, no thread may still be writing on return.
-      const withdrawn = Math.max(0, Atomics.exchange(words, CONTROL.unclaimed, 0));
+      let withdrawn = 0;
+      for (; stretch < stretches; stretch++) {
+        withdrawn += Math.max(0, Atomics.exchange(words, counterOf(stretch), 0));
+      }
       Atomics.add(words, CONTROL.finished, own + withdrawn);
       this.#join(tasks);
     }
@@ -74,17 +88,24 @@ export class Threads {
     if (own < tasks) this.#throttle.record(threads, now - start!, own > 0 ? quickest * tasks : 0, now);
   }
 
-  #publish(binary: Binary, tasks: number, seats: number, spin: number): void {
-    const words = this.#words;
+  #publish(binary: Binary, tasks: number, stretches: number, spin: number): void {
+    const words = this.#words, seats = stretches - 1;
     if (this.#published !== binary) this.arena.bytesAt(CODE, binary.bytes.length).set(binary.bytes);
     this.#published = binary;
     words[CONTROL.kernel] = binary.id;
     words[CONTROL.codeBytes] = binary.bytes.length;
     words[CONTROL.tasks] = tasks;
+    words[CONTROL.stretches] = stretches;
     words[CONTROL.spin] = spin;
     words[CONTROL.finished] = 0;
     Atomics.store(words, CONTROL.seats, seats);
-    Atomics.store(words, CONTROL.unclaimed, tasks);
+    for (let stretch = 0; stretch < stretches; stretch++) {
+      Atomics.store(
+        words,
+        counterOf(stretch),
+        endOf(stretch, stretches, tasks) - endOf(stretch - 1, stretches, tasks),
+      );
+    }
     Atomics.add(words, CONTROL.epoch, 1);
     if (Atomics.load(words, CONTROL.sleepers) > 0) Atomics.notify(words, CONTROL.epoch, Math.min(seats, 2));
   }

@@ -1,5 +1,5 @@
 // The other threads: their code, and how each kind of host starts one. They load no module and need no permission.
-import { CODE, CONTROL, SCRATCH, SCRATCH_BYTES } from "./layout.ts";
+import { CODE, CONTROL, LINE_WORDS, SCRATCH, SCRATCH_BYTES } from "./layout.ts";
 
 /** What a thread is started with. It takes the number `first`, and sees to the others below `end`. */
 export interface Orders {
@@ -17,6 +17,7 @@ const {
   codeBytes,
   spin,
   failed,
+  stretches,
   seats,
   unclaimed,
   finished,
@@ -52,17 +53,23 @@ const SERVE = `function serve({ memory, generation, first }) {
     const free = Atomics.sub(words, ${seats}, 1) - 1;
     if (free < 0) continue;
     // Waking a thread takes microseconds, so each wakes the next two.
-    if (free > 0 && words[${unclaimed}] > 1 && words[${sleepers}] > 0) Atomics.notify(words, ${epoch}, Math.min(free, 2));
-    for (let left; (left = Atomics.sub(words, ${unclaimed}, 1)) > 0;) {
-      const count = words[${tasks}];
-      if (!isUsed) isUsed = true, Atomics.add(words, ${used}, 1);
-      try {
-        (runs.get(words[${kernel}]) ?? compile())(count - left, scratch);
-      } catch {
-        Atomics.store(words, ${failed}, 1);
+    if (free > 0 && words[${sleepers}] > 0) Atomics.notify(words, ${epoch}, Math.min(free, 2));
+    let done = 0, count;
+    for (let turn = 0, turns = words[${stretches}]; turn < turns; turn++) {
+      const stretch = (first + turn) % turns, counter = ${unclaimed} + stretch * ${LINE_WORDS};
+      for (let left; words[counter] > 0 && (left = Atomics.sub(words, counter, 1)) > 0; done++) {
+        // Only a claim keeps the job from being replaced.
+        count = words[${tasks}];
+        if (!isUsed) isUsed = true, Atomics.add(words, ${used}, 1);
+        try {
+          const end = Math.floor((stretch + 1) * count / words[${stretches}]);
+          (runs.get(words[${kernel}]) ?? compile())(end - left, scratch);
+        } catch {
+          Atomics.store(words, ${failed}, 1);
+        }
       }
-      if (Atomics.add(words, ${finished}, 1) === count - 1) Atomics.notify(words, ${finished});
     }
+    if (done > 0 && Atomics.add(words, ${finished}, done) + done === count) Atomics.notify(words, ${finished});
     sleepAt = performance.now() + words[${spin}] / 1000;
   }
 }`;
