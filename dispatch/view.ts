@@ -49,12 +49,12 @@ export function allocateView<Memory>(backend: Backend<Memory>, dtype: DType, sha
 }
 
 /** The bytes that a view covers, without its repeats. */
-function footprint({ shape, strides, dtype }: View): number {
+function footprint({ shape, strides, dtype }: Layout & Pick<View, "dtype">): number {
   return sizeOf(shape.filter((_, axis) => strides[axis] !== 0)) * DTYPES[dtype].bytes;
 }
 
 /** The view whose layout a kernel should follow. Of equals, the last. */
-export function largestOf(views: readonly View[]): View {
+export function largestOf<V extends Layout & Pick<View, "dtype">>(views: readonly V[]): V {
   return views.reduce((a, b) => footprint(b) >= footprint(a) ? b : a);
 }
 

@@ -2,11 +2,12 @@
 import type { Kernels } from "../../dispatch/stubs.ts";
 import { mapValues } from "../../dispatch/tables.ts";
 import * as rules from "../../compiler/rules/mod.ts";
+import { assemble } from "./kernels/assemble.ts";
 import { type CpuKernel, DECLINED } from "./kernels/define.ts";
 import { iota, randomWords } from "./kernels/generate.ts";
 import { elementwiseKernel } from "./kernels/map.ts";
 import { matmul } from "./kernels/matmul/mod.ts";
-import { assemble, findSteps, gather } from "./kernels/movement.ts";
+import { findSteps, gather } from "./kernels/movement.ts";
 import { reductionKernel } from "./kernels/reduce/mod.ts";
 import { scanKernel } from "./kernels/scan.ts";
 import { sortKernels } from "./kernels/sort/mod.ts";

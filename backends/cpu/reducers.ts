@@ -1,32 +1,19 @@
 // The reductions that a CPU does otherwise than the compiler's own: float64 costs it little, and it has narrow lanes.
-import { type DType, isBigInteger, isFloat, isInteger, RANGES } from "../../dispatch/dtype.ts";
+import { isBigInteger, isFloat, isInteger, RANGES } from "../../dispatch/dtype.ts";
 import { constant, type Value } from "../../compiler/ir/value.ts";
 import * as shared from "../../compiler/reducers.ts";
 import { type Reducer, simpleFold } from "../../compiler/folds.ts";
 
-function isNarrowFloat(dtype: DType): boolean {
-  return isFloat(dtype) && dtype !== "float64";
-}
-
-/** In float64 it needs no compensation at any length, and cannot overflow on the way. */
-const wideSum = simpleFold(constant("float64", 0), (a, b) => a.add(b));
-
-const sum: Reducer = {
-  name: "sum",
-  over: (dtype) =>
-    isNarrowFloat(dtype)
-      ? { ...wideSum, finish: ([total]) => total.cast("float32") }
-      : shared.sum.over(dtype),
-};
-
+/** The quotient is rounded once. */
 const mean: Reducer = {
   name: "mean",
   over(dtype) {
     if (dtype === "float64" || isBigInteger(dtype)) return shared.mean.over(dtype);
-    const fold = isFloat(dtype) ? wideSum : shared.sum.over(dtype);
+    const fold = shared.sum.over(dtype);
     return {
       ...fold,
-      finish: ([total], count) => total.cast("float64").div(count.cast("float64")).cast("float32"),
+      finish: (state, count) =>
+        fold.finish(state, count).cast("float64").div(count.cast("float64")).cast("float32"),
     };
   },
 };
@@ -54,7 +41,8 @@ function extreme(name: "min" | "max"): Reducer {
 /** Compares floats as they are, where the compiler's own ranks them as integers. */
 function argExtreme(name: "argmin" | "argmax"): Reducer {
   const largest = name === "argmax";
-  const beats = (x: Value, best: Value): Value => (largest ? x.le(best) : best.le(x)).or(best.ne(best)).not();
+  const beats = (x: Value, best: Value): Value =>
+    (largest ? x.le(best) : best.le(x)).not().and(best.eq(best));
   const pick = (second: Value, a: Value[], b: Value[]): Value[] =>
     a.map((field, i) => second.select(b[i], field));
   return {
@@ -76,7 +64,6 @@ function argExtreme(name: "argmin" | "argmax"): Reducer {
 
 export const REDUCERS: Record<keyof typeof shared, Reducer> = {
   ...shared,
-  sum,
   mean,
   prod,
   min: extreme("min"),

@@ -14,25 +14,32 @@ import {
   MAX_LANES,
   type Movement,
   movementOf,
+  type Run,
   storeVector,
 } from "../vector/access.ts";
 import type { Lanes } from "../vector/lanes.ts";
+import { eachRound } from "../vector/streams.ts";
 import type { Vector } from "../vector/vector.ts";
 import { compute } from "../vector/vectorize.ts";
+import type { Expression } from "../wasm/expression.ts";
 import { Site } from "../wasm/function.ts";
 import { HEAVY, measureSteps, nsOf } from "./cost.ts";
 import { type CpuKernel, type CpuView, DECLINED, defineKernel, type KernelBuilder } from "./define.ts";
 import { eachPiece } from "./pieces.ts";
+import { remembered, type TypedLayout } from "./plans.ts";
 import type { Temporary } from "./temporaries.ts";
-import { eachRow, rankOf, tile, type Tiled } from "./tiles.ts";
+import { eachRow, rankOf, tile, type Tiled, type Tiling } from "./tiles.ts";
 
 interface Form {
+  readonly key: string;
   readonly program: Program;
   /** The step that each output stores. */
   readonly results: readonly Term[];
   /** Of the outputs, then the inputs. */
   readonly movements: readonly Movement[];
   readonly rank: number;
+  /** Whether it reads at least twice what it writes, and more than the cache holds. */
+  readonly streams: boolean;
 }
 
 /** The values of a program's scalar slots. */
@@ -60,60 +67,78 @@ function lanesFor(steps: readonly Step[], movements: readonly Movement[]): numbe
   return Math.min(lanes, movements.includes("strided") ? 8 : MAX_LANES);
 }
 
+/** Of one stream at a time. */
+const PIECE_STEPS = 4;
+
 function build(
   k: KernelBuilder<Tiled & WithScalars>,
-  { program: { steps }, results, movements, rank }: Form,
+  { program: { steps }, results, movements, rank, streams }: Form,
 ): void {
   const lanes = k.lanes(lanesFor(steps, movements)), given = declareScalars(k, lanes, steps);
   const inputs = steps.flatMap(({ kind }, i) => kind === "input" ? i : []), outputs = results.length;
   const dtypes = [...results.map(({ dtype }) => dtype), ...inputs.map((step) => steps[step].dtype)];
   eachRow(k, rank, dtypes, (parts, count) => {
     const row = new Site(), runs = parts.map((part, i) => ({ ...part, movement: movements[i] }));
-    eachVector(runs, { lanes: lanes.count, count, staging: k.staging }, (moving, tail) => {
-      inputs.forEach((step, i) => {
-        const { dtype, address, movement } = runs[outputs + i];
-        given[step] = movement === "fixed"
-          ? loadFixed(dtype, address, lanes.count, row)
-          : loadVector(moving[outputs + i], lanes.count, tail);
+    const along = (part: readonly Run[], count: Expression): void =>
+      eachVector(part, { lanes: lanes.count, count, staging: k.staging }, (moving, tail) => {
+        inputs.forEach((step, i) => {
+          const { dtype, address, movement } = runs[outputs + i];
+          given[step] = movement === "fixed"
+            ? loadFixed(dtype, address, lanes.count, row)
+            : loadVector(moving[outputs + i], lanes.count, tail);
+        });
+        const computed = compute(lanes, (read) => {
+          const valueOf = evaluator(steps, (step) => given[step] && read(given[step]));
+          return results.map(({ step }) => valueOf(step));
+        });
+        computed.forEach((vector, i) => storeVector(moving[i], vector, tail));
       });
-      const computed = compute(lanes, (read) => {
-        const valueOf = evaluator(steps, (step) => given[step] && read(given[step]));
-        return results.map(({ step }) => valueOf(step));
-      });
-      computed.forEach((vector, i) => storeVector(moving[i], vector, tail));
-    });
+    if (!streams) return along(runs, count);
+    eachRound(
+      runs,
+      count,
+      PIECE_STEPS * lanes.count,
+      (eachPiece) => eachPiece((part, _, length) => along(part, length)),
+    );
   });
 }
 
-const launch = defineKernel({
-  key({ program, results, movements, rank }: Form) {
-    let key = program.key + rank;
-    for (const { step } of results) key += `>${step}`;
-    for (const movement of movements) key += movement;
-    return key;
-  },
-  build,
-});
+const launch = defineKernel({ key: ({ key }: Form) => key, build });
 
-/** So few elements make one task, whatever the program. */
-const FEW = 256;
+/** With rows this long, an input comes from beyond a core's own cache. */
+const STREAMED = 2 ** 19;
 
-function launchOver(
-  cpu: Cpu,
+function mostlyReads({ shape, walks }: Iteration, layouts: readonly TypedLayout[], outputs: number): boolean {
+  const moved = layouts.map(({ dtype }, i) => walks[i].strides.at(-1) === 1 ? DTYPES[dtype].bytes : 0);
+  const sum = (list: number[]): number => list.reduce((a, b) => a + b, 0);
+  return shape.at(-1)! >= STREAMED &&
+    sum(moved.slice(outputs)) >= 2 * sum(moved.slice(0, outputs));
+}
+
+interface Plan extends Tiling {
+  readonly form: Form;
+}
+
+function planOver(
   program: Program,
   results: readonly Term[],
-  views: readonly CpuView[],
+  layouts: readonly TypedLayout[],
   iteration: Iteration,
-): void {
-  const isFew = iteration.shape.length === 1 && iteration.shape[0] <= FEW;
-  const tiled = tile(iteration, views, isFew ? 1 : nsOf(program.steps));
-  const movements = tiled.iteration.walks.map(({ strides }) => movementOf(strides[strides.length - 1]));
-  launch(
-    cpu,
-    { program, results, movements, rank: rankOf(tiled) },
-    { ...tiled, scalars: program.scalars },
-    tiled.share.tasks,
-  );
+): Plan {
+  const tiling = tile(iteration, nsOf(program.steps)), rank = rankOf(tiling);
+  const movements = tiling.iteration.walks.map(({ strides }) => movementOf(strides.at(-1)!));
+  const streams = mostlyReads(tiling.iteration, layouts, results.length);
+  const key = [program.key, results.map(({ step }) => step), movements, rank, streams].join(" ");
+  return { ...tiling, form: { key, program, results, movements, rank, streams } };
+}
+
+const planFor = remembered((program, results, layouts) =>
+  planOver(program, results, layouts, planIteration(layouts))
+);
+
+function launchPlan(cpu: Cpu, plan: Plan, views: readonly CpuView[], { scalars }: Program): void {
+  const { form, iteration, tileRows, tileColumns, share } = plan;
+  launch(cpu, form, { iteration, tileRows, tileColumns, share, views, scalars }, share.tasks);
 }
 
 /**
@@ -126,19 +151,17 @@ export function runProgram(
   results: readonly Term[],
   outputs: readonly CpuView[],
 ): void {
-  const cpu = outputs[0].storage.backend as Cpu,
-    views = [...outputs, ...inputs],
-    iteration = planIteration(views);
+  const cpu = outputs[0].storage.backend as Cpu, views = [...outputs, ...inputs];
   try {
-    launchOver(cpu, program, results, views, iteration);
+    launchPlan(cpu, planFor(program, results, views, []), views, program);
   } catch (error) {
     if (error !== DECLINED || !cpu.arena) throw error;
     eachPiece(
       cpu,
       views,
       outputs.length,
-      iteration,
-      (copies, piece) => launchOver(cpu, program, results, copies, piece),
+      planIteration(views),
+      (copies, piece) => launchPlan(cpu, planOver(program, results, copies, piece), copies, program),
     );
   }
 }

@@ -1,8 +1,7 @@
-// The kernels that pick and place elements.
+// The kernels that pick elements.
 import { type DType, DTYPES, UNSIGNED_OF_WIDTH } from "../../../dispatch/dtype.ts";
 import { planGather } from "../../../dispatch/plan_moves.ts";
-import type { AssemblyAttributes, GatherAttributes } from "../../../dispatch/stubs.ts";
-import { viewOver } from "../../../dispatch/view.ts";
+import type { GatherAttributes } from "../../../dispatch/stubs.ts";
 import type { Cpu } from "../runtime/cpu.ts";
 import { denseRun, eachVector, loadVector, storeVector } from "../vector/access.ts";
 import type { Expression } from "../wasm/expression.ts";
@@ -10,15 +9,8 @@ import { forRange, local } from "../wasm/function.ts";
 import { load, store } from "../wasm/memory.ts";
 import { type CpuKernel, type CpuView, DECLINED, defineKernel } from "./define.ts";
 import { loadIndex } from "./indices.ts";
-import { copyInto } from "./map.ts";
 import { eachItem, type Share, shareOut } from "./tasks.ts";
 import { eachRow, rankOf, tile, type Tiled } from "./tiles.ts";
-
-export const assemble: CpuKernel<AssemblyAttributes> = ({ inputs, outputs: [output], attributes }) => {
-  attributes.places.forEach((place, i) => {
-    if (!place.shape.includes(0)) copyInto(inputs[i], viewOver(output.storage, output.dtype, place));
-  });
-};
 
 interface GatherForm {
   /** Elements move as unsigned integers. */
@@ -59,9 +51,14 @@ export const gather: CpuKernel<GatherAttributes> = (
   const [source, picks] = inputs as CpuView[], { bytes } = DTYPES[output.dtype];
   const iteration = planGather(output, source, picks, axis);
   const byRows = iteration.walks.every(({ strides }, i) => strides.at(-1) === (i < 2 ? 1 : 0));
-  const tiled = tile(iteration, [output, source, picks], byRows ? 0.1 * bytes : 2, { keepsAxes: true });
+  const tiled = tile(iteration, byRows ? 0.1 * bytes : 2, { keepsAxes: true });
   const form = { bits: UNSIGNED_OF_WIDTH[bytes], indices: picks.dtype, rank: rankOf(tiled), byRows };
-  const args = { ...tiled, length: source.shape[axis], stride: source.strides[axis] };
+  const args = {
+    ...tiled,
+    views: [output, source, picks],
+    length: source.shape[axis],
+    stride: source.strides[axis],
+  };
   if (launchGather(backend as Cpu, form, args, tiled.share.tasks)) throw DECLINED;
 };
 

@@ -1,6 +1,7 @@
 // Counts indices, or sums terms by index. No two tasks share a total, so there are no atomics, and the order in
 // which floats are added depends on shapes alone.
 import { type DType, DTYPES, isFloat } from "../../../dispatch/dtype.ts";
+import { sizeOf } from "../../../dispatch/layout.ts";
 import type { SumByIndexAttributes } from "../../../dispatch/stubs.ts";
 import { total } from "../reducers.ts";
 import type { Cpu } from "../runtime/cpu.ts";
@@ -47,13 +48,14 @@ const launch = defineKernel<Form, Args>({
     const partSize = k.int((args) => Math.ceil(args.indices.shape[0] / args.totals.shape[0]));
     const rangeSize = k.int((args) => Math.ceil(args.totals.shape[2] / args.ranges));
     const indexStride = k.int((args) => args.indices.strides[0] * DTYPES[indices].bytes);
+    const partPitch = k.int(({ totals }) => totals.strides[0] * bytes);
     const pitch = adds === "row" ? local(inner.mul(bytes)) : bytes;
     eachItem(k, (item) => {
       const [part, block, range] = unravel(item, [parts, outer, ranges]);
       const start = local(part.mul(partSize)), low = local(local(range.mul(rangeSize)).min(length));
       const bins = local(length.sub(low).min(rangeSize));
       const totals = local(
-        k.address((args) => args.totals).add(part.mul(outer).add(block).mul(length).add(low).mul(pitch)),
+        k.address((args) => args.totals).add(part.mul(partPitch)).add(block.mul(length).add(low).mul(pitch)),
       );
       const zero = lanes.constant(dtype, isFloat(dtype) ? -0 : 0);
       eachVector(
@@ -96,6 +98,8 @@ const launch = defineKernel<Form, Args>({
 const MIN_PART_TERMS = 2 ** 15, TERMS_PER_BIN = 8, MAX_PARTS = 64;
 /** Each range reads all the indices, which pays only where the totals would not fit one core's cache. */
 const RANGE_BYTES = 2 ** 19;
+/** Between the totals of two parts, so that their threads share no cache line. */
+const GAP_BYTES = 256;
 
 export const sumByIndex: CpuKernel<SumByIndexAttributes> = (
   { backend, inputs, outputs: [output], attributes: { wraps } },
@@ -110,7 +114,12 @@ export const sumByIndex: CpuKernel<SumByIndexAttributes> = (
       Math.min(spare, Math.floor(length * inner * DTYPES[dtype].bytes / RANGE_BYTES), length),
     );
     const result = { ...output, shape: [1, ...shape], strides: [0, ...output.strides] };
-    const totals = parts === 1 ? result : temporary(dtype, [parts, ...shape]);
+    const pitch = sizeOf(shape) + GAP_BYTES / DTYPES[dtype].bytes;
+    const totals = parts === 1 ? result : {
+      ...temporary(dtype, [parts, pitch]),
+      shape: [parts, ...shape],
+      strides: [pitch, ...output.strides],
+    };
     const adds = !given ? "one" : inner === 1 ? "term" : "row";
     const share = shareOut(
       parts * outer * ranges,

@@ -4,15 +4,18 @@ import { sizeOf } from "../../../dispatch/layout.ts";
 import type { Iteration } from "../../../dispatch/plan.ts";
 import type { Expression } from "../wasm/expression.ts";
 import { forRange, local } from "../wasm/function.ts";
-import type { CpuView, KernelBuilder } from "./define.ts";
+import type { KernelBuilder } from "./define.ts";
 import { declarePorts, declareShape, type Walked } from "./operands.ts";
 import { eachItem, itemsPerTask, locate, type Share, shareOut, unravel } from "./tasks.ts";
 
-export interface Tiled extends Walked {
+export interface Tiling {
+  readonly iteration: Iteration;
   readonly tileRows: number;
   readonly tileColumns: number;
   readonly share: Share;
 }
+
+export type Tiled = Tiling & Walked;
 
 /** A shorter row would leave most lanes idle. */
 const SHORT_ROW = 8;
@@ -61,18 +64,17 @@ function arrange(
 /** For work that takes about `ns` an element, and whose result does not depend on how it is cut. */
 export function tile(
   given: Iteration,
-  views: readonly CpuView[],
   ns: number,
   { keepsAxes = false } = {},
-): Tiled {
+): Tiling {
   const [iteration, tileRows, tileColumns] = arrange(given, ns, keepsAxes), { shape } = iteration;
   const size = sizeOf(shape), columns = shape[shape.length - 1], rows = shape.at(-2) ?? 1;
   const tiles = size / rows / columns * Math.ceil(rows / tileRows) * Math.ceil(columns / tileColumns);
   const share = shareOut(tiles, Math.min(rows, tileRows) * Math.min(columns, tileColumns) * ns);
-  return { iteration, views, tileRows, tileColumns, share };
+  return { iteration, tileRows, tileColumns, share };
 }
 
-export function rankOf({ iteration }: Tiled): number {
+export function rankOf({ iteration }: Tiling): number {
   return Math.max(2, iteration.shape.length);
 }
 

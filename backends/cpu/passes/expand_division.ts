@@ -2,17 +2,19 @@ import { isBigInteger, isFloat } from "../../../dispatch/dtype.ts";
 import { widened } from "../../../compiler/numerics/format.ts";
 import { divideIntegers } from "../../../compiler/numerics/integer_division.ts";
 import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
-import { divideNarrow, floatFloorDivide, floatFmod, floatRemainder } from "../numerics/division.ts";
-
-const ON_FLOATS = { floorDivide: floatFloorDivide, remainder: floatRemainder, fmod: floatFmod };
+import { floatDivisions } from "../numerics/float_division.ts";
+import { divideNarrow } from "../numerics/narrow_division.ts";
 
 /** Removes floor division and the remainders. */
-export const expandDivision: Pass = definePass({
-  node(node, [x, y]) {
-    if (node.kind !== "primitive") return undefined;
-    const { op } = node;
-    if (op !== "floorDivide" && op !== "remainder" && op !== "fmod") return undefined;
-    if (isFloat(x.type)) return widened(ON_FLOATS[op])(x, y);
-    return (isBigInteger(x.type) ? divideIntegers : divideNarrow)(op, x, y);
-  },
-});
+export function expandDivision(relaxed: boolean): Pass {
+  const onFloats = floatDivisions(relaxed);
+  return definePass({
+    node(node, [x, y]) {
+      if (node.kind !== "primitive") return undefined;
+      const { op } = node;
+      if (op !== "floorDivide" && op !== "remainder" && op !== "fmod") return undefined;
+      if (isFloat(x.type)) return widened(onFloats[op])(x, y);
+      return (isBigInteger(x.type) ? divideIntegers : divideNarrow)(op, x, y);
+    },
+  });
+}

@@ -7,10 +7,12 @@ import { fillGaps } from "./fill_gaps.ts";
 import { writeOutLoops } from "./write_out_loops.ts";
 
 /** Each pass may emit what a later one removes, so the order matters. */
-const PASSES = [expandDivision, widenHalvesInHardware, fillGaps, writeOutLoops, dropDeadCode];
+const [CORE, RELAXED] = [false, true].map((
+  relaxed,
+) => [expandDivision(relaxed), widenHalvesInHardware, fillGaps, writeOutLoops, dropDeadCode]);
 
 /** Rewrites a formula until each of its nodes has a spelling on vectors. Wasm's float arithmetic is exact as it is. */
-export function lower(kernel: Kernel): Kernel {
+export function lower(kernel: Kernel, relaxed = false): Kernel {
   verify(kernel);
-  return PASSES.reduce((current, pass) => pass(current), kernel);
+  return (relaxed ? RELAXED : CORE).reduce((current, pass) => pass(current), kernel);
 }

@@ -59,9 +59,9 @@ export class Cpu implements Backend<Block> {
     return this.#maxThreads;
   }
 
-  /** Whether kernels may use relaxed SIMD. It rounds a product and a sum as one, where there is a tolerance. */
+  /** Whether kernels may use relaxed SIMD, which rounds a fast product and the sum after it as one. */
   get relaxed(): boolean {
-    return !this.#portable && abilities().multiplyAdd;
+    return !this.#portable && abilities().relaxed;
   }
 
   get description(): string {

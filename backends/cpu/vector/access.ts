@@ -45,8 +45,8 @@ function storedDType(dtype: DType): DType {
   return dtype === "bool" ? "uint8" : dtype;
 }
 
-function strideOf({ dtype, movement, stride }: Run): Term {
-  return movement === "unit" ? bitsOf(dtype) / 8 : stride!;
+export function strideOf({ dtype, movement, stride }: Run): Term {
+  return movement === "unit" ? bitsOf(dtype) / 8 : movement === "fixed" ? 0 : stride!;
 }
 
 function loadAll(run: Run, lanes: number): Vector {

@@ -22,7 +22,7 @@ export class Lanes {
   /** Whether the code being written seldom runs. It must not take registers from the rest. */
   #cold = false;
 
-  /** `count` is a multiple of 4. With `relaxed` SIMD, a product and the sum after it may be rounded as one. */
+  /** `count` is a multiple of 4. With `relaxed` SIMD, a fast product and the sum after it are rounded as one. */
   constructor(readonly count: number, readonly entry: Site, readonly relaxed: boolean) {}
 
   cold(write: () => void): void {

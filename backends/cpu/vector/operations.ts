@@ -147,7 +147,10 @@ const OPERATIONS: Partial<Record<Primitive, Operation>> = {
   fastFloor: onLanes("floor"),
   fastCast: cast,
   pin: ([x]) => like(x, x.registers),
-  and: onBits("and"),
+  and([x, y], result) {
+    if (x.opposite) return onBits("andnot")([y, x.opposite], result);
+    return y.opposite ? onBits("andnot")([x, y.opposite], result) : onBits("and")([x, y], result);
+  },
   or: onBits("or"),
   xor: onBits("xor"),
   not: onBits("not"),

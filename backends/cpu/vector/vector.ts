@@ -1,6 +1,6 @@
 // One value for each of a kernel's lanes, in as many 128-bit registers as that takes.
 import { type DType, DTYPES, isSigned } from "../../../dispatch/dtype.ts";
-import { Expression, instruction, simd } from "../wasm/expression.ts";
+import { type Expression, instruction, simd } from "../wasm/expression.ts";
 import { local, type Site } from "../wasm/function.ts";
 import { valueTypeOf } from "../wasm/memory.ts";
 

@@ -160,7 +160,7 @@ export function compute(
       new Memory(buffers.at(-1)!).store(0, value);
     }
   });
-  const lowered = lower({ name: "formula", workgroupSize: 1, buffers, uniforms, body });
+  const lowered = lower({ name: "formula", workgroupSize: 1, buffers, uniforms, body }, lanes.relaxed);
   const activation = new Activation(lanes);
   lowered.uniforms.forEach((place, i) =>
     activation.ports.set(place, { ...given[i], dtype: place.type as DType })

@@ -37,7 +37,7 @@ export function storeRegister(address: Expression, value: Expression, offset = 0
   emit(instruction("v128", "v128.store", [address, value], memoryOffset(offset)).code);
 }
 
-/** One element of so many bits, in every lane. */
+/** One element of so many bits, in every lane. An offset in the instruction would cost V8 more than the sum. */
 export function loadSplat(bits: number, address: Expression, offset = 0): Expression {
-  return instruction("v128", `v128.load${bits}_splat`, [address], memoryOffset(offset));
+  return instruction("v128", `v128.load${bits}_splat`, [address.add(offset)], memoryOffset(0));
 }

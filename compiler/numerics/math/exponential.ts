@@ -1,5 +1,5 @@
 // exp and expm1, and the reduction that every function with an exponential in it shares.
-import { defineFunction } from "../../ir/control.ts";
+import { defineFunction, unless } from "../../ir/control.ts";
 import type { Type } from "../../ir/nodes.ts";
 import { constant, type Value } from "../../ir/value.ts";
 import { absolute, formatOf, hasSign, isNan, negate } from "../format.ts";
@@ -15,6 +15,7 @@ import {
   plus,
   polynomial,
   scaled,
+  shifted,
   times,
   twoTo,
   type Unary,
@@ -57,8 +58,15 @@ export function excessOver(start: Value, { excess }: Exponential): Wide {
 }
 
 export const exp: Unary = defineFunction("exp", (x) => {
-  const power = boundedExponential({ high: x });
-  return isNan(x).select(x, scaled(significandOf(power), power.exponent));
+  // Up to this size the result is a normal number.
+  const isLarge = isBeyond(x, byType(x.type, { float32: 87, float64: 708 }));
+  const power = exponential({ high: unless(isLarge, x, () => limited(x, expLimit(x.type))) });
+  const significand = significandOf(power), { exponent } = power;
+  return unless(
+    isLarge,
+    shifted(significand, exponent),
+    () => isNan(x).select(x, scaled(significand, exponent)),
+  );
 });
 
 export const expm1: Unary = defineFunction("expm1", (x) => {

@@ -16,7 +16,7 @@ import { bitsOf, times, uniformOf, type Vector } from "../../vector/vector.ts";
 import { compute } from "../../vector/vectorize.ts";
 import { type Expression, int } from "../../wasm/expression.ts";
 import { doWhile, forRange, local, rarely, when } from "../../wasm/function.ts";
-import { loadSplat } from "../../wasm/memory.ts";
+import { loadSplat, storeRegister } from "../../wasm/memory.ts";
 import { defineKernel, type KernelBuilder } from "../define.ts";
 import { declarePorts, declareShape, type Port, type Walked } from "../operands.ts";
 import { eachItem, locate, type Share, unravel } from "../tasks.ts";
@@ -29,7 +29,7 @@ export const MAX_TILE_ROWS = 480, MAX_TILE_BYTES = 1024;
 /** The steps of the inner axis are taken so many at a time, and the panels padded with zeros to suit. */
 const UNROLLED = 4;
 /** Rows a power of two apart would share their sets of the cache. */
-const SUMS_PITCH = MAX_TILE_BYTES + 64, LEFT_PITCH = DEPTH_BYTES + 64;
+const SUMS_PITCH = MAX_TILE_BYTES + 64;
 
 /** The dtype in which products are added up. A bool counts the true ones. */
 export function sumDTypeOf(dtype: DType): DType {
@@ -79,7 +79,7 @@ class Tile {
     this.#lanes = k.lanes(BLOCK_BYTES / this.#bytes);
     this.#stripPitch = DEPTH_BYTES / this.#bytes * BLOCK_BYTES + 64;
     this.#left = local(k.scratch);
-    this.#right = local(this.#left.add(BLOCK_ROWS * LEFT_PITCH));
+    this.#right = local(this.#left.add(BLOCK_ROWS * DEPTH_BYTES));
     this.#sums = local(this.#right.add(MAX_TILE_BYTES / BLOCK_BYTES * this.#stripPitch));
   }
 
@@ -152,18 +152,19 @@ class Tile {
     );
   }
 
-  /** Rows past the end repeat the last. */
+  /** The rows take turns, each with `UNROLLED` steps. Rows past the end repeat the last. */
   #packLeft({ strides }: Port, address: Expression, first: Expression, steps: Expression): void {
-    const { k, form, rows } = this;
+    const { k, form, rows } = this, group = UNROLLED * this.#bytes;
     forRange(0, form.blockRows, 1, (own) => {
       const start = address.add(local(first.add(own)).min(rows.sub(1)).mul(strides.at(-3)!));
       const from: Run = { dtype: form.dtype, movement: form.left, address: start, stride: strides.at(-1) };
-      const runs = [denseRun(this.#type, this.#left.add(own.mul(LEFT_PITCH))), from];
-      eachVector(
-        runs,
-        { lanes: this.#lanes.count, count: steps, staging: k.staging },
-        ([to, from], tail) => storeVector(to, this.#load(from, tail)),
-      );
+      const to = local(this.#left.add(own.mul(group)));
+      eachVector([from], { lanes: this.#lanes.count, count: steps, staging: k.staging }, ([from], tail) => {
+        this.#load(from, tail).registers.forEach((register, i) =>
+          storeRegister(to, register, Math.floor(16 * i / group) * group * form.blockRows + 16 * i % group)
+        );
+        to.increase(BLOCK_BYTES * form.blockRows);
+      });
     });
   }
 
@@ -172,7 +173,7 @@ class Tile {
       type = this.#type,
       [multiply, add] = isFloat(type) ? ["fastMul", "fastAdd"] as const : ["mul", "add"] as const;
     const totals = times(this.form.blockRows, () => Variable.of(lanes.constant(type, 0)));
-    const left = local(this.#left), right = local(strip), end = local(left.add(steps.mul(this.#bytes)));
+    const left = local(this.#left), right = local(strip), end = local(right.add(steps.mul(BLOCK_BYTES)));
     doWhile(() => {
       for (let step = 0; step < UNROLLED; step++) {
         const row = loadVector({ ...denseRun(type, right), offset: step * BLOCK_BYTES }, lanes.count);
@@ -180,14 +181,14 @@ class Tile {
           const factor = uniformOf(
             type,
             lanes.count,
-            local(loadSplat(bitsOf(type), left, i * LEFT_PITCH + step * this.#bytes)),
+            local(loadSplat(bitsOf(type), left, (i * UNROLLED + step) * this.#bytes)),
           );
           total.set(lanes.apply(add, [total.get(), lanes.apply(multiply, [factor, row])]));
         });
       }
-      left.increase(UNROLLED * this.#bytes);
+      left.increase(totals.length * UNROLLED * this.#bytes);
       right.increase(UNROLLED * BLOCK_BYTES);
-      return left.lt(end);
+      return right.lt(end);
     });
     const runs = totals.map((_, i): Run => ({ ...denseRun(type, sums), offset: i * SUMS_PITCH }));
     when(

@@ -16,7 +16,7 @@ import { type Expression, int } from "../../wasm/expression.ts";
 import { doWhile, forRange, local } from "../../wasm/function.ts";
 import { defineKernel, OWN_BYTES } from "../define.ts";
 import { eachItem, locate, unravel } from "../tasks.ts";
-import { type ReduceArgs, type ReduceForm, reduceKey } from "./form.ts";
+import type { ReduceArgs, ReduceForm } from "./form.ts";
 import { computeSteps, type Given, type Phase, Reduction } from "./reduction.ts";
 
 /** So many rows are read side by side. More could evict one another from the cache. */
@@ -171,7 +171,7 @@ class Band {
 }
 
 export const launchColumns = defineKernel<ReduceForm, ReduceArgs>({
-  key: reduceKey,
+  key: ({ key }) => key,
   build(k, form) {
     const reduction = new Reduction(k, form);
     eachItem(k, (item) => new Band(reduction, item).write());

@@ -7,6 +7,7 @@ import type { Walked } from "../operands.ts";
 import type { Share } from "../tasks.ts";
 
 export interface ReduceForm {
+  readonly key: string;
   readonly program: Program;
   /** The step that each output stores. */
   readonly results: readonly Term[];
@@ -19,13 +20,9 @@ export interface ReduceForm {
   readonly perResult: readonly boolean[];
 }
 
-export function reduceKey(
-  { program, results, role, keptRank, reducedRank, movements, perResult }: ReduceForm,
-): string {
-  let key = `${program.key}${role} ${keptRank} ${reducedRank}`;
-  for (const { step } of results) key += `>${step}`;
-  movements.forEach((movement, i) => key += perResult[i] ? `${movement}!` : movement);
-  return key;
+export function withKey(form: Omit<ReduceForm, "key">): ReduceForm {
+  const { program, results, ...plain } = form;
+  return { ...form, key: JSON.stringify([program.key, results, plain]) };
 }
 
 /** The iteration goes over the kept axes, then the reduced ones. An item is a split and a result, or a band of them. */
@@ -37,5 +34,5 @@ export interface ReduceArgs extends Walked, WithScalars {
   readonly splits: number;
   readonly span: number;
   /** With several splits: eight bytes for each field, split and result. */
-  readonly states: CpuView | undefined;
+  readonly states?: CpuView;
 }

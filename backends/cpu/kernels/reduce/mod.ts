@@ -12,10 +12,11 @@ import type { Cpu } from "../../runtime/cpu.ts";
 import { movementOf } from "../../vector/access.ts";
 import { nsOf } from "../cost.ts";
 import type { CpuKernel, CpuView } from "../define.ts";
+import { remembered } from "../plans.ts";
 import { shareOut } from "../tasks.ts";
 import { withTemporaries } from "../temporaries.ts";
 import { bandFor, launchColumns } from "./columns.ts";
-import type { ReduceArgs, ReduceForm } from "./form.ts";
+import { type ReduceArgs, type ReduceForm, withKey } from "./form.ts";
 import { launchRows } from "./rows.ts";
 
 /** Fewer neighbours than this would leave most lanes idle. */
@@ -25,25 +26,16 @@ const ENOUGH_ITEMS = 128, MIN_SPLIT_ELEMENTS = 2 ** 15;
 /** Merging the lanes of a row takes about this long. */
 const ROW_NS = 15;
 
-/** Stores each of `results` in its output, as `Target.run` says. */
-export function runReduceProgram(
-  program: Program,
-  { shape, axes }: Domain,
-  inputs: readonly CpuView[],
-  results: readonly Term[],
-  outputs: readonly CpuView[],
-): void {
-  const cpu = outputs[0].storage.backend as Cpu,
-    views = [...outputs, ...inputs],
-    { steps, scalars } = program;
-  const leader = largestOf(views), { iteration, keptRank } = planReduction(shape, axes, views, leader);
+const planFor = remembered((program, results, layouts, axes) => {
+  const { steps } = program, [{ shape }] = layouts;
+  const leader = largestOf(layouts), { iteration, keptRank } = planReduction(shape, axes, layouts, leader);
   const { shape: lengths, walks } = iteration, rank = lengths.length;
   const resultCount = sizeOf(lengths.slice(0, keptRank)), count = sizeOf(lengths) / resultCount;
   const perResult = walks.map(({ strides }) =>
     strides.every((stride, axis) => axis < keptRank || stride === 0)
   );
   const phases = phasesOf(steps), folds = phases[0].map((step) => foldOf(steps, step));
-  const revisits = phases.length > 1 || outputs.some((_, i) => !perResult[i]), [{ inOrder }] = folds;
+  const revisits = phases.length > 1 || results.some((_, i) => !perResult[i]), [{ inOrder }] = folds;
 
   const across = lengths[keptRank - 1], along = lengths[rank - 1];
   const byColumns = inOrder ||
@@ -62,27 +54,35 @@ export function runReduceProgram(
 
   const formFor = (role: ReduceForm["role"], columns: boolean): ReduceForm => {
     const movements = walks.map(({ strides }) => movementOf(strides[columns ? keptRank - 1 : rank - 1]));
-    return { program, results, role, keptRank, reducedRank: rank - keptRank, movements, perResult };
+    return withKey({ program, results, role, keptRank, reducedRank: rank - keptRank, movements, perResult });
   };
   const share = shareOut(items * splits, span * width * nsOf(steps) * phases.length + ROW_NS);
-  const args: ReduceArgs = {
-    iteration,
-    views,
-    scalars,
-    share,
-    results: resultCount,
-    count,
-    splits,
-    span,
-    states: undefined,
+  return {
+    sizes: { iteration, share, results: resultCount, count, splits, span },
+    launch: byColumns ? launchColumns : launchRows,
+    form: formFor(splits === 1 ? "whole" : "partial", byColumns),
+    final: splits === 1
+      ? undefined
+      : { form: formFor("final", true), share: shareOut(bands, band * splits * fields), fields },
   };
-  const launch = byColumns ? launchColumns : launchRows;
-  if (splits === 1) return void launch(cpu, formFor("whole", byColumns), args, share.tasks);
+});
+
+/** Stores each of `results` in its output, as `Target.run` says. */
+export function runReduceProgram(
+  program: Program,
+  { axes }: Domain,
+  inputs: readonly CpuView[],
+  results: readonly Term[],
+  outputs: readonly CpuView[],
+): void {
+  const cpu = outputs[0].storage.backend as Cpu, views = [...outputs, ...inputs];
+  const { sizes, launch, form, final } = planFor(program, results, views, axes);
+  const args: ReduceArgs = { ...sizes, views, scalars: program.scalars };
+  if (!final) return void launch(cpu, form, args, args.share.tasks);
   withTemporaries(cpu, (temporary) => {
-    const states = temporary("uint64", [fields, splits, resultCount]),
-      final = shareOut(bands, band * splits * fields);
-    launch(cpu, formFor("partial", byColumns), { ...args, states }, share.tasks);
-    launchColumns(cpu, formFor("final", true), { ...args, states, share: final }, final.tasks);
+    const states = temporary("uint64", [final.fields, args.splits, args.results]);
+    launch(cpu, form, { ...args, states }, args.share.tasks);
+    launchColumns(cpu, final.form, { ...args, states, share: final.share }, final.share.tasks);
   });
 }
 

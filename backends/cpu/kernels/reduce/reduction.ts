@@ -101,8 +101,7 @@ function lanesFor({ program: { steps }, movements }: ReduceForm, phases: readonl
   const stateBytes = Math.max(
     ...phases.map(({ dtypes }) => dtypes.reduce((sum, dtype) => sum + DTYPES[dtype].bytes, 0)),
   );
-  const isPlain = phases.every(({ fields }) => fields.length === 1) && measureSteps(steps).usual < HEAVY;
-  if (!isPlain || movements.includes("strided")) return 8;
+  if (stateBytes > 8 || measureSteps(steps).usual >= HEAVY || movements.includes("strided")) return 8;
   return stateBytes <= 2 && steps.every(({ dtype }) => DTYPES[dtype].bytes <= 2) ? MAX_LANES : 16;
 }
 

@@ -7,11 +7,13 @@ import {
   eachVector,
   loadFixed,
   loadVector,
+  MAX_LANES,
   type Run,
   storeFirstLane,
   storeVector,
   type Tail,
 } from "../../vector/access.ts";
+import { eachRound, STREAMS } from "../../vector/streams.ts";
 import { Variable } from "../../vector/variable.ts";
 import { uniformOf, type Vector } from "../../vector/vector.ts";
 import type { Expression } from "../../wasm/expression.ts";
@@ -19,14 +21,16 @@ import { doWhile, local, rarely, Site } from "../../wasm/function.ts";
 import { HEAVY, measureSteps } from "../cost.ts";
 import { defineKernel, OWN_BYTES } from "../define.ts";
 import { eachItem, locate, unravel } from "../tasks.ts";
-import { type ReduceArgs, type ReduceForm, reduceKey } from "./form.ts";
+import type { ReduceArgs, ReduceForm } from "./form.ts";
 import { computeSteps, type Given, type Phase, Reduction } from "./reduction.ts";
 
 /** The longest row that a kernel goes over more than once. It stays in the cache. */
 export const MAX_REVISITED = 2 ** 16;
 const HELD_PITCH = MAX_REVISITED + 64;
-/** A fold takes at most so many steps between two merges. */
-const ROUND_STEPS = 32;
+/** A fold takes at most 32 steps between two merges. */
+const PIECE_STEPS = 32 / STREAMS;
+/** The thread's memory starts with room for the fields of a state. The held values follow. */
+const FIELD_BYTES = 8 * MAX_LANES;
 
 /** One vector of a row. */
 interface Place {
@@ -44,13 +48,14 @@ class Row {
   readonly #known: (Vector | undefined)[];
   /** Where earlier passes have left the values of some steps. */
   readonly #held = new Map<number, Expression>();
-  #heldBytes = 0;
+  #heldBytes: number;
   readonly #addresses: readonly Expression[];
   readonly #range: readonly Expression[];
 
   constructor(readonly reduction: Reduction, readonly split: Expression, readonly result: Expression) {
     const { ports, kept, steps, form, lanes } = reduction, coordinates = unravel(result, kept);
     this.#addresses = ports.map(({ address, strides }) => locate(address, coordinates, strides));
+    this.#heldBytes = FIELD_BYTES * Math.max(...reduction.phases.map(({ fields }) => fields.length));
     this.#range = reduction.rangeOf(split);
     const site = new Site();
     this.#known = steps.map(({ dtype }, step) => {
@@ -66,30 +71,42 @@ class Row {
     const { ports, reduced, lanes, form, k } = this.reduction, [start, end] = this.#range, at = local(start);
     doWhile(() => {
       const coordinates = unravel(at, reduced);
-      const count = local(
-        local(reduced.at(-1)!.sub(coordinates.at(-1)!).min(end.sub(at))).min(ROUND_STEPS * lanes.count),
-      );
+      const count = local(local(reduced.at(-1)!.sub(coordinates.at(-1)!)).min(end.sub(at)));
       const runs = ports.map(({ dtype, strides }, i): Run => ({
         dtype,
         movement: form.movements[i],
         address: locate(this.#addresses[i], coordinates, strides.slice(form.keptRank)),
         stride: strides.at(-1),
       }));
-      round((visit) =>
-        eachVector(runs, { lanes: lanes.count, count, staging: k.staging }, (runs, tail, first) => {
-          const index = at.add(first), held = new Map(this.#held);
-          const given: Given = (step) => {
-            const port = this.reduction.portOf(step);
-            if (this.#known[step]) return this.#known[step];
-            if (held.has(step)) return loadVector(this.#heldRun(step, index), lanes.count);
-            return port === undefined ? undefined : loadVector(runs[port], lanes.count, tail);
-          };
-          visit({ given, runs, tail, index });
-        })
+      eachRound(
+        runs,
+        count,
+        PIECE_STEPS * lanes.count,
+        (eachPiece) =>
+          round((visit) =>
+            eachPiece((runs, start, count) =>
+              eachVector(
+                runs,
+                { lanes: lanes.count, count, staging: k.staging },
+                (runs, tail, first) => visit(this.#placeAt(runs, tail, at.add(start).add(first))),
+              )
+            )
+          ),
       );
       at.increase(count);
       return at.lt(end);
     });
+  }
+
+  #placeAt(runs: readonly Run[], tail: Tail, index: Expression): Place {
+    const { lanes } = this.reduction, held = new Set(this.#held.keys());
+    const given: Given = (step) => {
+      const port = this.reduction.portOf(step);
+      if (this.#known[step]) return this.#known[step];
+      if (held.has(step)) return loadVector(this.#heldRun(step, index), lanes.count);
+      return port === undefined ? undefined : loadVector(runs[port], lanes.count, tail);
+    };
+    return { given, runs, tail, index };
   }
 
   #heldRun(step: number, index: Expression): Run {
@@ -125,11 +142,19 @@ class Row {
     this.#eachRound((eachPlace) => {
       const partial = phase.identity(lanes).map(Variable.of);
       eachPlace(({ given, tail, index }) => {
-        const before = read(partial), after = phase.step(lanes, before, given, lanes.numbers(index), hold);
+        // Lanes past the end get their state back from memory. Keeping it in registers would slow every step.
+        const saved = phase.dtypes.map((dtype, i) => denseRun(dtype, k.scratch.add(i * FIELD_BYTES)));
+        rarely(
+          tail.left.lt(lanes.count),
+          () => read(partial).forEach((field, i) => storeVector(saved[i], field)),
+        );
+        const after = phase.step(lanes, read(partial), given, lanes.numbers(index), hold);
         partial.forEach((field, i) => field.set(after[i]));
         rarely(tail.left.lt(lanes.count), () => {
           const exists = lanes.first(tail.left);
-          partial.forEach((field, i) => field.set(lanes.apply("select", [exists, after[i], before[i]])));
+          partial.forEach((field, i) =>
+            field.set(lanes.apply("select", [exists, after[i], loadVector(saved[i], lanes.count)]))
+          );
         });
         hold.forEach((step, i) => {
           this.#held.set(step, k.scratch.add(this.#heldBytes));
@@ -183,7 +208,7 @@ class Row {
 }
 
 export const launchRows = defineKernel<ReduceForm, ReduceArgs>({
-  key: reduceKey,
+  key: ({ key }) => key,
   build(k, form) {
     const reduction = new Reduction(k, form);
     eachItem(k, (item) => {

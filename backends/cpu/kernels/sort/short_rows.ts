@@ -5,7 +5,7 @@ import type { Cpu } from "../../runtime/cpu.ts";
 import { type Expression, int } from "../../wasm/expression.ts";
 import { doWhile, forRange, type Local, local, when } from "../../wasm/function.ts";
 import { load, store } from "../../wasm/memory.ts";
-import { type CpuView, defineKernel } from "../define.ts";
+import { defineKernel } from "../define.ts";
 import { eachItem, type Share, shareOut, unravel } from "../tasks.ts";
 import { Keys, type Order } from "./keys.ts";
 import type { Rows } from "./long_rows.ts";
