@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { Cpu } from "../../../backends/cpu/mod.ts";
+import { referenceBackend } from "../../../backends/reference/mod.ts";
+import { backendFor, useBackend } from "../../../dispatch/devices.ts";
 import * as tenon from "../../../mod.ts";
 
 const { concat, fuse, memory, ones, scope, stack, tensor } = tenon;
@@ -38,7 +41,7 @@ Deno.test("toArray counts the inner arrays and bigints, which fill the heap soon
   }
 });
 
-Deno.test("when the host has no memory for a buffer, the op says so and leaks nothing", async () => {
+async function assertRunsOutOfMemory() {
   const t = ones([300, 301]), values = new Float32Array(2 ** 15), ids = t.astype("int32").flatten();
   const calls = {
     add: () => t.add(1),
@@ -66,7 +69,16 @@ Deno.test("when the host has no memory for a buffer, the op says so and leaks no
   }
   assert.ok(memory().live <= live);
   assert.equal(await t.sum().item(), 90_300);
-});
+}
+
+// The CPU needs buffers only for what its arena cannot hold.
+for (const backend of [referenceBackend, new Cpu({ heapBytes: 2 ** 16 })]) {
+  Deno.test(`without memory for a buffer, the op says so and leaks nothing (${backend.device})`, async () => {
+    const usual = backendFor();
+    useBackend(backend);
+    await assertRunsOutOfMemory().finally(() => useBackend(usual));
+  });
+}
 
 Deno.test("lists may be longer than the engine's limit on arguments", async () => {
   const list = Array(150_000).fill(pair);
