@@ -62,7 +62,7 @@ const TYPE_ERRORS = [
     .map((op) => [() => disposed[op](), `${op}: the tensor has been disposed`]),
   [() => scope(1), "scope: expected a function, not 1"],
   [() => init("cpu", { portable: 1 }), "init: portable must be true or false, not 1"],
-  [() => init("cpu", { fast: true }), 'init: unknown option "fast"; the options are portable'],
+  [() => init("cpu", { fast: true }), 'init: unknown option "fast"; the options are portable, threads'],
 ];
 
 const RANGE_ERRORS = [

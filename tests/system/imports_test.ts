@@ -4,9 +4,11 @@ import { readdirSync } from "node:fs";
 
 const ROOT = new URL("../../", import.meta.url);
 const within = (folder, ...parts) => parts.map((part) => `${folder}/${part}/`);
+const cpu = (...parts) => within("backends/cpu", ...parts);
 const gpu = (...parts) => within("backends/webgpu", ...parts);
 
 const COMPILER = [...within("compiler", "ir", "numerics", "passes", "fusion"), "compiler/"];
+const CPU = [...cpu("wasm", "numerics", "passes", "vector", "runtime"), "backends/cpu/reducers.ts"];
 const WEBGPU = [...gpu("numerics", "passes", "wgsl", "runtime", "kernels"), "backends/webgpu/"];
 
 /** What each part may import besides itself and dispatch/. A file belongs to the first that its path starts with. */
@@ -20,7 +22,14 @@ const MAY_IMPORT = {
   "compiler/": within("compiler", "ir", "numerics", "passes"),
   // With the compiler's arithmetic, the reference would share its bugs.
   "backends/reference/": [],
-  "backends/cpu/": COMPILER,
+  "backends/cpu/wasm/": COMPILER,
+  "backends/cpu/numerics/": COMPILER,
+  "backends/cpu/passes/": [...COMPILER, ...cpu("numerics")],
+  "backends/cpu/vector/": [...COMPILER, ...cpu("wasm", "numerics", "passes")],
+  "backends/cpu/runtime/": cpu("wasm"),
+  "backends/cpu/reducers.ts": COMPILER,
+  "backends/cpu/kernels/": [...COMPILER, ...CPU],
+  "backends/cpu/": [...COMPILER, ...CPU, ...cpu("kernels")],
   "backends/webgpu/numerics/": COMPILER,
   "backends/webgpu/passes/": [...COMPILER, ...gpu("numerics")],
   "backends/webgpu/wgsl/": [...COMPILER, ...gpu("numerics")],

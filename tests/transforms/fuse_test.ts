@@ -21,7 +21,8 @@ const negate = defineStub("testNegate");
 for (const { device } of [REFERENCE, ...BACKENDS]) {
   registerKernel(negate, device, (work) => {
     work.attributes?.();
-    findKernel({ name: "neg" }, device)(work);
+    // On the CPU a user's kernel gets `ArrayBuffer`s, as the reference's do.
+    findKernel({ name: "neg" }, device === "cpu" ? "reference" : device)(work);
   });
 }
 const negated = (t, attributes) =>

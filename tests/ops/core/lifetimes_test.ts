@@ -47,14 +47,25 @@ leakTest("a view, and a read that has begun, outlive their tensor", async () => 
   assert.ok((await reading).every((value) => value === 7));
 });
 
-leakTest("freed memory is pooled, within bounds, and used again", () => {
-  const values = new Uint8Array(100_000), before = memory().pooled;
-  tensor(values).dispose();
-  assert.equal(memory().pooled, before + values.length);
+leakTest("the reference's freed memory is pooled, within bounds, and used again", () => {
+  const values = new Uint8Array(100_000), make = () => tensor(values, { device: "reference" });
+  const pooled = () => memory("reference").pooled, before = pooled();
+  make().dispose();
+  assert.equal(pooled(), before + values.length);
+  using _again = make();
+  assert.equal(pooled(), before);
+  scope(() => void Array.from({ length: 100 }, make));
+  assert.ok(pooled() < 20 * values.length);
+});
+
+leakTest("the CPU's freed memory counts as pooled, and is used again", () => {
+  const values = new Uint8Array(2 ** 20), pooled = () => memory("cpu").pooled;
+  const first = tensor(values), before = pooled();
+  first.dispose();
+  assert.equal(pooled(), before + values.length);
+  for (let i = 0; i < 100; i++) tensor(values).dispose();
   using _again = tensor(values);
-  assert.equal(memory().pooled, before);
-  scope(() => void Array.from({ length: 100 }, () => tensor(values)));
-  assert.ok(memory().pooled < 20 * values.length);
+  assert.equal(pooled(), before);
 });
 
 leakTest("casts, copies and failed ops leave nothing behind", async () => {
