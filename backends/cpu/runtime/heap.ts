@@ -9,6 +9,10 @@ const MIB = 2 ** 20;
 const MINOR_BYTES = 16 * MIB, MAJOR_BYTES = 512 * MIB;
 /** Without the collector, at most this much stays that has not proved to be in use. */
 const UNPROVEN_BYTES = 256 * MIB;
+/** Moving out so much costs less than a major collection. */
+const FEW_BYTES = 32 * MIB;
+/** A full heap is cleared of this share at least. */
+const SPARE_SHARE = 1 / 16;
 /** Each weak reference keeps its target until it is unpinned, which is done after so many. */
 const MAX_PINNED = 4096;
 
@@ -60,12 +64,14 @@ export class Heap {
     }
     let address = this.#extents.take(size);
     if (address === undefined) {
-      this.collect();
+      if (this.held > FEW_BYTES) this.collect();
+      // Both steps go over every block, so they make room for more than this one.
+      const goal = this.capacity * (1 - SPARE_SHARE);
       this.#moveOutUntil(
-        () => (address = this.#extents.take(size)) !== undefined,
+        () => this.held <= goal && (address = this.#extents.take(size)) !== undefined,
         (old) => old.lastUse < lastUse,
       );
-      if (address === undefined) return undefined;
+      if ((address ??= this.#extents.take(size)) === undefined) return undefined;
     }
     if (this.#mayCollect && ++this.#pinned % MAX_PINNED === 0) this.#collector()?.unpin();
     const reference = this.#mayCollect ? new WeakRef(block) : { deref: () => block };
