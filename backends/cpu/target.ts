@@ -1,4 +1,5 @@
 // The CPU as fusion sees it.
+import { rangeError } from "../../dispatch/errors.ts";
 import type { Fuser } from "../../dispatch/graph/run.ts";
 import { stepFor } from "../../dispatch/graph/executable.ts";
 import { broadcastLayout, sizeOf } from "../../dispatch/layout.ts";
@@ -70,6 +71,8 @@ const TARGET: Target = {
   costOf: measureSteps,
   fits: ({ size, passes, operands }) => size * passes <= MAX_CODE_SIZE && operands.length <= MAX_OPERANDS,
   run(program, inputs: readonly CpuView[], results, outputs: readonly CpuView[], domain) {
+    // The plan was made while there was an arena.
+    if (!(outputs[0].storage.backend as Cpu).arena) throw rangeError("the host is out of memory");
     if (!domain) return runProgram(program, inputs, results, outputs);
     try {
       runReduceProgram(program, domain, inputs, results, outputs);

@@ -79,6 +79,7 @@ export class Cpu implements Backend<Block> {
       const arena = abilities().wasm ? Arena.open(heapBytes) : undefined;
       this.#machine = arena ? { arena, threads: new Threads(arena, patienceMs), runs: new WeakMap() } : null;
       arena?.heap.allowCollecting(!this.#portable);
+      if (!arena && abilities().wasm) this.#idle.touch();
     }
     return this.#machine?.arena;
   }
@@ -153,13 +154,18 @@ export class Cpu implements Backend<Block> {
 
   /** Ends the threads and, since an arena cannot shrink, leaves one that is partly unused. */
   rest(): void {
-    if (!this.#machine) return;
+    // An arena that could not be had may be there now.
+    if (!this.#machine) return void (this.#machine = undefined);
     const { arena: { heap }, threads } = this.#machine;
     threads.stop();
     if (heap.held > MAX_DROPPED_BYTES) heap.collect();
     // Moving the tensors out and in again must be worth it.
     if (heap.held > MAX_DROPPED_BYTES && heap.touched < 1.25 * heap.held && heap.collects) return;
-    this.#drop();
+    try {
+      this.#drop();
+    } catch {
+      // There is no memory to move the tensors to, so they stay. An error in a timer would end the program.
+    }
   }
 
   #drop(): void {
