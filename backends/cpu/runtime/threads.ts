@@ -30,6 +30,8 @@ export class Threads {
   /** Counting this one. */
   #asked = 1;
   #unsharedMs = 0;
+  /** Of the threads that were asked. Left long without work, they end it themselves. */
+  #generation = 0;
   #published: Binary | undefined;
   /** A page's main thread may not. */
   #maySleep = true;
@@ -52,6 +54,7 @@ export class Threads {
       for (let task = 0; task < tasks; task++) run(task, SCRATCH);
       return;
     }
+    if (words[CONTROL.generation] !== this.#generation) this.stop();
     this.#publish(binary, tasks, Math.min(threads, tasks) - 1, threads === wanted ? SPIN_MICROSECONDS : 0);
     let own = 0, quickest = Infinity, before = performance.now();
     try {
@@ -92,7 +95,7 @@ export class Threads {
   #start(wanted: number): void {
     const orders = {
       memory: this.arena.memory,
-      generation: this.#words[CONTROL.generation],
+      generation: this.#generation,
       first: this.#asked,
       end: wanted,
     };
@@ -129,7 +132,7 @@ export class Threads {
   /** Ends the threads. Later work may start new ones. */
   stop(): void {
     const words = this.#words;
-    Atomics.add(words, CONTROL.generation, 1);
+    this.#generation = Atomics.add(words, CONTROL.generation, 1) + 1;
     Atomics.add(words, CONTROL.epoch, 1);
     Atomics.notify(words, CONTROL.epoch);
     words[CONTROL.used] = words[CONTROL.started] = 0;

@@ -25,6 +25,9 @@ const {
   used,
 } = CONTROL;
 
+/** Threads end after so long without a job. Their owner may be a Worker that has ended without telling them. */
+const ABANDONED_MS = 5000;
+
 /** Text, because a bundler may rewrite a function to use helpers that the thread lacks. */
 const SERVE = `function serve({ memory, generation, first }) {
   const words = new Int32Array(memory.buffer, 0, ${
@@ -44,8 +47,12 @@ const SERVE = `function serve({ memory, generation, first }) {
     while (Atomics.load(words, ${epoch}) === seen) {
       if (performance.now() < sleepAt) continue;
       Atomics.add(words, ${sleepers}, 1);
-      Atomics.wait(words, ${epoch}, seen);
+      const woken = Atomics.wait(words, ${epoch}, seen, ${ABANDONED_MS}) !== "timed-out";
       Atomics.sub(words, ${sleepers}, 1);
+      if (woken || Atomics.load(words, ${epoch}) !== seen) continue;
+      Atomics.compareExchange(words, ${generation}, generation, generation + 1);
+      Atomics.add(words, ${epoch}, 1);
+      Atomics.notify(words, ${epoch});
     }
     seen = Atomics.load(words, ${epoch});
     if (words[${generation}] !== generation) return;
@@ -53,7 +60,8 @@ const SERVE = `function serve({ memory, generation, first }) {
     if (free < 0) continue;
     // Waking a thread takes microseconds, so each wakes the next two.
     if (free > 0 && words[${unclaimed}] > 1 && words[${sleepers}] > 0) Atomics.notify(words, ${epoch}, Math.min(free, 2));
-    for (let left; (left = Atomics.sub(words, ${unclaimed}, 1)) > 0;) {
+    // A thread of a later generation may have the same scratch memory.
+    for (let left; words[${generation}] === generation && (left = Atomics.sub(words, ${unclaimed}, 1)) > 0;) {
       const count = words[${tasks}];
       if (!isUsed) isUsed = true, Atomics.add(words, ${used}, 1);
       try {
