@@ -141,7 +141,7 @@ export const sinh: Unary<"float"> = unary("sinh", "float");
  * The hyperbolic cosine.
  *
  * ```ts
- * await cosh(tensor([0, 1])).toArray(); // [1, 1.5430806875228882]
+ * await cosh(tensor([0, 1])).toArray(); // [1, 1.5430805683135986]
  * ```
  */
 export const cosh: Unary<"float"> = unary("cosh", "float");
@@ -240,7 +240,7 @@ export const softplus: Unary<"float"> = unary("softplus", "float");
  * `t` times the standard normal distribution function of `t`: the exact form, not the one with tanh.
  *
  * ```ts
- * await gelu(tensor([0, 1, 10])).toArray(); // [0, 0.8413447737693787, 10]
+ * await gelu(tensor([0, 1, 10])).toArray(); // [0, 0.8413447141647339, 10]
  * ```
  */
 export const gelu: Unary<"float"> = unary("gelu", "float");
