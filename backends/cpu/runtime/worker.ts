@@ -75,7 +75,10 @@ const SERVE = `function serve({ memory, generation, first }) {
   }
 }`;
 
-/** In Deno the constructor blocks for tens of milliseconds, so the threads start one another. */
+/**
+ * In Deno the constructor blocks for tens of milliseconds, so the threads start one another. They end by
+ * running out of code: there `process.exit` never returns in a thread whose parent has gone.
+ */
 const NODE_SOURCE = `${SERVE}
 const { Worker, workerData: orders } = process.getBuiltinModule("node:worker_threads");
 for (let { first, end } = orders; end > first + 1;) {
@@ -85,8 +88,7 @@ for (let { first, end } = orders; end > first + 1;) {
   } catch {}
   end = middle;
 }
-serve(orders);
-process.exit();`;
+serve(orders);`;
 
 const WEB_SOURCE = `${SERVE}
 onmessage = ({ data }) => (serve(data), close());`;
