@@ -10,6 +10,16 @@ import { MAX_SMALL_BYTES, Nursery } from "./nursery.ts";
 export const MAX_HEAP_BYTES = 2 ** 32 - HEAP - END_MARGIN;
 const MIN_HEAP_BYTES = 2 ** 27;
 
+const litter: { last?: unknown[] } = {};
+
+/**
+ * Engines collect a step at a time, as objects are made. A loop over large tensors makes so few that a gigabyte of
+ * dead buffers would wait for the last step.
+ */
+function keepCollectorGoing(movedBytes: number): void {
+  for (let left = movedBytes; left >= 2 ** 20; left -= 2 ** 20) litter.last = new Array(2 ** 11);
+}
+
 export class Arena {
   readonly pages: number;
   readonly memory: WebAssembly.Memory;
@@ -74,7 +84,8 @@ export class Arena {
     new Uint8Array(buffer).set(this.bytesAt(block.address, block.size));
     this.release(block);
     block.buffer = buffer;
-    block.wasMoved = true;
+    block.moves++;
+    if (!this.heap.collects) keepCollectorGoing(block.size);
   };
 
   release(block: Block): void {

@@ -23,8 +23,8 @@ export class Block {
   tenancy: Tenancy | undefined = undefined;
   /** The number of the last launch that used it. */
   lastUse = 0;
-  /** Whether it has ever been moved out. If it is in the arena again, it was not forgotten. */
-  wasMoved = false;
+  /** How often it has been moved out. If it is in the arena again, it had not been forgotten. */
+  moves = 0;
 
   constructor(byteLength: number) {
     this.size = Math.max(1, Math.ceil(byteLength / ALIGNMENT)) * ALIGNMENT;

@@ -9,6 +9,8 @@ const MIB = 2 ** 20;
 const MINOR_BYTES = 16 * MIB, MAJOR_BYTES = 512 * MIB;
 /** Without the collector, at most this much stays that has not proved to be in use. */
 const UNPROVEN_BYTES = 256 * MIB;
+/** The others may be forgotten later, so they are reviewed each time that they have grown by this much. */
+const REVIEW_BYTES = 128 * MIB, MAX_REVIEWS = 64;
 /** Moving out so much costs less than a major collection. */
 const FEW_BYTES = 32 * MIB;
 /** A full heap is cleared of this share at least. */
@@ -24,6 +26,9 @@ export class Heap {
   readonly #tenancies = new Set<Tenancy>();
   #minorAt = MINOR_BYTES;
   #majorAt = MAJOR_BYTES;
+  #reviewAt = REVIEW_BYTES;
+  /** The launches at which the last reviews took place. */
+  readonly #reviews: number[] = [];
   #pinned = 0;
   #mayCollect = true;
 
@@ -59,9 +64,10 @@ export class Heap {
     if (!this.#mayCollect && this.#unproven + size > UNPROVEN_BYTES) {
       this.#moveOutUntil(
         () => this.#unproven + size <= UNPROVEN_BYTES * 0.75,
-        (old) => old.lastUse < lastUse && !old.wasMoved,
+        (old) => old.lastUse < lastUse && old.moves === 0,
       );
     }
+    if (!this.#mayCollect && this.held - this.#unproven > this.#reviewAt) this.#review(lastUse);
     let address = this.#extents.take(size);
     if (address === undefined) {
       if (this.held > FEW_BYTES) this.collect();
@@ -75,7 +81,7 @@ export class Heap {
     }
     if (this.#mayCollect && ++this.#pinned % MAX_PINNED === 0) this.#collector()?.unpin();
     const reference = this.#mayCollect ? new WeakRef(block) : { deref: () => block };
-    this.#add(block.tenancy = { address, size, proven: block.wasMoved, block: reference });
+    this.#add(block.tenancy = { address, size, proven: block.moves > 0, block: reference });
     return address;
   }
 
@@ -90,6 +96,18 @@ export class Heap {
     this.#extents.give(tenancy.address, tenancy.size);
     this.held -= tenancy.size;
     if (!tenancy.proven) this.#unproven -= tenancy.size;
+  }
+
+  /** Moves out what has gone unused. Each return doubles the time that a block is given, so live ones settle. */
+  #review(launch: number): void {
+    const reviews = this.#reviews;
+    if (reviews.unshift(launch) > MAX_REVIEWS) reviews.pop();
+    this.#moveOutUntil(
+      () => false,
+      ({ lastUse, moves }) =>
+        moves > 0 && lastUse < (reviews[Math.min(2 ** moves, MAX_REVIEWS) / 2 - 1] ?? 0),
+    );
+    this.#reviewAt = this.held - this.#unproven + REVIEW_BYTES;
   }
 
   #collectFor(size: number): void {
