@@ -1,8 +1,7 @@
 // `deno task verify:browser`: runs `verify` in headless Chromium, whose shader compiler is stricter than Deno's.
 import { fileURLToPath } from "node:url";
 import { findChromium, withPage } from "./verify/chromium.ts";
-import { readOptions } from "./verify/options.ts";
-import type { VerifyOptions } from "./verify/run.ts";
+import { type CommandLine, readOptions } from "./verify/options.ts";
 
 /** A page that has printed nothing for this long, for each run of each case, counts as hung. */
 const PATIENCE_MINUTES = { short: 2, usual: 5, thorough: 60 };
@@ -16,6 +15,12 @@ const PAGE = `<!doctype html>
 </script>
 <script type="module" src="page.js"></script>`;
 
+/** With these a page may share memory with its workers. */
+const ISOLATION = {
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-embedder-policy": "require-corp",
+};
+
 async function bundle(): Promise<string> {
   const args = [
     "bundle",
@@ -28,7 +33,7 @@ async function bundle(): Promise<string> {
   return new TextDecoder().decode(stdout);
 }
 
-async function verifyInBrowser(options: VerifyOptions): Promise<boolean> {
+async function verifyInBrowser(options: CommandLine): Promise<boolean> {
   const chromium = findChromium();
   if (!chromium) throw new Error("Chromium is not on the PATH. Install it, or set CHROMIUM to its program.");
   const files = new Map([
@@ -43,7 +48,10 @@ async function verifyInBrowser(options: VerifyOptions): Promise<boolean> {
   let timer = wait();
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
     const { pathname } = new URL(request.url), file = files.get(pathname);
-    if (file) return new Response(file[1], { headers: { "content-type": `${file[0]}; charset=utf-8` } });
+    if (file) {
+      const headers = { "content-type": `${file[0]}; charset=utf-8`, ...options.isolated && ISOLATION };
+      return new Response(file[1], { headers });
+    }
     const body = await request.text();
     if (pathname === "/print") console.log(body);
     else if (pathname === "/done") resolve(body === "true");

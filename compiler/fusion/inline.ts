@@ -64,7 +64,10 @@ class Inliner {
   /** Works out the stage and the domain from the decisions so far. */
   #update(plan: NodePlan): void {
     const { node, sources, inlined } = plan;
-    plan.stage = sources.reduce((last, source, i) => Math.max(last, source ? source.stage + Number(!inlined[i]) : 0), 0);
+    plan.stage = sources.reduce(
+      (last, source, i) => Math.max(last, source ? source.stage + Number(!inlined[i]) : 0),
+      0,
+    );
     const own = isFusible(node, this.target) ? domainOf(node) : undefined;
     if (own && this.target.canRevisit(node.inputs[0] as ViewSlot, own)) this.#resident.add(own);
     plan.domain = own ?? sources.find((source, i) => inlined[i] && source!.domain)?.domain;

@@ -13,14 +13,16 @@ const USAGE = `Compares a device with the reference, native and portable.
   --runs N         N times as many cases
   --short          each op in one dtype, which the seed picks
   --thorough       every operand form in every layout; under Deno, then a billion operand pairs
+  --isolated       in a browser, isolate the page from other origins, so that the CPU has threads
   --pairs N        only N random operand pairs of the exact ops (not in a browser)`;
 
 const THOROUGH_PAIRS = 1e9;
 
-interface CommandLine extends VerifyOptions {
+export interface CommandLine extends VerifyOptions {
   /** How many operand pairs to compare in bulk. */
   readonly pairs: number;
   readonly onlyPairs: boolean;
+  readonly isolated: boolean;
 }
 
 export function wholeNumber(flag: string, text: string, least: number, most: number = 999_999_999): number {
@@ -38,9 +40,10 @@ function parse(args: string[]): CommandLine | undefined {
     pairs: text,
     short: flag,
     thorough: flag,
+    isolated: flag,
     help: flag,
   };
-  const { device = "webgpu", ops, seed = "0", runs = "1", pairs, short, thorough, help } =
+  const { device = "webgpu", ops, seed = "0", runs = "1", pairs, short, thorough, isolated = false, help } =
     parseArgs({ args, options }).values;
   if (help) return undefined;
   if (short && thorough) throw new RangeError("--short and --thorough exclude each other");
@@ -64,6 +67,7 @@ function parse(args: string[]): CommandLine | undefined {
     runs: wholeNumber("runs", runs, 1),
     pairs: onlyPairs ? wholeNumber("pairs", pairs, 1, 1e12) : thorough && hasPairs ? THOROUGH_PAIRS : 0,
     onlyPairs,
+    isolated,
   };
 }
 

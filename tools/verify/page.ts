@@ -1,5 +1,7 @@
 // The browser's side of `verify:browser`: it runs the check and posts what it prints to the page's server.
+import type { CommandLine } from "./options.ts";
 import { verify } from "./run.ts";
+import { checkThreads } from "./threads.ts";
 
 let posted: Promise<unknown> = Promise.resolve();
 
@@ -32,8 +34,10 @@ function watchShaders(): Promise<string[]>[] {
 }
 
 const reports = watchShaders();
-const matches = await verify(await (await fetch("options")).json(), print);
+const options: CommandLine = await (await fetch("options")).json();
+const threadsWork = options.device !== "cpu" || await checkThreads(options.isolated, print);
+const matches = await verify(options, print);
 const errors = new Set((await Promise.all(reports)).flat());
 print(`${reports.length} shaders, ${errors.size} distinct WGSL compile errors`);
 for (const error of errors) print(`WGSL: ${error}`);
-post("done", String(matches && errors.size === 0));
+post("done", String(threadsWork && matches && errors.size === 0));

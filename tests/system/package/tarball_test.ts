@@ -31,6 +31,22 @@ const FILE_PROGRAM = `import { load, save, scope, tensor } from "@tenon/tensor";
     console.log((await load("halves.npz")).x);
   });`;
 
+const THREADS_PROGRAM = `import { arange, describeDevice, init, scope } from "@tenon/tensor";
+  import { isMainThread, Worker } from "node:worker_threads";
+  Object.defineProperty(navigator, "hardwareConcurrency", { value: 4 });
+  await init("cpu");
+  const totals = new Set(), end = Date.now() + 120_000;
+  while (!describeDevice().includes("4 of 4") && Date.now() < end) {
+    totals.add(await scope(() => arange(2 ** 21, { dtype: "int64" }).mul(2).floorDivide(2).sum().item()));
+  }
+  console.log(describeDevice().match(/\\d of \\d/)[0], [...totals].join());
+  if (isMainThread) new Worker(new URL(import.meta.url));`;
+
+const FORGETFUL_PROGRAM = `import { zeros } from "@tenon/tensor";
+  let x = zeros([2 ** 22]);
+  for (let i = 0; i < 256; i++) x = x.add(1);
+  console.log(await x.min().item(), process.resourceUsage().maxRSS >> 10);`;
+
 Deno.test("the tarball", (t) =>
   inNewFolder(async (folder) => {
     const deno = (...args) => run(folder, Deno.execPath(), args), node = (...args) => run(folder, NODE, args);
@@ -42,6 +58,8 @@ Deno.test("the tarball", (t) =>
       "start.js": `import "@tenon/tensor/timestamps";`,
       "webgpu.js": hoursProgram("@tenon/tensor", "webgpu"),
       "files.js": FILE_PROGRAM,
+      "threads.js": THREADS_PROGRAM,
+      "forgetful.js": FORGETFUL_PROGRAM,
       "typed.ts": TYPED_PROGRAM,
     };
     for (const [name, text] of Object.entries(files)) await Deno.writeTextFile(`${folder}/${name}`, text);
@@ -50,7 +68,19 @@ Deno.test("the tarball", (t) =>
       const entries = await Array.fromAsync(Deno.readDir(`${folder}/${PACKAGE}`), ({ name }) => name);
       assert.deepEqual(
         entries.filter((name) => !/\.(js|d\.ts)$/.test(name)).sort(),
-        ["LICENSE", "README.md", "backends", "dispatch", "docs", "examples", "io", "ops", "package.json"],
+        [
+          "LICENSE",
+          "README.md",
+          "backends",
+          "compiler",
+          "dispatch",
+          "docs",
+          "examples",
+          "io",
+          "ops",
+          "package.json",
+          "transforms",
+        ],
       );
       const { dependencies = {} } = JSON.parse(await Deno.readTextFile(`${folder}/${PACKAGE}/package.json`));
       assert.deepEqual(dependencies, {});
@@ -77,6 +107,17 @@ Deno.test("the tarball", (t) =>
         assert.ok(NODE, "Under CI=true, Node 24 or later must be on PATH");
         assertCharts(await node("start.js", "stamps.npy"));
         assert.match(await node("files.js"), /^Tensor\(\[ ?2\.50*e-01, -3\.27\d*e\+04\],\s+dtype=float16/);
+      },
+    });
+
+    await t.step({
+      name: "uses threads under Node, in a Worker too, and stays small in a loop that disposes nothing",
+      ignore: !NODE,
+      async fn() {
+        assert.equal(await node("threads.js"), `4 of 4 ${2 ** 20 * (2 ** 21 - 1)}\n`.repeat(2));
+        const [value, peak] = (await node("forgetful.js")).split(" ").map(Number);
+        assert.equal(value, 256);
+        assert.ok(peak < 1536, `${peak} MiB`);
       },
     });
   }));

@@ -43,6 +43,16 @@ async function compare(actual, expected, pinned) {
   if (at >= 0) assert.fail(`element ${at} is ${Deno.inspect(got[at])}, not ${Deno.inspect(wanted[at])}`);
 }
 
+/** The pinned tolerance is for sums in float64. The CPU sums float32 as it is, within the bound of docs/products.md. */
+function withProductBound(pinned) {
+  const { op, args: [a, b, ...rest], expected } = pinned;
+  const isSum = ["matmul", "dot", "tensordot", "vecdot"].includes(op);
+  if (!isSum || expected.device !== "cpu" || expected.dtype !== "float32") return pinned;
+  const product = (prepare) => tenon[op](prepare(a), prepare(b), ...rest);
+  const magnitude = product((t) => t.abs().astype("float64")), terms = product(tenon.onesLike);
+  return { ...pinned, absolute: magnitude.mul(terms).mul(2 ** -24) };
+}
+
 /** Throws with a list of the cases that fail. Returns how many there were in all. */
 export function checkFamily(family) {
   return tenon.scope(async () => {
@@ -50,7 +60,7 @@ export function checkFamily(family) {
     assert.ok(cases.length > 0);
     for (const pinned of cases) {
       try {
-        await compare(await tenon[pinned.op](...pinned.args), pinned.expected, pinned);
+        await compare(await tenon[pinned.op](...pinned.args), pinned.expected, withProductBound(pinned));
       } catch (error) {
         failures.push(`${describe(pinned)}: ${error.message}`);
       }

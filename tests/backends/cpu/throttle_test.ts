@@ -1,0 +1,29 @@
+import assert from "node:assert/strict";
+import { Throttle } from "../../../backends/cpu/runtime/throttle.ts";
+
+/** The threads that each of a row of jobs gets, one every 10 ms, where only up to `cores(now)` gain anything. */
+function simulate(jobs, cores) {
+  const throttle = new Throttle();
+  return Array.from({ length: jobs }, (_, job) => {
+    const now = 10 * job, threads = throttle.allow(16, now);
+    if (threads > 1) throttle.record(threads, threads > cores(now) ? 9 : 1, 5, now);
+    return threads;
+  });
+}
+
+Deno.test("threads that gain are kept, even if a job now and then loses", () => {
+  assert.deepEqual(new Set(simulate(500, (now) => now % 30 === 0 ? 1 : 16)), new Set([16]));
+});
+
+Deno.test("with fewer cores than reported, nearly all jobs get no more threads than cores", () => {
+  for (const cores of [1, 2, 4]) {
+    const late = simulate(3000, () => cores).slice(1000);
+    assert(late.filter((threads) => threads === cores).length > 0.95 * late.length);
+  }
+});
+
+Deno.test("the threads come back after a busy spell", () => {
+  const threads = simulate(4000, (now) => now < 20_000 ? 1 : 16);
+  assert(threads.includes(1));
+  assert.equal(threads.at(-1), 16);
+});
