@@ -26,6 +26,9 @@ const {
   used,
 } = CONTROL;
 
+/** Threads end after so long without a job. Their owner may be a Worker that has ended without telling them. */
+const ABANDONED_MS = 5000;
+
 /** Text, because a bundler may rewrite a function to use helpers that the thread lacks. */
 const SERVE = `function serve({ memory, generation, first }) {
   const words = new Int32Array(memory.buffer, 0, ${
@@ -45,8 +48,12 @@ const SERVE = `function serve({ memory, generation, first }) {
     while (Atomics.load(words, ${epoch}) === seen) {
       if (performance.now() < sleepAt) continue;
       Atomics.add(words, ${sleepers}, 1);
-      Atomics.wait(words, ${epoch}, seen);
+      const woken = Atomics.wait(words, ${epoch}, seen, ${ABANDONED_MS}) !== "timed-out";
       Atomics.sub(words, ${sleepers}, 1);
+      if (woken || Atomics.load(words, ${epoch}) !== seen) continue;
+      Atomics.compareExchange(words, ${generation}, generation, generation + 1);
+      Atomics.add(words, ${epoch}, 1);
+      Atomics.notify(words, ${epoch});
     }
     seen = Atomics.load(words, ${epoch});
     if (words[${generation}] !== generation) return;
@@ -57,7 +64,9 @@ const SERVE = `function serve({ memory, generation, first }) {
     let done = 0, count;
     for (let turn = 0, turns = words[${stretches}]; turn < turns; turn++) {
       const stretch = (first + turn) % turns, counter = ${unclaimed} + stretch * ${LINE_WORDS};
-      for (let left; words[counter] > 0 && (left = Atomics.sub(words, counter, 1)) > 0; done++) {
+      // A thread of a later generation may have the same scratch memory.
+      const mayClaim = () => words[counter] > 0 && words[${generation}] === generation;
+      for (let left; mayClaim() && (left = Atomics.sub(words, counter, 1)) > 0; done++) {
         // Only a claim keeps the job from being replaced.
         count = words[${tasks}];
         if (!isUsed) isUsed = true, Atomics.add(words, ${used}, 1);
@@ -74,7 +83,10 @@ const SERVE = `function serve({ memory, generation, first }) {
   }
 }`;
 
-/** In Deno the constructor blocks for tens of milliseconds, so the threads start one another. */
+/**
+ * In Deno the constructor blocks for tens of milliseconds, so the threads start one another. They end by
+ * running out of code: there `process.exit` never returns in a thread whose parent has gone.
+ */
 const NODE_SOURCE = `${SERVE}
 const { Worker, workerData: orders } = process.getBuiltinModule("node:worker_threads");
 for (let { first, end } = orders; end > first + 1;) {
@@ -84,8 +96,7 @@ for (let { first, end } = orders; end > first + 1;) {
   } catch {}
   end = middle;
 }
-serve(orders);
-process.exit();`;
+serve(orders);`;
 
 const WEB_SOURCE = `${SERVE}
 onmessage = ({ data }) => (serve(data), close());`;
