@@ -55,9 +55,14 @@ function load(path: string): [stamps: Tensor, nanosPerTick: number] {
   );
 }
 
-/** A million moments from 1960 to 2030. */
+/** A million moments from 1960 to 2030, as in a service's log: most in the afternoon, and fewer on a weekend. */
 function generate(): [stamps: Tensor, nanosPerTick: number] {
-  const moment = () => BigInt(Math.floor((70 * Math.random() - 10) * 365.25 * 864e11));
+  function moment(): bigint {
+    const millis = Math.floor((70 * Math.random() - 10) * 365.25 * 864e5), date = new Date(millis);
+    const daily = 0.55 + 0.45 * Math.cos((millis / 36e5 - 14) * Math.PI / 12);
+    const weekly = date.getUTCDay() % 6 === 0 ? 0.45 : 1;
+    return Math.random() < daily * weekly ? BigInt(millis) * 1_000_000n : moment();
+  }
   return [tensor(BigInt64Array.from({ length: 1e6 }, moment), { device: "cpu" }), 1];
 }
 
@@ -86,7 +91,6 @@ try {
 }
 
 const device = await init();
-console.log(`Device: ${describeDevice()}`);
 console.log(
   `Input: ${onCpu.size} timestamps, ${path ? `from ${path}` : "generated, since no FILE.npy was given"}`,
 );
@@ -113,6 +117,8 @@ printChart("By weekday (UTC)", WEEKDAYS, byWeekday);
 printChart("By hour (UTC)", HOURS, byHour);
 console.log(`\nOn a weekend: ${share(weekend)}. At night (22h to 06h): ${share(night)}.`);
 console.log("Equal to the reference.");
+// On the CPU this tells how many threads the work has used.
+console.log(`Device: ${describeDevice()}`);
 console.log(
   `Time, with the read: ${(end - compiled).toFixed(1)} ms (${(compiled - start).toFixed(1)} ms on first use)`,
 );

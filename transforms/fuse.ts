@@ -15,13 +15,13 @@ export interface FuseOptions {
    * rounded. With `"round"`, the default, each op rounds as it does on its own.
    */
   readonly half?: "round" | "wide";
-  /** With `"fast"`, float32 arithmetic on a GPU is the hardware's as it is. The default is `"exact"`. */
+  /** With `"fast"`, float32 arithmetic is the hardware's as it is. The default is `"exact"`. */
   readonly math?: "exact" | "fast";
 }
 
 /** What a fused call runs. */
 export interface Plan {
-  /** One entry for each dispatch, in order. */
+  /** One entry for each kernel, or on a GPU for each dispatch, in order. */
   readonly kernels: readonly KernelReport[];
   /** The kernels with their IR and WGSL, as text. */
   toString(): string;

@@ -80,10 +80,13 @@ Deno.test("start takes an empty file", async () => {
   assertCounts(await start(["stamps.npy"], stampFile("<i8", [])), []);
 });
 
-Deno.test("start says that it generated its input", async () => {
+Deno.test("start says that it generated its input, which has a rhythm", async () => {
   const { code, out, err } = await start([]);
   assert.equal(code, 0, err);
-  assert.match(out, /^Device: .+\nInput: 1000000 timestamps, generated/);
+  assert.match(out, /^Input: 1000000 timestamps, generated/);
+  assert.match(out, /^Device: (CPU \(.*(one thread|\d+ of \d+ threads in use)\)|(?!CPU).+)$/m);
+  const counts = Object.fromEntries(chart(out, "\\w+"));
+  assert.ok(counts.Wed > 2 * counts.Sun && counts["14h"] > 5 * counts["02h"], out);
   assert.equal(chart(out, "[A-Z][a-z]{2}").reduce((sum, [, count]) => sum + count, 0), 1e6);
 });
 
