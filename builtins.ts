@@ -1,12 +1,13 @@
 // Registers the built-in backends, through the functions that any other backend would use.
 import { Cpu, cpuFuser, cpuKernels, onArrayBuffers } from "./backends/cpu/mod.ts";
 import { arrayBufferBackend, referenceBackend, referenceKernels } from "./backends/reference/mod.ts";
-import { webgpuFuser, webgpuKernels, webgpuProvider } from "./backends/webgpu/mod.ts";
+import { webgpuFuser, webgpuKernel, webgpuProvider } from "./backends/webgpu/provider.ts";
 import { registerBackend, registerHost, useBackend } from "./dispatch/devices.ts";
 import { registerFuser } from "./dispatch/graph/run.ts";
 import type { Kernel as UserKernel } from "./dispatch/kernel.ts";
 import { adaptLaterKernels, type Kernel, markBuiltIn, registerKernel } from "./dispatch/registry.ts";
 import type { stubs } from "./dispatch/stubs.ts";
+import { mapValues } from "./dispatch/tables.ts";
 import type * as primitives from "./ops/elementwise/primitives.ts";
 import "./ops/display/install.ts";
 import "./ops/methods.ts";
@@ -31,7 +32,7 @@ registerKernels("cpu", cpuKernels((name) => forCpu(referenceKernels[name])));
 registerFuser("cpu", cpuFuser);
 adaptLaterKernels("cpu", forCpu);
 registerBackend("webgpu", webgpuProvider);
-registerKernels("webgpu", webgpuKernels);
+registerKernels("webgpu", mapValues(referenceKernels, (_, name) => webgpuKernel(name)));
 registerFuser("webgpu", webgpuFuser);
 registerBackend("reference", { open: () => referenceBackend });
 registerKernels("reference", referenceKernels);

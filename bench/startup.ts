@@ -18,12 +18,24 @@ async function adapterAlone(): Promise<Record<string, number>> {
   };
 }
 
-async function withTenon(): Promise<Record<string, number>> {
-  // Deno loads a static import before the clock starts, and a computed one now.
-  const specifier = new URL("../mod.ts", import.meta.url).href;
-  let tenon!: typeof import("../mod.ts");
+type Tenon = typeof import("../mod.ts");
+
+/** Deno loads a static import before the clock starts, and a computed one now. */
+const importTenon = (): Promise<Tenon> => import(new URL("../mod.ts", import.meta.url).href);
+
+async function onCpu(): Promise<Record<string, number>> {
+  let tenon!: Tenon;
+  return {
+    "import": await timed(async () => tenon = await importTenon()),
+    "CPU: first result": await timed(() => tenon.tensor([1, 2, 3]).add(1).data()),
+    "CPU: first mul": await timed(() => tenon.tensor([1, 2, 3]).mul(2).data()),
+    "CPU: first softmax": await timed(() => tenon.tensor([1, 2, 3]).softmax().data()),
+  };
+}
+
+async function onGpu(): Promise<Record<string, number>> {
+  const tenon = await importTenon();
   const times = {
-    "import": await timed(async () => tenon = await import(specifier)),
     "init": await timed(() => tenon.init("webgpu")),
     "first result": await timed(() => tenon.tensor([1, 2, 3]).add(1).data()),
   };
@@ -55,11 +67,17 @@ async function inNewProcess(part: string): Promise<Record<string, number>> {
   return JSON.parse(new TextDecoder().decode(stdout));
 }
 
+const PARTS: Record<string, () => Promise<Record<string, number>>> = { onCpu, adapterAlone, onGpu };
+
 if (Deno.args.length > 0) {
-  console.log(JSON.stringify(await (Deno.args[0] === "adapter" ? adapterAlone() : withTenon())));
+  console.log(JSON.stringify(await PARTS[Deno.args[0]]()));
 } else {
   const runs: Record<string, number>[] = [];
-  while (runs.length < RUNS) runs.push({ ...await inNewProcess("adapter"), ...await inNewProcess("tenon") });
+  while (runs.length < RUNS) {
+    const run = {};
+    for (const part in PARTS) Object.assign(run, await inNewProcess(part));
+    runs.push(run);
+  }
   console.log(`Medians of ${RUNS} new processes; times in ms.`);
   for (const name in runs[0]) {
     console.log(`${name}: ${+runs.map((run) => run[name]).sort((a, b) => a - b)[RUNS >> 1].toFixed(1)}`);

@@ -11,13 +11,15 @@ function makeTable(): Int32Array {
   return table;
 }
 
-const TABLE = makeTable();
+let made: Int32Array | undefined;
 
 /** Offsets into a piece stay small integers, which keeps the loop fast in a file of any size. */
 const PIECE = 2 ** 20;
 
 function update(crc: number, piece: Uint8Array): number {
-  const table = TABLE, { length } = piece, words = new DataView(piece.buffer, piece.byteOffset, length);
+  const table = made ??= makeTable(),
+    { length } = piece,
+    words = new DataView(piece.buffer, piece.byteOffset, length);
   let at = 0;
   for (; at + 8 <= length; at += 8) {
     const low = crc ^ words.getInt32(at, true), high = words.getInt32(at + 4, true);

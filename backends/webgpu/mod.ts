@@ -1,5 +1,4 @@
 // The WebGPU backend: how to open it, and its kernels.
-import type { BackendProvider } from "../../dispatch/backend.ts";
 import type { Kernel } from "../../dispatch/registry.ts";
 import type { Kernels } from "../../dispatch/stubs.ts";
 import { mapValues } from "../../dispatch/tables.ts";
@@ -15,19 +14,21 @@ import { scanKernel } from "./kernels/scan/mod.ts";
 import { findSteps } from "./kernels/scan/steps.ts";
 import { sumByIndex } from "./kernels/sum_by_index/mod.ts";
 import type { Settings } from "./runtime/abilities.ts";
-import { isSoftware, openDevice, requestAdapter } from "./runtime/adapter.ts";
+import { openDevice } from "./runtime/adapter.ts";
 import type { GpuMemory } from "./runtime/buffers.ts";
 import { watch } from "./runtime/faults.ts";
 import { Gpu } from "./runtime/gpu.ts";
 import { runSelfTests } from "./self_test.ts";
-import { RULES } from "./target.ts";
-
-export { webgpuFuser } from "./target.ts";
+import { FUSER, RULES } from "./target.ts";
 
 export async function openWebGpu(settings: Settings = {}): Promise<Gpu> {
   const opened = await openDevice(settings);
   let gpu!: Gpu;
-  const fault = await watch(opened.device, "open", () => gpu = new Gpu(opened)).settled;
+  const fault = await watch(
+    opened.device,
+    "open",
+    () => gpu = new Gpu(opened, { kernels: KERNELS, fuser: FUSER }),
+  ).settled;
   if (fault) {
     opened.device.destroy();
     throw fault;
@@ -37,15 +38,7 @@ export async function openWebGpu(settings: Settings = {}): Promise<Gpu> {
   return gpu;
 }
 
-export const webgpuProvider: BackendProvider = {
-  open: openWebGpu,
-  async isPreferred() {
-    const adapter = await requestAdapter().catch(() => undefined);
-    return adapter !== undefined && !isSoftware(adapter);
-  },
-};
-
-export const webgpuKernels: Record<keyof typeof RULES, Kernel<undefined, GpuMemory>> & Kernels<GpuMemory> = {
+export const KERNELS: Record<keyof typeof RULES, Kernel<undefined, GpuMemory>> & Kernels<GpuMemory> = {
   ...mapValues(RULES, elementwiseKernel),
   ...mapValues(reducers, reductionKernel),
   matmul,

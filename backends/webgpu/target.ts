@@ -58,7 +58,7 @@ export function targetFor(abilities: Abilities): Target {
   };
 }
 
-export const webgpuFuser: Fuser = {
+export const FUSER: Required<Fuser> = {
   plan: (gpu: Gpu, outline) => planFusion(outline, targetFor(gpu.abilities)),
   watch(gpu: Gpu, report, run) {
     const { abilities, device } = gpu;

@@ -117,9 +117,9 @@ interface HostGlobals {
 
 const host = globalThis as HostGlobals;
 
-/** A page shares memory with its workers only if it is isolated. */
+/** A page shares memory with its workers only if it is isolated. Reading `process` would take Deno 30 ms. */
 export function canStartThreads(): boolean {
-  return host.process?.getBuiltinModule !== undefined || host.crossOriginIsolated === true;
+  return "process" in host || host.crossOriginIsolated === true;
 }
 
 /** A thread that fails to start is not missed: tasks go to whoever comes. */

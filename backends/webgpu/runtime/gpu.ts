@@ -1,4 +1,5 @@
 import type { Backend } from "../../../dispatch/backend.ts";
+import type { Fuser } from "../../../dispatch/graph/run.ts";
 import { IdleWatch } from "../../../dispatch/idle.ts";
 import type { Kernel } from "../../../compiler/ir/nodes.ts";
 import type { Abilities, Stats } from "./abilities.ts";
@@ -13,6 +14,12 @@ import { Reader } from "./reader.ts";
 /** A loss is announced a turn of the event loop after the calls that meet it. */
 function nextTurn(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve));
+}
+
+/** What the registry's entries pass their calls on to. */
+interface Code {
+  readonly kernels: Readonly<Record<string, (work: never) => void>>;
+  readonly fuser: Required<Fuser>;
 }
 
 /** The WebGPU backend: one device, with its memory, pipelines and queue. */
@@ -31,7 +38,7 @@ export class Gpu implements Backend<GpuMemory> {
   #abilities: Abilities;
   #loss: Error | undefined;
 
-  constructor({ device, description, abilities }: OpenDevice) {
+  constructor({ device, description, abilities }: OpenDevice, readonly code: Code) {
     this.description = description;
     this.#abilities = abilities;
     this.pipelines = new PipelineCache(device, this.stats);
