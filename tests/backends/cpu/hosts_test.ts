@@ -54,7 +54,7 @@ Deno.test("a Worker has threads, which go when it closes or is terminated (cpu)"
   }
 });
 
-Deno.test("threads pass the sanitizers of deno test (cpu)", async () => {
+Deno.test("threads leak nothing that the sanitizers of deno test can see (cpu)", async () => {
   const flags = ["--no-check", "--no-prompt", "--sanitize-ops", "--sanitize-resources"];
   assert.match(await runDeno("test", ...flags, pathOf("sanitized")), /2 passed \| 0 failed/);
 });

@@ -1,9 +1,12 @@
 // Exact work at the sizes and layouts that reach the tiled, split and threaded paths of each kernel.
-import { DTYPE_NAMES, isFloat } from "../../../dispatch/dtype.ts";
+import { DTYPE_NAMES, DTYPES, isFloat } from "../../../dispatch/dtype.ts";
 import { arange, concat, fuse, random, where } from "../../../mod.ts";
 
 const WIDTHS = ["uint8", "int16", "float32", "int64"];
 const TERMS = ["int8", "float16", "float32", "int64", "float64"];
+
+/** Narrow elements are quick, so it takes more of them to be worth several tasks. */
+const timesFor = (dtype) => 8 / DTYPES[dtype].bytes;
 
 /** By name, functions from the makers of `withInputs` to tensors. */
 export const LARGE_CASES = {};
@@ -18,17 +21,19 @@ add("maps over long rows with tails", WIDTHS, ({ any }, dtype) => {
 });
 
 add("maps across memory", WIDTHS, ({ any }, dtype) => {
-  const x = any(dtype, [389, 261]), y = any(dtype, [261, 389]), flat = any(dtype, [3, 40_001]);
+  const x = any(dtype, [389, 261]),
+    y = any(dtype, [261, 389]),
+    flat = any(dtype, [3, 40_001 * timesFor(dtype)]);
   return [x.add(y.transpose()), y.transpose().flatten(), flat.transpose().flatten(), x.mul(x.slice(0))];
 });
 
 add("maps over short rows", WIDTHS, ({ any }, dtype) => {
-  const x = any(dtype, [30_011, 5]), wider = any(dtype, [10_007, 11]);
+  const x = any(dtype, [30_011 * timesFor(dtype), 5]), wider = any(dtype, [10_007, 11]);
   return [x.sub(x.slice(0)), x.slice(":", "1:4").mul(x.slice(":", ":1")), wider.slice(":", "2:").neg()];
 });
 
 add("maps of high rank", ["uint8", "float32"], ({ any }, dtype) => {
-  const x = any(dtype, [3, 5, 2, 7, 9, 4, 13]), bits = any(dtype, Array(16).fill(2));
+  const x = any(dtype, [3 * timesFor(dtype), 5, 2, 7, 9, 4, 13]), bits = any(dtype, Array(16).fill(2));
   const mask = any("bool", [5, 1, 7, 1, 4, 1]);
   return [
     x.permuteDims([4, 0, 6, 2, 5, 1, 3]).flatten(),
@@ -56,7 +61,7 @@ const REDUCTIONS = {
   "one long row": [[300_007], undefined],
   "split rows": [[3, 70_001], 1],
   "many rows": [[1201, 131], 1],
-  "short rows": [[40_003, 3], 1],
+  "short rows": [[100_003, 3], 1],
   "split columns": [[20_011, 13], 0],
   "narrow columns": [[70_001, 3], 0],
   "wide columns": [[37, 5003], 0],
