@@ -24,7 +24,11 @@ const sink: { buffer?: ArrayBuffer } = {};
 
 /** V8 answers a large buffer, even an untouched one, with a scavenge at the next. */
 function minor(): void {
-  for (const length of [2 ** 27, 256]) sink.buffer = new ArrayBuffer(length);
+  for (const length of [2 ** 27, 256]) {
+    // If the large one survived, it would cause a second scavenge, and that makes every live tensor old.
+    sink.buffer = undefined;
+    sink.buffer = new ArrayBuffer(length);
+  }
 }
 
 function major(): void {
