@@ -29,6 +29,8 @@ interface Machine {
 
 /** Dropped memory goes back to the system only in a full collection. One is asked for after this much. */
 const MAX_DROPPED_BYTES = 2 ** 25;
+/** Less is not worth a timer, which `deno test --sanitize-ops` takes for a leak. */
+const MIN_RETURNED_BYTES = 2 ** 20;
 /** The threads hold the memory until they have ended. */
 const THREADS_END_MS = 250;
 
@@ -107,7 +109,7 @@ export class Cpu implements Backend<Block> {
   }
 
   free(block: Block): void {
-    if (block.tenancy) this.#idle.touch();
+    if (block.tenancy) this.#noteWork();
     if (block.address !== OUTSIDE) this.#machine!.arena.release(block);
     block.buffer = undefined;
   }
@@ -129,8 +131,12 @@ export class Cpu implements Backend<Block> {
   admit(blocks: readonly Block[]): boolean {
     const { arena } = this;
     if (!arena?.admit(blocks, ++this.#launches)) return false;
-    if (arena.heap.held > 0) this.#idle.touch();
+    if (arena.heap.held > 0) this.#noteWork();
     return true;
+  }
+
+  #noteWork(): void {
+    if (this.#machine!.arena.heap.touched >= MIN_RETURNED_BYTES) this.#idle.touch();
   }
 
   /** Runs a kernel whose blocks have been admitted, and whose parameters have been written. */
