@@ -12,14 +12,18 @@ export function onArrayBuffers<Attributes>(
   backend: Backend<ArrayBuffer>,
 ): OwnKernel<Attributes, Block> {
   return ({ backend: cpu, inputs, outputs, attributes }) => {
-    const lend = (view: CpuView): View<ArrayBuffer> => {
-      const { byteLength, memory } = view.storage;
-      return { ...view, storage: { backend, byteLength, memory: (cpu as Cpu).bufferOf(memory) } };
+    const storages = new Map<Block, View<ArrayBuffer>["storage"]>();
+    const lend = (view: CpuView, how: "lend" | "bufferOf"): View<ArrayBuffer> => {
+      const { byteLength, memory: block } = view.storage;
+      if (!storages.has(block)) {
+        storages.set(block, { backend, byteLength, memory: (cpu as Cpu)[how](block) });
+      }
+      return { ...view, storage: storages.get(block)! };
     };
     kernel({
       backend,
-      inputs: inputs.map((input) => input.kind === "view" ? lend(input) : input),
-      outputs: outputs.map(lend),
+      inputs: inputs.map((input) => input.kind === "view" ? lend(input, "lend") : input),
+      outputs: outputs.map((output) => lend(output, "bufferOf")),
       attributes,
     });
   };

@@ -1,5 +1,18 @@
-import { describeDevice, fromBytes, init, type Tensor } from "../../mod.ts";
+import { describeDevice, fromBytes, init, ones, scope, type Tensor } from "../../mod.ts";
 import { drive, type Library } from "../library.ts";
+
+const GATHER_MS = 3000;
+
+/** The CPU's threads end while slow peers run, and a row is too short to start them all again. */
+function gatherThreads(): void {
+  const isShort = (): boolean => {
+    const [, used, most] = describeDevice().match(/(\d+) of (\d+) threads/) ?? [];
+    return used !== most;
+  };
+  for (const end = performance.now() + GATHER_MS; isShort() && performance.now() < end;) {
+    scope(() => void ones(2 ** 22).sin());
+  }
+}
 
 /** Tenon on one device, with the instance that each job asks for. With `threads` it counts as a peer. */
 export function openTenon(device: string, threads?: number): Library {
@@ -25,6 +38,7 @@ export function openTenon(device: string, threads?: number): Library {
     },
     async prepare(job, expected) {
       await init(device, { portable: job.portable, threads });
+      gatherThreads();
       return (job.portable ? core : tuned).prepare(job, expected);
     },
     keepOnly(keys) {

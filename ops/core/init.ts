@@ -5,7 +5,7 @@ import { checkFlag, checkInteger, checkOptions } from "./arguments.ts";
 import { defineOp } from "./define_op.ts";
 
 function checkThreads(value: unknown): number {
-  const threads = checkInteger("threads", value);
+  const threads = value === Infinity ? value : checkInteger("threads", value);
   if (threads < 1) throw rangeError(`threads must be 1 or more, not ${threads}`);
   return threads;
 }

@@ -70,12 +70,12 @@ export class KernelBuilder<Args> {
     return this.#parameter(dtype, (at) => (args, words) => writeScalar(words, at, dtype, get(args)));
   }
 
-  /** Where a view's first element lies, or the one at `offset` in its storage. */
-  address(view: (args: Args) => CpuView, offset?: (args: Args) => number): Expression {
+  /** Where a view's first element lies. */
+  address(view: (args: Args) => CpuView): Expression {
     this.views.push(view);
     return this.int((args) => {
-      const own = view(args);
-      return own.storage.memory.address + (offset ? offset(args) : own.offset) * DTYPES[own.dtype].bytes;
+      const { storage, offset, dtype } = view(args);
+      return storage.memory.address + offset * DTYPES[dtype].bytes;
     });
   }
 

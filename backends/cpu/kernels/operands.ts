@@ -5,7 +5,7 @@ import { times } from "../vector/vector.ts";
 import type { Expression } from "../wasm/expression.ts";
 import type { CpuView, KernelBuilder } from "./define.ts";
 
-/** Each view supplies the storage of the walk with its number. */
+/** Each view supplies the first element of the walk with its number. */
 export interface Walked {
   readonly iteration: Iteration;
   readonly views: readonly CpuView[];
@@ -32,7 +32,7 @@ export function declarePorts<Args extends Walked>(
     const { bytes } = DTYPES[dtype];
     return {
       dtype,
-      address: k.address(({ views }) => views[i], ({ iteration }) => iteration.walks[i].offset),
+      address: k.address(({ views }) => views[i]),
       strides: times(
         rank,
         (axis) => k.int(({ iteration }) => (iteration.walks[i].strides.at(axis - rank) ?? 0) * bytes),

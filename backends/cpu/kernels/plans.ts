@@ -18,10 +18,10 @@ type Planner<Plan> = (
 const MAX_PROGRAMS = 1024, PLANS_PER_PROGRAM = 8;
 
 function sameLayout(a: Layout, b: Layout): boolean {
-  return a.offset === b.offset && sameShape(a.shape, b.shape) && sameShape(a.strides, b.strides);
+  return sameShape(a.shape, b.shape) && sameShape(a.strides, b.strides);
 }
 
-/** Gives `plan` a memory. It gets bare layouts, so that what it returns keeps no tensor alive. */
+/** Gives `plan` a memory. It gets bare layouts, so that what it returns keeps no tensor alive and suits any offsets. */
 export function remembered<Plan>(plan: Planner<Plan>): Planner<Plan> {
   const known = new Map<string, { args: Parameters<Planner<Plan>>; plan: Plan }[]>();
   return (program, results, views, axes) => {
@@ -37,7 +37,7 @@ export function remembered<Plan>(plan: Planner<Plan>): Planner<Plan> {
         return plan;
       }
     }
-    const layouts = views.map(({ dtype, shape, strides, offset }) => ({ dtype, shape, strides, offset }));
+    const layouts = views.map(({ dtype, shape, strides }) => ({ dtype, shape, strides, offset: 0 }));
     entries.unshift({ args: [program, results, layouts, axes], plan: plan(program, results, layouts, axes) });
     entries.splice(PLANS_PER_PROGRAM);
     return entries[0].plan;

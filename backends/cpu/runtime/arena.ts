@@ -75,15 +75,17 @@ export class Arena {
     if (address === undefined) return false;
     if (block.buffer) this.bytesAt(address, block.size).set(new Uint8Array(block.buffer));
     block.address = address;
-    block.buffer = undefined;
+    if (block.loans < 2) block.buffer = undefined;
     return true;
   }
 
   readonly moveOut = (block: Block): void => {
-    const buffer = new ArrayBuffer(block.size);
-    new Uint8Array(buffer).set(this.bytesAt(block.address, block.size));
+    if (!block.buffer) {
+      const buffer = new ArrayBuffer(block.bufferSize);
+      new Uint8Array(buffer).set(this.bytesAt(block.address, block.byteLength));
+      block.buffer = buffer;
+    }
     this.release(block);
-    block.buffer = buffer;
     block.moves++;
     if (!this.heap.collects) keepCollectorGoing(block.size);
   };

@@ -14,10 +14,12 @@ export interface Tenancy {
 
 /**
  * The memory of one storage. Kernels reach it in the arena; otherwise it lies in an `ArrayBuffer`, which the
- * collector frees. A new block is in neither place.
+ * collector frees. A new block is in neither place, and one that kernels of both kinds keep reading is in both.
  */
 export class Block {
+  /** In the arena, and of its buffer, which a user's kernel may see. */
   readonly size: number;
+  readonly bufferSize: number;
   address = OUTSIDE;
   buffer: ArrayBuffer | undefined = undefined;
   tenancy: Tenancy | undefined = undefined;
@@ -25,8 +27,11 @@ export class Block {
   lastUse = 0;
   /** How often it has been moved out. If it is in the arena again, it had not been forgotten. */
   moves = 0;
+  /** How often a kernel on `ArrayBuffer`s has had to take it from the arena to read it. */
+  loans = 0;
 
-  constructor(byteLength: number) {
+  constructor(readonly byteLength: number) {
     this.size = Math.max(1, Math.ceil(byteLength / ALIGNMENT)) * ALIGNMENT;
+    this.bufferSize = Math.ceil(byteLength / 8) * 8;
   }
 }

@@ -124,7 +124,14 @@ export class Cpu implements Backend<Block> {
   /** Moves a block out of the arena. */
   bufferOf(block: Block): ArrayBuffer {
     if (block.address !== OUTSIDE) this.#machine!.arena.moveOut(block);
-    return block.buffer ??= new ArrayBuffer(block.size);
+    return block.buffer ??= new ArrayBuffer(block.bufferSize);
+  }
+
+  /** The same for a block that is only read. If that happens again and again, it keeps a copy in both places. */
+  lend(block: Block): ArrayBuffer {
+    if (block.buffer) return block.buffer;
+    block.loans++;
+    return this.bufferOf(block);
   }
 
   /** Gives the blocks of one launch their addresses, unless they cannot all be in the arena at once. */

@@ -147,6 +147,47 @@ withHeap("a user's kernel gets real ArrayBuffers, inside fuse too", 192 * KIB, a
   }
 });
 
+const seen = [], look = defineStub("look");
+registerKernel(look, "cpu", ({ inputs }) => void seen.push(inputs.map(({ storage }) => storage)));
+const lookAt = (
+  ...inputs
+) => (callStub(look, { inputs, outputs: [{ dtype: "int32", shape: [] }] }), seen.pop());
+
+withHeap("a user's kernel sees a tensor's own bytes, and zeros up to a multiple of eight", 192 * KIB, () => {
+  for (const length of [1, 3, 4, 2001]) {
+    filled(4 * length + 28, 100).add(0).dispose();
+    const x = filled(4 * length, 1).add(1), [first, second] = lookAt(x, x);
+    assert.equal(first, second);
+    assert.deepEqual([...new Int32Array(first.memory)], [
+      ...Array(length).fill(2),
+      ...Array(length % 2).fill(0),
+    ]);
+  }
+});
+
+withHeap(
+  "an input that a user's kernel and ops take in turn is not copied each time",
+  192 * KIB,
+  async () => {
+    const table = filled(64 * KIB, 1).add(1), buffers = new Set();
+    for (let turn = 0; turn < 8; turn++) {
+      buffers.add(lookAt(table)[0].memory);
+      await assertFilled(table.add(turn), 2 + turn);
+    }
+    assert.equal(buffers.size, 2);
+  },
+);
+
+Deno.test("a plan serves slices at any offset (cpu)", async () => {
+  await init("cpu", { threads: Infinity });
+  const x = tensor(Int32Array.from({ length: 40 }, (_, i) => i));
+  for (let start = 0; start < 20; start++) {
+    const window = x.slice({ start, stop: start + 3 });
+    assert.deepEqual(await window.neg().toArray(), [0 - start, -start - 1, -start - 2]);
+    assert.equal(await window.sum().item(), BigInt(3 * start + 3));
+  }
+});
+
 Deno.test("tensors made under different options mix (cpu)", async () => {
   const made = [];
   for (const options of [{}, { portable: true }, { threads: 1 }, { threads: 2 }]) {
