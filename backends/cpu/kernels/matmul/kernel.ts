@@ -40,9 +40,10 @@ export interface MatmulForm {
   readonly dtype: DType;
   readonly output: DType;
   readonly rank: number;
-  /** How the left operand moves along the inner axis, and the right one along the columns. */
+  /** How the left operand moves along the inner axis, and the right one and the output along the columns. */
   readonly left: Movement;
   readonly right: Movement;
+  readonly stores: Movement;
   /** Fewer than `BLOCK_ROWS`, if the matrix has no more or they divide it better. */
   readonly blockRows: number;
 }
@@ -227,8 +228,13 @@ class Tile {
   store({ dtype, strides }: Port, address: Expression): void {
     const { count } = this.#lanes;
     forRange(0, this.rows, 1, (row) => {
-      const runs = [
-        denseRun(dtype, address.add(row.mul(strides.at(-3)!))),
+      const runs: Run[] = [
+        {
+          dtype,
+          movement: this.form.stores,
+          address: address.add(row.mul(strides.at(-3)!)),
+          stride: strides.at(-2),
+        },
         denseRun(this.#type, this.#sums.add(row.mul(SUMS_PITCH))),
       ];
       eachVector(

@@ -21,6 +21,8 @@ const TINY_RESULTS = 16;
 const FEW_RESULTS = 2 ** 16, MIN_SPAN = 2048, MAX_SPLITS = 64;
 /** Smaller tiles spend too much of their time packing. */
 const MIN_TILE_ROWS = 48, MIN_TILE_BYTES = 256, TILES_PER_THREAD = 3;
+/** Fewer rows would not fill a block's columns, and more repay the slower packing. */
+const MIN_TURNED_ROWS = 7, MAX_TURNED_ROWS = 32;
 const NS_PER_BYTE_STEP = 0.015;
 
 const PRODUCT: Formula = {
@@ -65,14 +67,36 @@ function chooseTile(
   return [partOf(rows, down, blockRows), partOf(columns, across, BLOCK_BYTES / bytes)];
 }
 
+/** A few rows by a transposed matrix, as in a linear layer: on the right, that matrix is packed element by element. */
+function packsSoonerTransposed({ shape, walks: [, , b] }: Iteration): boolean {
+  const [rows, columns] = shape.slice(-3);
+  return b.strides.at(-1) === 1 && rows >= MIN_TURNED_ROWS && rows <= MAX_TURNED_ROWS && rows < columns;
+}
+
+/** Swaps two neighbours, by default the last. */
+function swap<T>(list: readonly T[], first = -2): T[] {
+  return list.with(first, list.at(first + 1)!).with(first + 1, list.at(first)!);
+}
+
+/** The same sums, with the operands exchanged, and rows with columns. */
+function transposed({ shape, walks }: Iteration): Iteration {
+  return {
+    shape: swap(shape, -3),
+    walks: swap(walks).map(({ offset, strides }) => ({ offset, strides: swap(strides, -3) })),
+  };
+}
+
 function multiplyInTiles(
   cpu: Cpu,
-  iteration: Iteration,
-  views: readonly CpuView[],
+  given: Iteration,
+  operands: readonly CpuView[],
   span: number,
   splitStride: number,
 ): void {
-  const { shape, walks: [, a, b] } = iteration,
+  const [iteration, views] = packsSoonerTransposed(given)
+    ? [transposed(given), swap(operands)]
+    : [given, operands];
+  const { shape, walks: [output, a, b] } = iteration,
     [rows, columns, depth] = shape.slice(-3),
     { dtype } = views[1];
   const { bytes } = DTYPES[sumDTypeOf(dtype)],
@@ -82,8 +106,10 @@ function multiplyInTiles(
   const [tileRows, tileColumns] = chooseTile(rows, columns, blockRows, bytes, wanted);
   const tiles = matrices * Math.ceil(rows / tileRows) * Math.ceil(columns / tileColumns);
   const share = shareOut(tiles, (tileRows + 8) * tileColumns * span * bytes * NS_PER_BYTE_STEP);
-  const [left, right] = [a.strides.at(-1)!, b.strides.at(-2)!].map(movementOf);
-  const form = { dtype, output: views[0].dtype, rank: shape.length, left, right, blockRows };
+  const [left, right, stores] = [a.strides.at(-1)!, b.strides.at(-2)!, output.strides.at(-2)!].map(
+    movementOf,
+  );
+  const form = { dtype, output: views[0].dtype, rank: shape.length, left, right, stores, blockRows };
   launchTiles(cpu, form, { iteration, views, tileRows, tileColumns, span, splitStride, share }, share.tasks);
 }
 
