@@ -51,9 +51,8 @@ function open(): Collector | undefined {
     collect();
     return probe.deref() === undefined;
   };
-  if (clears(minor)) return { unpin, minor, major };
-  // Older engines clear weak references only in a full collection.
-  return clears(major) ? { unpin, minor: () => {}, major } : undefined;
+  // A minor collection clears no weak reference in older engines, nor while a major one is under way.
+  return clears(minor) || clears(major) ? { unpin, minor, major } : undefined;
 }
 
 let opened: { readonly collector: Collector | undefined } | undefined;

@@ -15,7 +15,9 @@ for (const mode of ["native", "portable"]) {
       const total = RUNS > 1 ? 16 * GIB : bytes < MIB ? 2 * GIB : 4 * GIB;
       const { wrong, peak } = await runProgram("forget", [loop, bytes, total, mode], ["--allow-sys"]);
       assert.equal(wrong, 0);
-      assert(peak < 1536, `${peak} MiB`);
+      // Minor collections alone must keep up with such a chain. With only major ones it passes 512 MiB.
+      const limit = mode === "native" && bytes === MIB ? 400 : 1536;
+      assert(peak < limit, `${peak} MiB`);
     });
   }
 }

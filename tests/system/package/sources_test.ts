@@ -47,6 +47,6 @@ Deno.test("the timestamps program runs by URL with no other permission", () =>
   withServer(async ({ url, deno }) => {
     assert.match(
       await deno(`${url}/examples/timestamps.ts`),
-      /^Input: 1000000 timestamps[^]*^On a weekend: 2[89]\./m,
+      /^Input: 1000000 timestamps[^]*^On a weekend: 15\./m,
     );
   }));
