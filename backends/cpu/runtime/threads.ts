@@ -45,9 +45,13 @@ export class Threads {
     this.#words = arena.words;
   }
 
-  /** How many threads have run a task, this one included. */
+  /** How many threads have run a task and not ended since, this one included. */
   get used(): number {
-    return 1 + Atomics.load(this.#words, CONTROL.used);
+    return this.#haveEnded ? 1 : 1 + Atomics.load(this.#words, CONTROL.used);
+  }
+
+  get #haveEnded(): boolean {
+    return Atomics.load(this.#words, CONTROL.generation) !== this.#generation;
   }
 
   /** Runs the tasks from 0 to below `tasks`, in any order, on at most `wanted` threads. */
@@ -59,7 +63,7 @@ export class Threads {
       for (let task = 0; task < tasks; task++) run(task, SCRATCH);
       return;
     }
-    if (words[CONTROL.generation] !== this.#generation) this.stop();
+    if (this.#haveEnded) this.stop();
     const stretches = Math.min(threads, tasks);
     this.#publish(binary, tasks, stretches, threads === wanted ? SPIN_MICROSECONDS : 0);
     let own = 0, quickest = Infinity, before = performance.now(), stretch = 0;

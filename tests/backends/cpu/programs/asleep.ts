@@ -2,7 +2,7 @@
 import process from "node:process";
 import { CONTROL } from "../../../../backends/cpu/runtime/layout.ts";
 import { backendFor } from "../../../../dispatch/devices.ts";
-import { init, ones, scope } from "../../../../mod.ts";
+import { describeDevice, init, ones, scope } from "../../../../mod.ts";
 import { checkedJob, claimCores, workUntil } from "../../../support/threaded_job.ts";
 import { eventually, pause } from "./watch.ts";
 
@@ -31,6 +31,6 @@ const generation = words[CONTROL.generation];
 for (let i = 0; i < 600 && words[CONTROL.generation] === generation; i++) {
   Atomics.wait(words, CONTROL.generation, generation, 100);
 }
-const ends = words[CONTROL.generation] !== generation;
+const ends = words[CONTROL.generation] !== generation && describeDevice().includes("1 of 3");
 await checkedJob();
 console.log(JSON.stringify({ ...outcome, ends, later: await workUntil(3) }));
