@@ -1,7 +1,6 @@
 // The CPU backend: generated WebAssembly, with SIMD and threads.
 import type { Kernels } from "../../dispatch/stubs.ts";
 import { mapValues } from "../../dispatch/tables.ts";
-import * as rules from "../../compiler/rules/mod.ts";
 import { assemble } from "./kernels/assemble.ts";
 import { type CpuKernel, DECLINED } from "./kernels/define.ts";
 import { iota, randomWords } from "./kernels/generate.ts";
@@ -13,14 +12,15 @@ import { scanKernel } from "./kernels/scan.ts";
 import { sortKernels } from "./kernels/sort/mod.ts";
 import { sumByIndex } from "./kernels/sum_by_index.ts";
 import { REDUCERS } from "./reducers.ts";
+import { RULES } from "./rules.ts";
 import type { Block } from "./runtime/block.ts";
 
 export { onArrayBuffers } from "./array_buffers.ts";
 export { Cpu } from "./runtime/cpu.ts";
 export { cpuFuser } from "./target.ts";
 
-const KERNELS: Record<keyof typeof rules, CpuKernel> & Kernels<Block> = {
-  ...mapValues(rules, elementwiseKernel),
+const KERNELS: Record<keyof typeof RULES, CpuKernel> & Kernels<Block> = {
+  ...mapValues(RULES, elementwiseKernel),
   ...mapValues(REDUCERS, reductionKernel),
   ...sortKernels,
   assemble,

@@ -9,7 +9,6 @@ import { scalarOperand } from "../../dispatch/scalar.ts";
 import { type Operand, viewOver } from "../../dispatch/view.ts";
 import { planFusion } from "../../compiler/fusion/mod.ts";
 import { Program, type Term } from "../../compiler/program.ts";
-import * as rules from "../../compiler/rules/mod.ts";
 import type { Domain, Target } from "../../compiler/target.ts";
 import { measureSteps } from "./kernels/cost.ts";
 import { type CpuView, DECLINED } from "./kernels/define.ts";
@@ -18,6 +17,7 @@ import { runReduceProgram } from "./kernels/reduce/mod.ts";
 import { MAX_REVISITED } from "./kernels/reduce/rows.ts";
 import { withTemporaries } from "./kernels/temporaries.ts";
 import { REDUCERS } from "./reducers.ts";
+import { RULES } from "./rules.ts";
 import type { Block } from "./runtime/block.ts";
 import type { Cpu } from "./runtime/cpu.ts";
 
@@ -64,7 +64,7 @@ function runApart(
 }
 
 const TARGET: Target = {
-  rules,
+  rules: RULES,
   reducers: REDUCERS,
   canRevisit: (input, { shape, axes }) =>
     sizeOf(axes.map((axis) => shape[axis])) <= MAX_REVISITED && !runsAcross(input, axes),

@@ -1,5 +1,5 @@
-// Integer division of either sign, from unsigned division.
-import { isSigned, RANGES } from "../../dispatch/dtype.ts";
+// Integer division of either sign, from unsigned division of the magnitudes.
+import { isSigned } from "../../dispatch/dtype.ts";
 import type { Type } from "../ir/nodes.ts";
 import { bitsOfType } from "../ir/primitives.ts";
 import { constant, type Value } from "../ir/value.ts";
@@ -9,7 +9,7 @@ export type DivisionResult = "floorDivide" | "remainder" | "fmod";
 /** Divides one magnitude by another, which is not zero. */
 export type Divider = (dividend: Value, divisor: Value) => Value;
 
-function wordFor(type: Type): "uint32" | "uint64" {
+function wordFor(type: Type): Type {
   return bitsOfType(type) === 64 ? "uint64" : "uint32";
 }
 
@@ -20,23 +20,19 @@ export function divideIntegers(
   y: Value,
   divide: Divider = (a, b) => a.div(b),
 ): Value {
-  const word = wordFor(x.type);
-  const [dividend, divisor] = [x, y].map((value) => value.cast(word));
-  const unlessByZero = (value: Value): Value => y.eq(0).select(0, value).cast(x.type);
-  if (!isSigned(x.type)) {
-    const quotient = divide(dividend, divisor.max(1));
-    return unlessByZero(result === "floorDivide" ? quotient : dividend.sub(quotient.mul(divisor)));
-  }
-  const onesIf = (condition: Value): Value => condition.select(constant(word, RANGES[word][1]), 0);
-  const signY = onesIf(y.lt(0)), magnitude = divisor.xor(signY).sub(signY).max(1);
-  if (result === "fmod") {
-    const signX = onesIf(x.lt(0)), a = dividend.xor(signX).sub(signX);
-    return unlessByZero(a.sub(divide(a, magnitude).mul(magnitude)).xor(signX).sub(signX));
-  }
-  // For a negative x and a positive y, floor(x / y) is ~(~x / y). A negative y first negates x, which is ~(x - 1).
-  const below = onesIf(x.lt(y.lt(0).cast(x.type)));
-  const quotient = divide(dividend.add(signY).xor(below), magnitude).xor(below.xor(signY));
-  return unlessByZero(result === "floorDivide" ? quotient : dividend.sub(quotient.mul(divisor)));
+  const word = wordFor(x.type), signed = isSigned(x.type);
+  const [negativeX, negativeY] = [x, y].map((value) => signed ? value.lt(0) : constant("bool", false));
+  const negatedIf = (negative: Value, value: Value): Value =>
+    signed ? negative.select(value.neg(), value) : value;
+  const a = negatedIf(negativeX, x.cast(word)), b = negatedIf(negativeY, y.cast(word));
+  const quotient = divide(a, b.max(1)), rest = a.sub(quotient.mul(b));
+  const opposed = negativeX.xor(negativeY), wraps = opposed.and(rest.ne(0));
+  const value = result === "fmod"
+    ? negatedIf(negativeX, rest)
+    : result === "remainder"
+    ? negatedIf(negativeY, wraps.select(b.sub(rest), rest))
+    : negatedIf(opposed, quotient.add(wraps.cast(word)));
+  return b.eq(0).select(0, value).cast(x.type);
 }
 
 /** What turns a 64-bit division into a multiplication (Granlund and Montgomery, 1994). */

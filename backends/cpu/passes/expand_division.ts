@@ -1,9 +1,9 @@
 import { isBigInteger, isFloat } from "../../../dispatch/dtype.ts";
 import { widened } from "../../../compiler/numerics/format.ts";
-import { divideIntegers } from "../../../compiler/numerics/integer_division.ts";
 import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 import { floatDivisions } from "../numerics/float_division.ts";
 import { divideNarrow } from "../numerics/narrow_division.ts";
+import { divideWide } from "../numerics/wide_division.ts";
 
 /** Removes floor division and the remainders. */
 export function expandDivision(relaxed: boolean): Pass {
@@ -14,7 +14,7 @@ export function expandDivision(relaxed: boolean): Pass {
       const { op } = node;
       if (op !== "floorDivide" && op !== "remainder" && op !== "fmod") return undefined;
       if (isFloat(x.type)) return widened(onFloats[op])(x, y);
-      return (isBigInteger(x.type) ? divideIntegers : divideNarrow)(op, x, y);
+      return (isBigInteger(x.type) ? divideWide : divideNarrow)(op, x, y);
     },
   });
 }
