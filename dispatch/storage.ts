@@ -37,7 +37,7 @@ export class Storage<Memory = unknown> {
     return this.#holders > 0;
   }
 
-  /** Gets its memory.  */
+  /** Gets its memory. */
   allocate(): void {
     const { backend, byteLength } = this;
     if (byteLength > (backend.maxBytes ?? Infinity)) {

@@ -1,6 +1,6 @@
 // Copies each input to its place in the output.
 import { DTYPES } from "../../../dispatch/dtype.ts";
-import { isRowMajor, type Layout, sameShape, type Shape, sizeOf } from "../../../dispatch/layout.ts";
+import { type Cut, cutLayout, isRowMajor, type Layout, sameShape, sizeOf } from "../../../dispatch/layout.ts";
 import type { AssemblyAttributes } from "../../../dispatch/stubs.ts";
 import { viewOver } from "../../../dispatch/view.ts";
 import type { Cpu } from "../runtime/cpu.ts";
@@ -10,37 +10,22 @@ import { copyInto } from "./map.ts";
 /** Below this size, more launches cost more than the elements that they spare. */
 const MIN_SPARED = 2 ** 17;
 
-/** The parts of `whole` around `box`, if that is a large slice of it without steps. */
-function around(whole: Layout, box: Layout | undefined): Box[] | undefined {
+/** The cuts that give the parts of `whole` around `box`, if that is a large slice of it without steps. */
+function around(whole: Layout, box: Layout | undefined): Cut[][] | undefined {
   if (!box || sizeOf(box.shape) < MIN_SPARED || !sameShape(box.strides, whole.strides)) return undefined;
-  const { shape, strides } = whole, parts: Box[] = [];
-  const corner = shape.map((length, axis) => Math.floor(box.offset / strides[axis]) % length);
-  let rest: Box = { starts: shape.map(() => 0), shape };
-  for (const [axis, start] of corner.entries()) {
-    const end = start + box.shape[axis];
-    if (end > shape[axis]) return undefined;
-    const cut = (from: number, to: number): Box => ({
-      starts: rest.starts.with(axis, from),
-      shape: rest.shape.with(axis, to - from),
-    });
-    parts.push(cut(0, start), cut(end, shape[axis]));
-    rest = cut(start, end);
+  const range = (start: number, end: number): Cut => ({ start, count: end - start, step: 1 });
+  const parts: Cut[][] = [], rest = whole.shape.map((length) => range(0, length));
+  for (const [axis, length] of whole.shape.entries()) {
+    const start = Math.floor(box.offset / whole.strides[axis]) % length, end = start + box.shape[axis];
+    if (end > length) return undefined;
+    parts.push(rest.with(axis, range(0, start)), rest.with(axis, range(end, length)));
+    rest[axis] = range(start, end);
   }
   return parts;
 }
 
-/** The elements from some coordinates on. */
-interface Box {
-  readonly starts: readonly number[];
-  readonly shape: Shape;
-}
-
-function inBox(view: CpuView, { starts, shape }: Box): CpuView {
-  return {
-    ...view,
-    shape,
-    offset: starts.reduce((at, start, axis) => at + start * view.strides[axis], view.offset),
-  };
+function cutView(view: CpuView, cuts: readonly Cut[]): CpuView {
+  return viewOver(view.storage, view.dtype, cutLayout(view, cuts));
 }
 
 /** So few elements are copied sooner than a kernel is launched. */
@@ -70,7 +55,7 @@ export const assemble: CpuKernel<AssemblyAttributes> = (
       [input, place].every(({ shape }) => sameShape(shape, output.shape));
     const parts = isWhole && isRowMajor(place) && around(place, places[i + 1]);
     const copies = parts
-      ? parts.map((part) => [inBox(input, part), inBox(to, part)])
+      ? parts.map((part) => [cutView(input, part), cutView(to, part)])
       : [[input, to] as const];
     for (const [from, into] of copies) if (!into.shape.includes(0)) copyInto(from, into);
   });

@@ -20,9 +20,8 @@ export const CONTROL = {
   seats: 32,
   finished: 96,
   sleepers: 128,
-  /** How many threads have started, and how many of them have run a task. */
-  started: 160,
-  used: 161,
+  /** How many threads have run a task. */
+  used: 160,
   /** A kernel's answer to the host. */
   flag: 192,
   /** How many tasks of the first stretch are left. Those of the others follow, `LINE_WORDS` apart. */

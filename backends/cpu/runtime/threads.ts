@@ -160,7 +160,7 @@ export class Threads {
     this.#generation = Atomics.add(words, CONTROL.generation, 1) + 1;
     Atomics.add(words, CONTROL.epoch, 1);
     Atomics.notify(words, CONTROL.epoch);
-    words[CONTROL.used] = words[CONTROL.started] = 0;
+    words[CONTROL.used] = 0;
     this.#asked = 1;
     this.#unsharedMs = 0;
   }

@@ -22,7 +22,6 @@ const {
   unclaimed,
   finished,
   sleepers,
-  started,
   used,
 } = CONTROL;
 
@@ -43,7 +42,6 @@ const SERVE = `function serve({ memory, generation, first }) {
     runs.set(words[${kernel}], run);
     return run;
   }
-  Atomics.add(words, ${started}, 1);
   for (let seen = -1, sleepAt = 0, isUsed = false;;) {
     while (Atomics.load(words, ${epoch}) === seen) {
       if (performance.now() < sleepAt) continue;

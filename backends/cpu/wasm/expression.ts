@@ -3,8 +3,8 @@ import { opcode, signed, unsigned } from "./opcodes.ts";
 
 export type ValueType = "i32" | "i64" | "f32" | "f64" | "v128";
 
-/** Bytes, nested in any way. A hint tells the engine which way the branch after it usually goes. */
-export type Code = number | "likely" | "unlikely" | readonly Code[];
+/** Bytes, nested in any way. The hint tells the engine that the branch after it is seldom taken. */
+export type Code = number | "unlikely" | readonly Code[];
 
 /** A literal takes the type of the expression beside it. */
 export type Term = Expression | number | bigint;

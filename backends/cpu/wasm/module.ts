@@ -17,7 +17,7 @@ const TYPE_CODES: Readonly<Record<ValueType, number>> = {
 function flatten(code: Code, bytes: number[] = [], hints: Code[] = []): { bytes: number[]; hints: Code[] } {
   const visit = (item: Code): void => {
     if (typeof item === "number") bytes.push(item);
-    else if (typeof item === "string") hints.push([unsigned(bytes.length), 1, Number(item === "likely")]);
+    else if (typeof item === "string") hints.push([unsigned(bytes.length), 1, 0]);
     else for (let i = 0; i < item.length; i++) visit(item[i]);
   };
   visit(code);
