@@ -20,6 +20,20 @@ add("maps over long rows with tails", WIDTHS, ({ any }, dtype) => {
   return [x.add(y), x.slice("1:").lt(y.slice(":-1")), x.flip().maximum(y), x.slice("::3").astype("float64")];
 });
 
+add("maps that read several pages at once", ["uint8", "float32"], ({ any }, dtype) => {
+  const x = any(dtype, [2 ** 19 + 5003]), y = any(dtype, [2 ** 19 + 5003]);
+  return [x.lt(y), x.slice("1:").maximum(y.slice(":-1"))];
+});
+
+add("large slices replaced", ["int16", "float64"], ({ any }, dtype) => {
+  const x = any(dtype, [67 * timesFor(dtype), 53, 47]);
+  return [
+    x.with(["2:-1", ":-3", "1:"], any(dtype, [x.shape[0] - 3, 50, 46])),
+    x.flip().with(":-5", 1),
+    x.flatten().with("5:-9", 1),
+  ];
+});
+
 add("maps across memory", WIDTHS, ({ any }, dtype) => {
   const x = any(dtype, [389, 261]),
     y = any(dtype, [261, 389]),
