@@ -32,7 +32,7 @@ export {
   type SafetensorsOptions,
 } from "./io/safetensors.ts";
 export { describeDevice, init } from "./ops/core/init.ts";
-export { memory, scope } from "./ops/core/lifetimes.ts";
+export { keep, memory, scope } from "./ops/core/lifetimes.ts";
 export type { Item, Nested } from "./ops/core/read.ts";
 export { Tensor } from "./ops/core/tensor.ts";
 export { asarray } from "./ops/create/asarray.ts";
@@ -144,3 +144,4 @@ export {
 } from "./ops/types/dtype_info.ts";
 export type { TensorLike } from "./ops/types/result_types.ts";
 export { fuse, type Fused, type FuseOptions, type Plan } from "./transforms/fuse.ts";
+export { tree, type Trees } from "./transforms/tree.ts";

@@ -4,7 +4,8 @@ import { backendFor } from "../../dispatch/devices.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { runInAsyncScope } from "../../dispatch/scope.ts";
 import { defineOp } from "./define_op.ts";
-import { TENSOR_OWNERSHIP } from "./ownership.ts";
+import { findTensors, TENSOR_OWNERSHIP } from "./ownership.ts";
+import { adopt, viewOf } from "./tensor.ts";
 
 /**
  * Calls `fn` and frees every tensor that it made but did not return. Returned tensors may sit in arrays,
@@ -20,6 +21,24 @@ export function scope<R>(fn: () => R): R {
   if (typeof fn !== "function") throw runOp("scope", () => typeError(`expected a function, not ${show(fn)}`));
   return runUnnamed(() => runInAsyncScope(fn, TENSOR_OWNERSHIP));
 }
+
+/**
+ * Takes the tensors in a value out of every scope, and returns the value. They last until they are disposed or
+ * collected.
+ *
+ * ```ts
+ * const cache: Tensor[] = [];
+ * scope(() => void cache.push(keep(ones(2))));
+ * await cache[0].toArray(); // [1, 1]
+ * ```
+ */
+export const keep: <T>(value: T) => T = defineOp<typeof keep>("keep", (value) => {
+  if (value instanceof Promise) throw typeError(`expected tensors, not ${show(value)}`);
+  const tensors = findTensors(value);
+  for (const t of tensors) viewOf(t);
+  for (const t of tensors) adopt(t, undefined);
+  return value;
+});
 
 /**
  * The bytes that tensors hold and the bytes kept for reuse, on one device or on all.

@@ -19,7 +19,9 @@ const OVERLOADED = ["ops/index/repeating.ts", "ops/index/sum_by_index.ts", "ops/
 // In one run, an entry point would only refer to what it takes from the other files.
 const nodes = {
   ...await documentation(ENTRY_POINTS),
-  ...await documentation(["ops/create/random.ts", "ops/core/read.ts", ...OVERLOADED].map(urlOf)),
+  ...await documentation(
+    ["ops/create/random.ts", "transforms/tree.ts", "ops/core/read.ts", ...OVERLOADED].map(urlOf),
+  ),
 };
 const INTERFACES = OVERLOADED.flatMap((path) => nodes[urlOf(path)].symbols);
 
@@ -45,6 +47,7 @@ function hoversOfMethods(path, owner) {
 const hovers = [
   ...ENTRY_POINTS.flatMap((url) => nodes[url].symbols.flatMap((symbol) => hoversOf(url, symbol))),
   ...hoversOfMethods("ops/create/random.ts", "Random"),
+  ...hoversOfMethods("transforms/tree.ts", "Trees"),
   ...nodes[urlOf("ops/core/read.ts")].symbols.flatMap((symbol) => hoversOf(undefined, symbol)),
 ];
 const exported = await Promise.all(ENTRY_POINTS.map(async (url) => Object.keys(await import(url))));
