@@ -33,6 +33,16 @@ export type Fused<Args extends unknown[], Result> = ((...args: Args) => Result) 
   explain(...args: Args): Plan;
 };
 
+/**
+ * `Fused`, unless `Args` and `Result` lose something of `F`, as they do of a generic or overloaded function.
+ * @internal
+ */
+type FusedAs<F, Args extends unknown[], Result> = [F] extends [never] ? Fused<Args, Result>
+  : ((...args: Args) => Result) extends F ? Fused<Args, Result>
+  // Under another name, `F` is not inferred from the type that the caller expects.
+  : F extends infer Own ? Own & Pick<Fused<Args, Result>, "explain">
+  : never;
+
 /** One of two words, of which the first is the default. */
 function checkChoice<Word extends string>(name: string, value: unknown, [usual, other]: [Word, Word]): Word {
   if (value === undefined || value === usual) return usual;
@@ -96,7 +106,11 @@ function createFused<Args extends unknown[], Result>(
  * await distance(tensor([4, 6]), tensor([1, 2])).item(); // 5
  * ```
  */
-export const fuse: <Args extends unknown[] = Tensor[], Result = unknown>(
-  fn: (...args: Args) => Result,
+export const fuse: <
+  Args extends unknown[] = Tensor[],
+  Result = unknown,
+  F extends CallableFunction = never,
+>(
+  fn: F | ((...args: Args) => Result),
   options?: FuseOptions,
-) => Fused<Args, Result> = defineOp<typeof fuse>("fuse", createFused);
+) => FusedAs<F, Args, Result> = defineOp<typeof createFused>("fuse", createFused) as typeof fuse;

@@ -12,7 +12,7 @@ import { defineOp } from "../core/define_op.ts";
 import { FILL } from "../core/kernel_primitives.ts";
 import { boundAs } from "../core/operands.ts";
 import type { Tensor } from "../core/tensor.ts";
-import type { DefaultDType } from "../types/result_types.ts";
+import type { Chosen, DefaultDType } from "../types/result_types.ts";
 
 /** Options of the ops that make a tensor from nothing. */
 export interface CreationOptions<D extends DType = DType> {
@@ -62,7 +62,7 @@ function create(shape: unknown, value: Scalar, options: unknown): Tensor {
 export const zeros: <D extends DType = "float32">(
   shape: Shape | number,
   options?: CreationOptions<D>,
-) => Tensor<NoInfer<D>> = defineOp<typeof zeros>("zeros", (shape, options) => create(shape, 0, options));
+) => Tensor<Chosen<D>> = defineOp<typeof zeros>("zeros", (shape, options) => create(shape, 0, options));
 
 /**
  * A tensor of ones, float32 by default.
@@ -74,7 +74,7 @@ export const zeros: <D extends DType = "float32">(
 export const ones: <D extends DType = "float32">(
   shape: Shape | number,
   options?: CreationOptions<D>,
-) => Tensor<NoInfer<D>> = defineOp<typeof ones>("ones", (shape, options) => create(shape, 1, options));
+) => Tensor<Chosen<D>> = defineOp<typeof ones>("ones", (shape, options) => create(shape, 1, options));
 
 /**
  * The same as `zeros`: a tensor cannot be filled in later, and must not show what its memory held before.
@@ -86,7 +86,7 @@ export const ones: <D extends DType = "float32">(
 export const empty: <D extends DType = "float32">(
   shape: Shape | number,
   options?: CreationOptions<D>,
-) => Tensor<NoInfer<D>> = defineOp<typeof empty>("empty", (shape, options) => create(shape, 0, options));
+) => Tensor<Chosen<D>> = defineOp<typeof empty>("empty", (shape, options) => create(shape, 0, options));
 
 /**
  * A tensor of one value, by default in the dtype that `tensor` would give it.
@@ -99,7 +99,7 @@ export const full: <S extends Scalar, D extends DType = DefaultDType<S>>(
   shape: Shape | number,
   value: S,
   options?: CreationOptions<D>,
-) => Tensor<NoInfer<D>> = defineOp<typeof full>(
+) => Tensor<Chosen<D>> = defineOp<typeof full>(
   "full",
   (shape, value, options) => create(shape, value, options),
 );

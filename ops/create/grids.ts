@@ -13,6 +13,7 @@ import { astype } from "../elementwise/cast.ts";
 import { eq, sub } from "../elementwise/primitives.ts";
 import { expandDims } from "../shape/axes.ts";
 import { broadcastTo, reshape } from "../shape/views.ts";
+import type { Chosen } from "../types/result_types.ts";
 import { CREATION_KEYS, type CreationOptions, targetOf } from "./filled.ts";
 import { iota } from "./ranges.ts";
 
@@ -38,7 +39,7 @@ export const eye: {
   <D extends DType = "float32">(
     rows: number,
     options?: CreationOptions<D> & DiagonalOptions,
-  ): Tensor<NoInfer<D>>;
+  ): Tensor<Chosen<D>>;
   /**
    * A matrix with ones on a diagonal and zeros elsewhere, float32 by default.
    *
@@ -50,7 +51,7 @@ export const eye: {
     rows: number,
     columns: number,
     options?: CreationOptions<D> & DiagonalOptions,
-  ): Tensor<NoInfer<D>>;
+  ): Tensor<Chosen<D>>;
 } = defineOp("eye", (rows: number, ...rest: unknown[]) => {
   const [columns = rows, options, extra] = isPlainObject(rest[0]) ? [rows, ...rest] : rest;
   if (extra !== undefined) {

@@ -4,6 +4,7 @@ import type { Scalar } from "../../dispatch/scalar.ts";
 import { checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
+import type { Chosen } from "../types/result_types.ts";
 import type { METHOD } from "../types/signatures.ts";
 import { CREATION_KEYS, type CreationOptions, filled, targetOf } from "./filled.ts";
 
@@ -12,11 +13,11 @@ export interface Like<Operands extends unknown[] = []> {
   <T extends DType, D extends DType = T>(
     t: Tensor<T>,
     ...args: [...Operands, options?: CreationOptions<D>]
-  ): Tensor<NoInfer<D>>;
+  ): Tensor<Chosen<D>>;
   readonly [METHOD]?: <T extends DType, D extends DType = T>(
     this: Tensor<T>,
     ...args: [...Operands, options?: CreationOptions<D>]
-  ) => Tensor<NoInfer<D>>;
+  ) => Tensor<Chosen<D>>;
 }
 
 function createLike(t: Tensor, value: Scalar, options: unknown): Tensor {

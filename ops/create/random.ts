@@ -12,6 +12,7 @@ import { defineOp } from "../core/define_op.ts";
 import { RANDOM_WORDS } from "../core/kernel_primitives.ts";
 import { boundAs, ONE } from "../core/operands.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
+import type { Chosen } from "../types/result_types.ts";
 
 /** What every random function takes. */
 export interface RandomOptions {
@@ -191,7 +192,7 @@ export interface Random {
    * await random.uniform([2], { seed: 1 }).toArray(); // [0.8902591466903687, 0.8946846723556519]
    * ```
    */
-  uniform<D extends FloatDType = "float32">(shape: Shape, options: UniformOptions<D>): Tensor<NoInfer<D>>;
+  uniform<D extends FloatDType = "float32">(shape: Shape, options: UniformOptions<D>): Tensor<Chosen<D, D>>;
   /**
    * Normally distributed floats. Devices differ in the last bits, as their `log` and `cos` do.
    *
@@ -199,7 +200,7 @@ export interface Random {
    * random.normal([2, 3], { seed: 1, mean: 10, std: 2 }).shape; // [2, 3]
    * ```
    */
-  normal<D extends FloatDType = "float32">(shape: Shape, options: NormalOptions<D>): Tensor<NoInfer<D>>;
+  normal<D extends FloatDType = "float32">(shape: Shape, options: NormalOptions<D>): Tensor<Chosen<D, D>>;
   /**
    * Integers spread evenly from `low` to below `high`, the same on every device and in every dtype.
    *

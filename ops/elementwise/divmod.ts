@@ -2,8 +2,8 @@ import type { DType } from "../../dispatch/dtype.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import type { Tensor } from "../core/tensor.ts";
-import type { Second, Within } from "../types/dtype_checks.ts";
-import type { Common, TensorLike } from "../types/result_types.ts";
+import type { BinaryResult, Second, Within } from "../types/dtype_checks.ts";
+import type { TensorLike } from "../types/result_types.ts";
 import type { METHOD } from "../types/signatures.ts";
 import { floorDivide, remainder } from "./arithmetic.ts";
 
@@ -12,8 +12,8 @@ import { floorDivide, remainder } from "./arithmetic.ts";
  * @internal
  */
 export type Division<D extends DType> = [
-  quotient: Tensor<Exclude<D, "bool">>,
-  remainder: Tensor<Exclude<D, "bool">>,
+  quotient: Tensor<D>,
+  remainder: Tensor<D>,
 ];
 
 /** @internal */
@@ -23,12 +23,12 @@ export interface Divmod {
     B extends TensorLike,
     X extends DType = never,
     Y extends DType = never,
-  >(a: A & Within<X>, b: Second<"numeric", A, B, X, Y>): Division<Common<A, B>>;
+  >(a: A & Within<X>, b: Second<"numeric", A, B, X, Y>): Division<BinaryResult<"numeric", A, B, X, Y>>;
   readonly [METHOD]?: {
     <A extends Tensor, B extends TensorLike, X extends DType = DType, Y extends DType = never>(
       this: A & Within<X>,
       b: Second<"numeric", A, B, X, Y>,
-    ): Division<Common<A, B>>;
+    ): Division<BinaryResult<"numeric", A, B, X, Y>>;
   };
 }
 

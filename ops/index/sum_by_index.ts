@@ -14,8 +14,8 @@ import { SUM_BY_INDEX } from "../core/kernel_primitives.ts";
 import { commonBackend, promoteOperands } from "../core/operands.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
-import type { IntegerTensor, Second, Within } from "../types/dtype_checks.ts";
-import type { Common, SumOf, TensorLike } from "../types/result_types.ts";
+import type { IntegerTensor, Second, Shared, Within } from "../types/dtype_checks.ts";
+import type { SumOf, TensorLike } from "../types/result_types.ts";
 import type { METHOD } from "../types/signatures.ts";
 
 /** Options of `bincount`. */
@@ -124,7 +124,7 @@ export interface ScatterAdd {
     indices: IntegerTensor<I>,
     updates: Second<"same", T, U, X, Y>,
     options?: ScatterOptions,
-  ): Tensor<Common<T, U>>;
+  ): Tensor<Shared<T, U, X, Y>>;
   readonly [METHOD]?: {
     <
       T extends Tensor,
@@ -137,7 +137,7 @@ export interface ScatterAdd {
       indices: IntegerTensor<I>,
       updates: Second<"same", T, U, X, Y>,
       options?: ScatterOptions,
-    ): Tensor<Common<T, U>>;
+    ): Tensor<Shared<T, U, X, Y>>;
   };
 }
 

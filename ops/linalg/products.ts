@@ -11,8 +11,7 @@ import { MATMUL } from "../core/kernel_primitives.ts";
 import { commonBackend } from "../core/operands.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
-import type { Second, Within } from "../types/dtype_checks.ts";
-import type { Promoted } from "../types/result_types.ts";
+import type { Second, Shared, Within } from "../types/dtype_checks.ts";
 import type { METHOD } from "../types/signatures.ts";
 
 /** Options of `tensordot`. */
@@ -39,12 +38,12 @@ export interface Product<Options extends unknown[] = []> {
     a: Tensor<A> & Within<X>,
     b: Factor<B, X, Y>,
     ...options: Options
-  ): Tensor<Promoted<A, B>>;
+  ): Tensor<Shared<Tensor<A>, Tensor<B>, X, Y>>;
   readonly [METHOD]?: <A extends DType, B extends DType, X extends DType = DType, Y extends DType = DType>(
     this: Tensor<A> & Within<X>,
     other: Factor<B, X, Y>,
     ...options: Options
-  ) => Tensor<Promoted<A, B>>;
+  ) => Tensor<Shared<Tensor<A>, Tensor<B>, X, Y>>;
 }
 
 function mismatch(a: Shape, b: Shape, ofA: number, ofB: number): RangeError {

@@ -8,7 +8,7 @@ import { defineOp } from "../core/define_op.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { commonBackend } from "../core/operands.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
-import type { AllWithin, CheckAll } from "../types/dtype_checks.ts";
+import type { AllWithin, CheckAll, DTypeOf, Keeps } from "../types/dtype_checks.ts";
 import type { AllPromoted } from "../types/result_types.ts";
 import { assemble } from "./assemble.ts";
 import { type AxisOption, flatten } from "./axes.ts";
@@ -20,11 +20,18 @@ function checkList(list: unknown): Tensor[] {
   return list;
 }
 
+/** For each tensor of a list, whether the first keeps its dtype beside it. */
+type FirstKeeps<List extends readonly Tensor[], Bounds extends readonly DType[]> = {
+  [I in keyof Bounds]: Keeps<List[0], List[I & keyof List], Bounds[0], Bounds[I]>;
+}[number];
+
 /**
  * The dtype that a list of tensors meets in.
  * @internal
  */
-export type Joined<List extends readonly Tensor[]> = AllPromoted<{ [I in keyof List]: List[I]["dtype"] }>;
+export type Joined<List extends readonly Tensor[], Bounds extends readonly DType[]> = false extends
+  FirstKeeps<List, Bounds> ? AllPromoted<{ [I in keyof List]: List[I]["dtype"] }>
+  : DTypeOf<List[0]>;
 
 /**
  * Joins tensors along an axis that they have, the first by default. With `axis: null` it flattens them first.
@@ -37,7 +44,7 @@ export const concat: <const List extends readonly Tensor[], Bounds extends reado
   this: CheckAll<Bounds>,
   list: List | AllWithin<Bounds>,
   options?: AxisOption | { readonly axis: null },
-) => Tensor<Joined<List>> = defineOp<typeof concat>("concat", (given, options) => {
+) => Tensor<Joined<List, Bounds>> = defineOp<typeof concat>("concat", (given, options) => {
   const list = checkList(given), shapes = list.map((t) => viewOf(t).shape);
   const { axis: asked = 0 } = checkAxisOptions(options);
   if (asked === null) {
@@ -71,7 +78,7 @@ export const stack: <const List extends readonly Tensor[], Bounds extends readon
   this: CheckAll<Bounds>,
   list: List | AllWithin<Bounds>,
   options?: AxisOption,
-) => Tensor<Joined<List>> = defineOp<typeof stack>("stack", (given, options) => {
+) => Tensor<Joined<List, Bounds>> = defineOp<typeof stack>("stack", (given, options) => {
   const list = checkList(given), shapes = list.map((t) => viewOf(t).shape);
   const { axis: asked = 0 } = checkAxisOptions(options);
   const [first] = shapes, axis = checkAxis(asked, first.length + 1);

@@ -3,6 +3,7 @@
 // A conditional type of a type parameter is never resolved, so a check of `D` itself would refuse all generic
 // code. An op checks the operand's bound instead: `D` where that is known, else the constraint of `D`.
 import type { DType, FloatDType, IntegerDType } from "../../dispatch/dtype.ts";
+import type { Scalar } from "../../dispatch/scalar.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { AllPromoted, Common, FloatOf, Promoted, WithScalar } from "./result_types.ts";
 
@@ -129,16 +130,30 @@ export type Result<R extends Rule, D extends DType, X extends DType> = R extends
  * The dtype of whichever of the operands is a tensor.
  * @internal
  */
-type DTypeOf<T> = T extends { readonly dtype: infer D } ? D & DType : never;
+export type DTypeOf<T> = T extends { readonly dtype: infer D } ? D & DType : never;
+
+type TensorsIn<T> = Exclude<T, Scalar | null | undefined>;
 
 /**
- * `Common`, but resolved in generic code too: for one type twice, and a float with a scalar.
+ * Whether the tensor `A` is sure to keep its dtype beside `B`: a float beside anything but another float, and
+ * any dtype beside itself. The bounds go first, since they give an answer in generic code too.
  * @internal
  */
-type Shared<A, B, X extends DType, Y extends DType> = [X] extends [never]
-  ? [Y] extends [FloatDType] ? DTypeOf<B> : Common<A, B>
-  : [Y] extends [never] ? [X] extends [FloatDType] ? DTypeOf<A> : Common<A, B>
-  : [A, B, Promoted<X, Y>] extends [B, A, X] ? DTypeOf<A>
+export type Keeps<A, B, X extends DType, Y extends DType> = [X] extends [never] ? false
+  : [A] extends [TensorsIn<A>]
+    ? [X] extends [FloatDType] ? [Y & FloatDType] extends [never] ? true : AreAlike<A, TensorsIn<B>, X, Y>
+    : AreAlike<A, B, X, Y>
+  : false;
+
+type AreAlike<A, B, X extends DType, Y extends DType> = [A, B, X, Promoted<X, Y>] extends [B, A, Y, X] ? true
+  : false;
+
+/**
+ * `Common`, but resolved in generic code too, where one operand keeps its dtype.
+ * @internal
+ */
+export type Shared<A, B, X extends DType, Y extends DType> = Keeps<A, B, X, Y> extends true ? DTypeOf<A>
+  : Keeps<B, A, Y, X> extends true ? DTypeOf<B>
   : Common<A, B>;
 
 /**

@@ -10,15 +10,25 @@ export type TensorLike = Tensor | Scalar;
  * The dtype in which an op with fractional results computes.
  * @internal
  */
-export type FloatOf<D extends DType> = D & FloatDType | Others<FloatDType, "float64", "float32">[D];
+export type FloatOf<D extends DType> = D & FloatDType | Others<D, FloatDType, "float64", "float32">;
 
 /**
- * What each dtype that is not `Kept` becomes. With a table, unlike a conditional type, the checker can tell that
- * a generic float dtype stays as it is.
+ * What `D` becomes if it is not `Kept`. A conditional type of a generic `D` would stay open, but the checker
+ * reduces an intersection by the constraint of `D`. So for a generic float this is `never`, and leaves just `D`.
  */
-export type Others<Kept, Of64Bits, OfNarrower> = {
-  [D in DType as D]: D extends Kept ? never : D extends "int64" | "uint64" ? Of64Bits : OfNarrower;
-};
+type Others<D extends DType, Kept extends DType, Of64Bits, OfNarrower> = {
+  [Each in DType as Each]: Each extends "int64" | "uint64" ? Of64Bits : OfNarrower;
+}[D & Exclude<DType, Kept>];
+
+/**
+ * `D`, but never inferred from the type that the caller expects. `NoInfer` would stay around a generic float, and
+ * `Others` could not reduce that. `Open` must be unknown in the signature, so one that takes only floats gives `D`.
+ * @internal
+ */
+export type Chosen<D extends DType, Open = D & Exclude<DType, FloatDType>> = [D][ZeroOnceKnown<Open>];
+
+/** Inference does not look into an access whose index is still open. */
+type ZeroOnceKnown<T> = [T] extends [never] ? 0 : 0;
 
 /** The integer dtypes that hold every value of each integer dtype. */
 interface Holders {
@@ -91,4 +101,4 @@ export type Common<A, B> = A extends { dtype: infer DA extends DType }
  */
 export type SumOf<D extends DType> =
   | D & (FloatDType | "uint64")
-  | Others<FloatDType | "uint64", "int64", "int64">[D];
+  | Others<D, FloatDType | "uint64", "int64", "int64">;
