@@ -40,6 +40,7 @@ export { type CreationOptions, empty, full, ones, zeros } from "./ops/create/fil
 export { fromBytes, tensor, type TensorOptions, type TensorValues } from "./ops/create/from_values.ts";
 export { type DiagonalOptions, eye, meshgrid, type MeshgridOptions } from "./ops/create/grids.ts";
 export { emptyLike, fullLike, onesLike, zerosLike } from "./ops/create/like.ts";
+export { linspace, type LinspaceOptions } from "./ops/create/linspace.ts";
 export {
   type IntegersOptions,
   type NormalOptions,
@@ -47,7 +48,7 @@ export {
   type RandomOptions,
   type UniformOptions,
 } from "./ops/create/random.ts";
-export { arange, linspace, type LinspaceOptions } from "./ops/create/ranges.ts";
+export { arange } from "./ops/create/ranges.ts";
 export { tril, triu } from "./ops/create/triangles.ts";
 export * from "./ops/elementwise/aliases.ts";
 export { astype } from "./ops/elementwise/cast.ts";
