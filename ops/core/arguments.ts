@@ -44,6 +44,11 @@ export function checkFlag(name: string, value: unknown, { fallback = false } = {
   return value;
 }
 
+/** The `copy` option: true always copies, false never does, and without it an op copies only if it must. */
+export function checkCopy(value: unknown): boolean | undefined {
+  return value === undefined ? undefined : checkFlag("copy", value);
+}
+
 export function checkInteger(name: string, value: unknown): number {
   if (typeof value !== "number") throw typeError(`${name} must be a number, not ${show(value)}`);
   if (!Number.isInteger(value)) throw rangeError(`${name} must be a whole number, not ${value}`);

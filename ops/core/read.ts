@@ -3,13 +3,14 @@ import { captureContext, currentOp } from "../../dispatch/context.ts";
 import { reachBackend } from "../../dispatch/devices.ts";
 import { type DType, isBigInteger } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
-import { type Shape, sizeOf } from "../../dispatch/layout.ts";
+import { type MAX_RANK, type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { decodeElements } from "../../dispatch/typed_arrays.ts";
 import type { View } from "../../dispatch/view.ts";
-import type { FixedOp, Op } from "../types/signatures.ts";
+import type { Asked, FixedOp, METHOD, Op } from "../types/signatures.ts";
+import { checkCount, checkNoSurplus, isPlainObject } from "./arguments.ts";
 import { defineAsyncOp } from "./define_op.ts";
 import { readView } from "./read_view.ts";
-import { share, viewOf } from "./tensor.ts";
+import { share, type Tensor, viewOf } from "./tensor.ts";
 import { upload } from "./upload.ts";
 
 /** The JavaScript type of one element. */
@@ -19,6 +20,25 @@ export type Item<D extends DType> = D extends "int64" | "uint64" ? bigint
 
 /** A value, or arrays of values nested to any depth. */
 export type Nested<T> = T | Nested<T>[];
+
+/**
+ * Arrays of `T` nested `N` deep, or to any depth if `N` is no particular number.
+ * @internal
+ */
+export type NestedTo<T, N, Levels extends unknown[] = []> = undefined extends N ? Nested<T>
+  : number extends N ? Nested<T>
+  : N extends Levels["length"] ? T
+  : Levels["length"] extends typeof MAX_RANK ? never
+  : NestedTo<T[], N, [...Levels, unknown]>;
+
+/** @internal */
+export interface ToArray {
+  (t: Tensor, ndim?: number): Promise<Nested<Item<DType>>>;
+  readonly [METHOD]?: <D extends DType, N extends Asked = undefined>(
+    this: Tensor<D>,
+    ndim?: N & (number | undefined),
+  ) => Promise<NestedTo<Item<D>, N>>;
+}
 
 /** `toArray` refuses more than this many numbers' worth: past it the heap runs out, which ends the process. */
 const MAX_ARRAY_ITEMS = 2 ** 26;
@@ -80,14 +100,20 @@ export const item: Op<[], "item"> = defineAsyncOp("item", async (t) => {
 }, { surplus: "refused" });
 
 /**
- * The values in nested arrays, one level for each axis.
+ * The values in nested arrays, one level for each axis. Given the number of axes, which it checks, the result has
+ * a type that can be indexed: `number[][]` for 2.
  *
  * ```ts
  * await tensor([[1, 2], [3, 4]]).toArray(); // [[1, 2], [3, 4]]
+ * (await tensor([[1, 2], [3, 4]]).toArray(2))[1][0]; // 3
  * ```
  */
-export const toArray: Op<[], "nested"> = defineAsyncOp("toArray", (t) => {
+export const toArray: ToArray = defineAsyncOp("toArray", (t, ndim) => {
   const view = viewOf(t), { shape } = view;
+  if (ndim === undefined || isPlainObject(ndim)) checkNoSurplus(ndim);
+  else if (checkCount("the number of axes", ndim) !== shape.length) {
+    throw rangeError(`shape ${show(shape)} does not have ${ndim} ${ndim === 1 ? "axis" : "axes"}`);
+  }
   if (countItems(view) > MAX_ARRAY_ITEMS) {
     throw rangeError(`shape ${show(shape)} is past the limit of ${MAX_ARRAY_ITEMS} items; use data()`);
   }

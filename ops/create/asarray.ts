@@ -1,15 +1,21 @@
 import type { DType } from "../../dispatch/dtype.ts";
-import { typeError } from "../../dispatch/errors.ts";
-import { checkOptions } from "../core/arguments.ts";
+import { rangeError } from "../../dispatch/errors.ts";
+import { checkCopy, checkDType, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
-import { astype } from "../elementwise/cast.ts";
-import { CREATION_KEYS, type CreationOptions, targetOf } from "./filled.ts";
+import { astype, type CopyOptions } from "../elementwise/cast.ts";
+import type { DTypeOf } from "../types/dtype_checks.ts";
+import type { Chosen } from "../types/result_types.ts";
+import { CREATION_KEYS, type CreationOptions } from "./filled.ts";
 import { type InferredDType, tensor, type TensorValues } from "./from_values.ts";
 
+function copyError(what: string): RangeError {
+  return rangeError(`copy is false, but ${what} needs one`);
+}
+
 /**
- * `tensor(values)`, or for a tensor a further one over its elements, cast if `dtype` differs.
+ * `tensor(values)`, or for a tensor a further one over its elements, cast or moved as by `astype`.
  *
  * ```ts
  * asarray(tensor([1, 2]), { dtype: "int8" }).dtype; // "int8"
@@ -17,16 +23,21 @@ import { type InferredDType, tensor, type TensorValues } from "./from_values.ts"
  */
 export const asarray: <
   V extends Tensor | TensorValues,
-  D extends DType = V extends Tensor ? V["dtype"] : InferredDType<V>,
->(values: V, options?: CreationOptions<D>) => Tensor<NoInfer<D>> = defineOp<typeof asarray>(
+  D extends DType = V extends TensorValues ? InferredDType<V> : DTypeOf<V>,
+>(values: V, options?: CreationOptions<D> & CopyOptions) => Tensor<Chosen<D>> = defineOp<typeof asarray>(
   "asarray",
-  (values: Tensor | TensorValues, options?: CreationOptions) => {
-    const given = checkOptions(options, CREATION_KEYS);
-    if (!isTensor(values)) return composite(() => tensor(values, options));
-    const { dtype, backend } = targetOf(given, values.dtype, viewOf(values).storage.backend);
-    if (backend.device !== values.device) {
-      throw typeError(`the tensor is on ${values.device}; move it with await t.to(device)`);
+  (values: Tensor | TensorValues, options?: CreationOptions & CopyOptions) => {
+    const copy = checkCopy(checkOptions(options, [...CREATION_KEYS, "copy"]).copy);
+    const { dtype: asked, device } = options ?? {};
+    if (!isTensor(values)) {
+      if (copy === false) throw copyError("making a tensor of JavaScript values");
+      return composite(() => tensor(values, { dtype: asked, device }));
     }
-    return astype(values, dtype);
+    const own = viewOf(values).dtype, dtype = asked === undefined ? own : checkDType(asked);
+    if (copy === false && dtype !== own) throw copyError(`a cast from ${own} to ${dtype}`);
+    if (copy === false && device !== undefined && device !== values.device) {
+      throw copyError(`a move off ${values.device}`);
+    }
+    return astype(values, dtype, { copy, device });
   },
 );

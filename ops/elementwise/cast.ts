@@ -1,17 +1,33 @@
 import type { DType } from "../../dispatch/dtype.ts";
 import { apply } from "../core/apply.ts";
-import { checkDType } from "../core/arguments.ts";
+import { checkDType, checkFlag, checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
-import { CAST } from "../core/kernel_primitives.ts";
-import { alias } from "../core/ownership.ts";
+import { CAST, COPY } from "../core/kernel_primitives.ts";
+import { alias, withTemporaries } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
+import { moveNow } from "../create/move.ts";
 import type { METHOD } from "../types/signatures.ts";
+
+/** Options of the ops that may share their operand's memory. */
+export interface CopyOptions {
+  /**
+   * With true the result has memory of its own. With false, a call that needs a copy is an error, except in
+   * `astype`. By default memory is shared where it can be.
+   */
+  readonly copy?: boolean;
+}
+
+/** Options of `astype`. */
+export interface AstypeOptions extends CopyOptions {
+  /** Where the result lives, by default with the operand. A move off a GPU needs `await t.to(device)` instead. */
+  readonly device?: string;
+}
 
 /** @internal */
 export interface Astype {
-  <D extends DType>(t: Tensor, dtype: D): Tensor<D>;
+  <D extends DType>(t: Tensor, dtype: D, options?: AstypeOptions): Tensor<D>;
   readonly [METHOD]?: {
-    <D extends DType>(dtype: D): Tensor<D>;
+    <D extends DType>(dtype: D, options?: AstypeOptions): Tensor<D>;
   };
 }
 
@@ -23,7 +39,12 @@ export interface Astype {
  * await astype(tensor([1.5, 300]), "uint8").toArray(); // [1, 255]
  * ```
  */
-export const astype: Astype = defineOp("astype", (t, dtype) => {
+export const astype: Astype = defineOp("astype", (t, dtype, options) => {
   const isSame = viewOf(t).dtype === checkDType(dtype);
-  return isSame ? alias(t) : apply(CAST, [t], { dtype })[0];
+  const { copy, device } = checkOptions(options, ["copy", "device"]), copies = checkFlag("copy", copy);
+  if (device !== undefined && device !== t.device) {
+    return withTemporaries(() => astype(moveNow(t, device), dtype));
+  }
+  if (!isSame) return apply(CAST, [t], { dtype })[0];
+  return copies ? apply(COPY, [t], undefined)[0] : alias(t);
 }, { surplus: "refused" });

@@ -1,5 +1,6 @@
 // The ops whose result is one of their operands.
 import { applyPromoted } from "../core/apply_promoted.ts";
+import { checkNoSurplus, checkOptions, isPlainObject } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { commonBackend, promoteOperands } from "../core/operands.ts";
@@ -43,16 +44,26 @@ export const where: Where = defineOp("where", (condition, a: TensorLike, b: Tens
   return applyPromoted(WHERE, [condition, a, b], { dtypes: ["bool", dtype, dtype], dtype });
 }, { surplus: "refused" });
 
+/** The bounds, which come in order or as `{ min, max }`. */
+function boundsOf(first: unknown, second: unknown): Bound[] {
+  if (!isPlainObject(first)) return [first, second] as Bound[];
+  const { min, max } = checkOptions(first, ["min", "max"]);
+  checkNoSurplus(second);
+  return [min, max] as Bound[];
+}
+
 /**
- * `minimum(maximum(t, low), high)`, in the dtype that all three meet in.
+ * `minimum(maximum(t, low), high)`, in the dtype that all three meet in. The bounds may also come as `{ min, max }`.
  *
  * ```ts
  * await clip(tensor([-5, 1, 5]), 0, 2).toArray(); // [0, 1, 2]
+ * await clip(tensor([-5, 1, 5]), { max: 2 }).toArray(); // [-5, 1, 2]
  * ```
  */
-export const clip: Clip = defineOp<(t: TensorLike, low?: Bound, high?: Bound) => Tensor>(
+export const clip: Clip = defineOp<(t: TensorLike, first: unknown, second: unknown) => Tensor>(
   "clip",
-  (t, low, high) => {
+  (t, first, second) => {
+    const [low, high] = boundsOf(first, second);
     if (high === undefined || high === null) return composite(() => maximum(t, low ?? t));
     if (low === undefined || low === null) return composite(() => minimum(t, high));
     return applyRule(CLIP, "same", [t, low, high]);

@@ -22,7 +22,7 @@ import { cumsum } from "../reduce/cumulative.ts";
 import { max, min, sum } from "../reduce/reductions.ts";
 import { type AxisOption, flatten } from "../shape/axes.ts";
 import { emptied } from "../shape/emptied.ts";
-import type { METHOD, Op } from "../types/signatures.ts";
+import type { Asked, METHOD, Op } from "../types/signatures.ts";
 import { take } from "./take.ts";
 
 /** One axis of `t`, or one along which all that follows it is repeated. */
@@ -116,7 +116,7 @@ type EitherRepeat = (t: Tensor, counts: unknown, options?: AxisOption) => Tensor
 
 /** @internal */
 export interface Repeat {
-  <D extends DType>(
+  <D extends DType, _ extends Asked = undefined>(
     t: Tensor<D>,
     counts: number | readonly number[],
     options?: AxisOption,
@@ -128,19 +128,23 @@ export interface Repeat {
    * await (await repeat(tensor([1, 2]), tensor([3n, 1n]))).toArray(); // [1, 1, 1, 2]
    * ```
    */
-  <D extends DType>(
+  <D extends DType, _ extends Asked = undefined>(
     t: Tensor<D>,
     counts: Tensor,
     options?: AxisOption,
   ): Promise<Tensor<D>>;
   readonly [METHOD]?: {
-    <D extends DType>(
+    <D extends DType, _ extends Asked = undefined>(
       this: Tensor<D>,
       counts: number | readonly number[],
       options?: AxisOption,
     ): Tensor<D>;
     /** With counts in a tensor it is asynchronous, because the shape depends on them. */
-    <D extends DType>(this: Tensor<D>, counts: Tensor, options?: AxisOption): Promise<Tensor<D>>;
+    <D extends DType, _ extends Asked = undefined>(
+      this: Tensor<D>,
+      counts: Tensor,
+      options?: AxisOption,
+    ): Promise<Tensor<D>>;
   };
 }
 

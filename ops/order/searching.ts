@@ -97,24 +97,32 @@ function listBeside(t: Tensor, list: readonly unknown[]): Tensor {
 }
 
 /**
- * Whether each element of `t` equals one of `test`, which has any shape. As with `eq`, a NaN equals nothing.
+ * Whether each element of `t` equals one of `test`, which has any shape. As with `eq`, a NaN equals nothing,
+ * and either operand may be a scalar.
  *
  * ```ts
  * await isin(tensor([1, 2, 3]), [1, 3]).toArray(); // [true, false, true]
  * ```
  */
-export const isin: FixedOp<[test: TensorLike | readonly Scalar[], options?: IsinOptions], Tensor<"bool">> =
-  defineOp("isin", (t, test, options) => {
-    const { shape } = viewOf(t);
-    const invert = checkFlag("invert", checkOptions(options, ["invert"]).invert);
-    const compare = (other: TensorLike): Tensor<"bool"> => invert ? t.ne(other) : t.eq(other);
-    return composite(() => {
-      const set = Array.isArray(test) ? listBeside(t, test) : test as TensorLike;
-      const backend = commonBackend([t, set]);
-      if (!isTensor(set) || set.ndim === 0) return compare(set);
-      if (set.size === 0) return filled(shape, invert, { dtype: "bool", backend });
-      const sorted = set.reshape([-1]).sort();
-      // Leaving the last element out of the search keeps every place in range.
-      return compare(sorted.take(search(sorted.slice(":-1"), t, "left")));
-    });
+export const isin: FixedOp<
+  [test: TensorLike | readonly Scalar[], options?: IsinOptions],
+  Tensor<"bool">,
+  [t: TensorLike]
+> = defineOp("isin", (t, test, options) => {
+  const invert = checkFlag("invert", checkOptions(options, ["invert"]).invert);
+  if (isScalar(t)) {
+    if (!isTensor(test)) throw typeError("at least one operand must be a tensor");
+    return composite(() => invert ? test.ne(t).all() : test.eq(t).any());
+  }
+  const { shape } = viewOf(t);
+  const compare = (other: TensorLike): Tensor<"bool"> => invert ? t.ne(other) : t.eq(other);
+  return composite(() => {
+    const set = Array.isArray(test) ? listBeside(t, test) : test as TensorLike;
+    const backend = commonBackend([t, set]);
+    if (!isTensor(set) || set.ndim === 0) return compare(set);
+    if (set.size === 0) return filled(shape, invert, { dtype: "bool", backend });
+    const sorted = set.reshape([-1]).sort();
+    // Leaving the last element out of the search keeps every place in range.
+    return compare(sorted.take(search(sorted.slice(":-1"), t, "left")));
   });
+});

@@ -14,6 +14,8 @@ export interface SortOptions {
   readonly axis?: number;
   /** Whether the largest comes first. Ties keep their order either way. */
   readonly descending?: boolean;
+  /** Whether ties must keep their order. They always do. */
+  readonly stable?: boolean;
 }
 
 /** Options of `topk`. */
@@ -34,8 +36,9 @@ export interface TopkResult<D extends DType> {
 
 function sortAll(primitive: Sorting, t: Tensor, options: unknown): Tensor {
   const { shape } = viewOf(t),
-    { axis: asked = -1, descending } = checkOptions(options, ["axis", "descending"]);
+    { axis: asked = -1, descending, stable } = checkOptions(options, ["axis", "descending", "stable"]);
   const axis = checkAxis(asked, shape.length);
+  checkFlag("stable", stable);
   return apply(primitive, [t], {
     axis,
     descending: checkFlag("descending", descending),

@@ -8,7 +8,8 @@ import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import { concat } from "../shape/joining.ts";
 import { reshape } from "../shape/views.ts";
-import type { Op } from "../types/signatures.ts";
+import type { Total } from "../types/signatures.ts";
+import { totalIn } from "./total_dtype.ts";
 
 /** Options of `cumsum` and `cumprod`. */
 export interface CumulativeOptions {
@@ -20,20 +21,23 @@ export interface CumulativeOptions {
 
 /** `identity` is the total of no elements. */
 function scan(primitive: Scan, t: Tensor, given: unknown, { identity }: { identity: number }): Tensor {
-  const { shape, storage: { backend } } = viewOf(t), dtype = sumDType(t.dtype);
+  const { shape, storage: { backend } } = viewOf(t);
   const options = checkOptions(typeof given === "number" ? { axis: given } : given, [
     "axis",
     "includeInitial",
+    "dtype",
   ]);
   const axis = options.axis === undefined ? 0 : checkAxis(options.axis, shape.length);
   const includeInitial = checkFlag("includeInitial", options.includeInitial);
-  return composite(() => {
-    const input = options.axis === undefined ? reshape(t, [t.size]) : t;
+  const run = (terms: Tensor): Tensor => {
+    const input = options.axis === undefined ? reshape(terms, [t.size]) : terms,
+      dtype = sumDType(terms.dtype);
     const [result] = apply(primitive, [input], { axis, dtype });
     if (!includeInitial) return result;
     const initial = filled(input.shape.with(axis, 1), identity, { backend, dtype });
     return concat([initial, result], { axis });
-  });
+  };
+  return composite(() => totalIn(options.dtype, t, run));
 }
 
 /**
@@ -44,7 +48,7 @@ function scan(primitive: Scan, t: Tensor, given: unknown, { identity }: { identi
  * await cumsum(tensor([1, 2, 3, 4])).toArray(); // [1, 3, 6, 10]
  * ```
  */
-export const cumsum: Op<[options?: CumulativeOptions | number], "sum"> = defineOp(
+export const cumsum: Total<CumulativeOptions> = defineOp(
   "cumsum",
   (t, options) => scan(CUMSUM, t, options, { identity: 0 }),
 );
@@ -56,7 +60,7 @@ export const cumsum: Op<[options?: CumulativeOptions | number], "sum"> = defineO
  * await cumprod(tensor([1, 2, 3, 4])).toArray(); // [1, 2, 6, 24]
  * ```
  */
-export const cumprod: Op<[options?: CumulativeOptions | number], "sum"> = defineOp(
+export const cumprod: Total<CumulativeOptions> = defineOp(
   "cumprod",
   (t, options) => scan(CUMPROD, t, options, { identity: 1 }),
 );

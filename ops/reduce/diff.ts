@@ -16,7 +16,7 @@ import { concat } from "../shape/joining.ts";
 import { along } from "../shape/slice_specs.ts";
 import { slice } from "../shape/views.ts";
 import type { TensorLike } from "../types/result_types.ts";
-import type { METHOD } from "../types/signatures.ts";
+import type { Asked, METHOD } from "../types/signatures.ts";
 
 /** Options of `diff`. */
 export interface DiffOptions<D extends DType = DType> {
@@ -32,7 +32,7 @@ export interface DiffOptions<D extends DType = DType> {
 
 /** @internal */
 export interface Diff {
-  <D extends DType>(t: Tensor<D>, options?: DiffOptions<NoInfer<D>>): Tensor<D>;
+  <D extends DType, _ extends Asked = undefined>(t: Tensor<D>, options?: DiffOptions<NoInfer<D>>): Tensor<D>;
   /**
    * The same with ends of other dtypes, which promote with the tensor as in `concat`.
    *
@@ -42,7 +42,10 @@ export interface Diff {
    */
   (t: Tensor, options: DiffOptions): Tensor;
   readonly [METHOD]?: {
-    <D extends DType>(this: Tensor<D>, options?: DiffOptions<NoInfer<D>>): Tensor<D>;
+    <D extends DType, _ extends Asked = undefined>(
+      this: Tensor<D>,
+      options?: DiffOptions<NoInfer<D>>,
+    ): Tensor<D>;
     /** The same with ends of other dtypes, which promote with this tensor. */
     (options: DiffOptions): Tensor;
   };

@@ -6,13 +6,23 @@ import { ARGMAX, ARGMIN, MAX, MEAN, MIN, PROD, type Reduction, SUM } from "../co
 import type { Tensor } from "../core/tensor.ts";
 import { astype } from "../elementwise/cast.ts";
 import { reshape } from "../shape/views.ts";
-import type { FixedOp, Op } from "../types/signatures.ts";
+import type { FixedOp, Op, Total } from "../types/signatures.ts";
 import { checkReduction, type ReduceOptions, type Reducing, runReduction } from "./reduce_call.ts";
+import { totalIn } from "./total_dtype.ts";
 
 /** Options of `argmin` and `argmax`. */
 export interface ArgOptions extends ReduceOptions {
   /** The one axis to search. Without it, the index counts through all elements in row-major order. */
   readonly axis?: number;
+}
+
+function total(primitive: Reduction, t: Tensor, options: unknown, { ifEmpty }: { ifEmpty: number }): Tensor {
+  const call = checkReduction(t, options, ["keepdims", "dtype"]);
+  return totalIn(
+    call.options.dtype,
+    t,
+    (terms) => runReduction(primitive, { ...call, t: terms }, { dtype: sumDType(terms.dtype), ifEmpty }),
+  );
 }
 
 /**
@@ -22,9 +32,9 @@ export interface ArgOptions extends ReduceOptions {
  * await sum(tensor([[1, 2], [3, 4]]), { axis: 0 }).toArray(); // [4, 6]
  * ```
  */
-export const sum: Op<[options?: ReduceOptions | number], "sum"> = defineOp(
+export const sum: Total<ReduceOptions> = defineOp(
   "sum",
-  (t, options) => runReduction(SUM, checkReduction(t, options), { dtype: sumDType(t.dtype), ifEmpty: 0 }),
+  (t, options) => total(SUM, t, options, { ifEmpty: 0 }),
 );
 
 /**
@@ -34,9 +44,9 @@ export const sum: Op<[options?: ReduceOptions | number], "sum"> = defineOp(
  * await prod(tensor([3, 1, 8, 4])).item(); // 96
  * ```
  */
-export const prod: Op<[options?: ReduceOptions | number], "sum"> = defineOp(
+export const prod: Total<ReduceOptions> = defineOp(
   "prod",
-  (t, options) => runReduction(PROD, checkReduction(t, options), { dtype: sumDType(t.dtype), ifEmpty: 1 }),
+  (t, options) => total(PROD, t, options, { ifEmpty: 1 }),
 );
 
 /**

@@ -1,23 +1,39 @@
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
-import { checkAxes, checkShape, checkShapeOfSize } from "../core/arguments.ts";
+import { checkAxes, checkCopy, checkOptions, checkShape, checkShapeOfSize } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
+import { COPY } from "../core/kernel_primitives.ts";
+import { withTemporaries } from "../core/ownership.ts";
 import { viewOf } from "../core/tensor.ts";
 import { BROADCAST, PERMUTE, RESHAPE, SLICE } from "../core/view_primitives.ts";
+import type { CopyOptions } from "../elementwise/cast.ts";
 import type { Op } from "../types/signatures.ts";
 import { resolveSlice, type SliceSpec } from "./slice_specs.ts";
 
 /**
- * The same elements, in row-major order, in another shape. One length may be -1. It copies only if it must.
+ * The same elements, in row-major order, in another shape. One length may be -1. It copies only if it must,
+ * unless `copy` says otherwise.
  *
  * ```ts
  * await reshape(tensor([1, 2, 3, 4]), [2, -1]).toArray(); // [[1, 2], [3, 4]]
  * ```
  */
-export const reshape: Op<[shape: Shape], "same"> = defineOp("reshape", (t, shape) => {
-  return apply(RESHAPE, [t], { shape: checkShapeOfSize(shape, sizeOf(viewOf(t).shape)) })[0];
-}, { surplus: "refusedLast" });
+export const reshape: Op<[shape: Shape, options?: CopyOptions], "same"> = defineOp(
+  "reshape",
+  (t, given, options) => {
+    const view = viewOf(t), shape = checkShapeOfSize(given, sizeOf(view.shape));
+    const copy = checkCopy(checkOptions(options, ["copy"]).copy);
+    if (copy) return withTemporaries(() => apply(RESHAPE, apply(COPY, [t], undefined), { shape })[0]);
+    if (copy === false && !RESHAPE.layouts(view, { shape })) {
+      throw rangeError(
+        `copy is false, but this view of shape ${show(view.shape)} needs one to become ${show(shape)}`,
+      );
+    }
+    return apply(RESHAPE, [t], { shape })[0];
+  },
+  { surplus: "refusedLast" },
+);
 
 /**
  * A view with its axes in the order given, or reversed.

@@ -1,7 +1,7 @@
 // The signatures of `where` and `clip`, whose three operands promote.
 import type { DType, FloatDType } from "../../dispatch/dtype.ts";
 import type { Tensor } from "../core/tensor.ts";
-import type { CheckAll, Refused, Second, Within } from "./dtype_checks.ts";
+import type { CheckAll, DTypeOf, Keeps, Refused, Second, Shared, Within } from "./dtype_checks.ts";
 import type { Common, TensorLike } from "./result_types.ts";
 import type { METHOD } from "./signatures.ts";
 
@@ -16,12 +16,12 @@ export interface Where {
     condition: TensorLike,
     a: A & Within<X>,
     b: Second<"same", A, B, X, Y>,
-  ): Tensor<Common<A, B>>;
+  ): Tensor<Shared<A, B, X, Y>>;
   readonly [METHOD]?: {
     <A extends TensorLike, B extends TensorLike, X extends DType = never, Y extends DType = never>(
       a: A & Within<X>,
       b: Second<"same", A, B, X, Y>,
-    ): Tensor<Common<A, B>>;
+    ): Tensor<Shared<A, B, X, Y>>;
   };
 }
 
@@ -42,12 +42,30 @@ export type Clipped<T, Low, High> = Low extends Tensor
 type Meet<T, B> = Common<T, B extends TensorLike ? B : boolean>;
 
 /**
- * The bounds of `clip`. As in `AllWithin`, the second member only infers: the dtypes `Y` and `Z` of tensors.
+ * `Clipped`, but resolved in generic code too, where the tensor keeps its dtype.
  * @internal
  */
-export type Bounds<Low, High, Y extends DType, Z extends DType> =
-  | [low?: Low, high?: High]
-  | [low?: Tensor & Within<Y>, high?: Tensor & Within<Z>] & Refused<"expected tensors or scalars">;
+export type ClipResult<T, Low, High, X extends DType, Y extends DType, Z extends DType> =
+  [Keeps<T, Low, X, Y>, Keeps<T, High, X, Z>] extends [true, true] ? DTypeOf<T> : Clipped<T, Low, High>;
+
+/**
+ * The bounds of `clip`, in each form. As in `AllWithin`, the second member only infers: the dtypes `Y` and `Z` of
+ * tensors.
+ * @internal
+ */
+export interface Bounds<Low, High, Y extends DType, Z extends DType> {
+  ordered:
+    | [low?: Low, high?: High]
+    | [low?: Tensor & Within<Y>, high?: Tensor & Within<Z>] & Refused<"expected tensors or scalars">;
+  named: [
+    bounds:
+      | Named<Low, High>
+      | Named<Tensor & Within<Y>, Tensor & Within<Z>> & Refused<"expected tensors or scalars">,
+  ];
+}
+
+/** A tensor has methods of these names, and must not pass for the options. */
+type Named<Low, High> = { readonly min?: Low; readonly max?: High; readonly dtype?: never };
 
 /**
  * Refuses operands of `clip` whose tensors cannot meet, unless it may have a `Result` all the same, as when a
@@ -58,7 +76,7 @@ export type CheckClip<Result, X extends DType, Y extends DType, Z extends DType>
   CheckAll<[X, Y, Z]> ? unknown : [Result] extends [never] ? CheckAll<[X, Y, Z]> : unknown;
 
 /** @internal */
-export interface Clip {
+export interface ClipWith<Form extends "ordered" | "named"> {
   <
     T extends TensorLike,
     Low extends Bound = undefined,
@@ -68,19 +86,20 @@ export interface Clip {
     Z extends DType = "bool",
   >(
     t: T & Within<X> & CheckClip<Clipped<T, Low, High>, X, Y, Z>,
-    ...bounds: Bounds<Low, High, Y, Z>
-  ): Tensor<Clipped<T, Low, High>>;
-  readonly [METHOD]?: {
-    <
-      T extends Tensor,
-      Low extends Bound = undefined,
-      High extends Bound = undefined,
-      X extends DType = "bool",
-      Y extends DType = "bool",
-      Z extends DType = "bool",
-    >(
-      this: T & Within<X> & CheckClip<Clipped<T, Low, High>, X, Y, Z>,
-      ...bounds: Bounds<Low, High, Y, Z>
-    ): Tensor<Clipped<T, Low, High>>;
-  };
+    ...bounds: Bounds<Low, High, Y, Z>[Form]
+  ): Tensor<ClipResult<T, Low, High, X, Y, Z>>;
+  readonly [METHOD]?: <
+    T extends Tensor,
+    Low extends Bound = undefined,
+    High extends Bound = undefined,
+    X extends DType = "bool",
+    Y extends DType = "bool",
+    Z extends DType = "bool",
+  >(
+    this: T & Within<X> & CheckClip<Clipped<T, Low, High>, X, Y, Z>,
+    ...bounds: Bounds<Low, High, Y, Z>[Form]
+  ) => Tensor<ClipResult<T, Low, High, X, Y, Z>>;
 }
+
+/** @internal */
+export type Clip = ClipWith<"named"> & ClipWith<"ordered">;

@@ -1,7 +1,7 @@
 // The signatures that several ops share. Each carries its method's too, from which methods.ts derives its types.
 import type { DType } from "../../dispatch/dtype.ts";
 import type { DataArrays } from "../../dispatch/typed_arrays.ts";
-import type { Item, Nested } from "../core/read.ts";
+import type { Item } from "../core/read.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { TopkResult } from "../order/sorting.ts";
 import type { UniqueResult } from "../order/unique.ts";
@@ -21,25 +21,68 @@ export declare const METHOD: unique symbol;
 export interface Results<D extends DType> {
   same: Tensor<D>;
   float: Tensor<FloatOf<D>>;
-  sum: Tensor<SumOf<D>>;
   pieces: Tensor<D>[];
   topk: TopkResult<D>;
   later: Promise<Tensor<D>>;
   data: Promise<DataArrays[D]>;
   item: Promise<Item<D>>;
-  nested: Promise<Nested<Item<D>>>;
   uniqueCounts: Promise<Pick<UniqueResult<D>, "values" | "counts">>;
   uniqueInverse: Promise<Pick<UniqueResult<D>, "values" | "inverseIndices">>;
   uniqueAll: Promise<UniqueResult<D>>;
 }
 
 /**
+ * What a call may ask of its result's type: a dtype, a number of axes, or nothing. Ops that let it ask nothing have
+ * this type parameter too, because `(flag ? sum : max)(t)` compiles only if both have the same ones.
+ * @internal
+ */
+export type Asked = DType | number | undefined;
+
+/**
  * An op of a tensor and `Args`, whose result depends on the tensor's dtype.
  * @internal
  */
 export interface Op<Args extends unknown[], Kind extends keyof Results<DType>> {
-  <D extends DType>(t: Tensor<D>, ...args: Args): Results<D>[Kind];
-  readonly [METHOD]?: <D extends DType>(this: Tensor<D>, ...args: Args) => Results<D>[Kind];
+  <D extends DType, _ extends Asked = undefined>(t: Tensor<D>, ...args: Args): Results<D>[Kind];
+  readonly [METHOD]?: <D extends DType, _ extends Asked = undefined>(
+    this: Tensor<D>,
+    ...args: Args
+  ) => Results<D>[Kind];
+}
+
+/**
+ * The dtype that was asked for, or else that of a sum. The intersection settles this for a generic `A` too,
+ * and the table keeps `A` from being inferred from the type that the caller expects.
+ * @internal
+ */
+export type TotalOf<D extends DType, A extends Asked> = { asked: A & DType; usual: SumOf<D> }[
+  [A & undefined] extends [never] ? "asked" : "usual"
+];
+
+/**
+ * Infers `A`. Where `Parameters` and `ReturnType` put its constraint for it, they see the call without a dtype.
+ * @internal
+ */
+export type AskingFor<A extends Asked> =
+  & {
+    /** The dtype of the result, to which the elements are cast first. */
+    readonly dtype?: A;
+  }
+  & ([A & number] extends [never] ? unknown : { readonly dtype?: undefined });
+
+/**
+ * A sum or a product, whose options may name its dtype. One signature, unlike overloads, stays generic as a callback.
+ * @internal
+ */
+export interface Total<Options> {
+  <D extends DType, A extends Asked = undefined>(
+    t: Tensor<D>,
+    options?: Options & AskingFor<A> | number,
+  ): Tensor<TotalOf<D, A>>;
+  readonly [METHOD]?: <D extends DType, A extends Asked = undefined>(
+    this: Tensor<D>,
+    options?: Options & AskingFor<A> | number,
+  ) => Tensor<TotalOf<D, A>>;
 }
 
 /**

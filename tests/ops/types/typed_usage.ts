@@ -1,10 +1,13 @@
 // Never run: types_test.ts asks the type checker to accept it.
 import {
   add,
+  arange,
+  asarray,
   bincount,
   bitwiseAnd,
   clip,
   concat,
+  type CumulativeOptions,
   type DataArrays,
   divmod,
   type DType,
@@ -12,10 +15,13 @@ import {
   fromBytes,
   fuse,
   type IntegerDType,
+  isin,
   type Item,
+  linspace,
   matmul,
   type Nested,
   type Plan,
+  prod,
   random,
   scatterAdd,
   scope,
@@ -29,11 +35,7 @@ import {
 import type { View } from "../../../dispatch.ts";
 import type { Promoted } from "../../../ops/types/result_types.ts";
 import type { PROMOTIONS, SHORT_NAMES } from "./promotion_table.ts";
-
-type Same<A, B> = [A, B] extends [B, A] ? 0 extends 1 & A ? false : true : false;
-
-/** `typeOf(value).is<T>()` compiles only if the value's type is exactly `T`. */
-declare function typeOf<A>(value: A): { is<B>(...mismatch: Same<A, B> extends true ? [] : [never]): void };
+import { type Same, typeOf } from "./type_of.ts";
 
 type Named<Row> = {
   [I in keyof Row]: Row[I] extends keyof typeof SHORT_NAMES ? typeof SHORT_NAMES[Row[I]] : never;
@@ -116,6 +118,49 @@ export async function reads(
   typeOf(await i64.item()).is<bigint>();
   typeOf(await mask.item()).is<boolean>();
   typeOf(await half.to("cpu")).is<Tensor<"bfloat16">>();
+}
+
+export async function nestedReads<D extends FloatDType>(
+  [i64, mask, t]: [Tensor<"int64">, Tensor<"bool">, Tensor<D>],
+  [n, oneOrTwo]: [number, 1 | 2],
+): Promise<number> {
+  typeOf(await i64.toArray(0)).is<bigint>();
+  typeOf(await mask.toArray(1)).is<boolean[]>();
+  typeOf(await i64.toArray(3)).is<bigint[][][]>();
+  typeOf(await i64.toArray(oneOrTwo)).is<bigint[] | bigint[][]>();
+  typeOf(await i64.toArray(n)).is<Nested<bigint>>();
+  typeOf(await i64.toArray()).is<Nested<bigint>>();
+  // @ts-expect-error: not a number of axes
+  await i64.toArray("int8");
+  return (await t.toArray(2))[0][1];
+}
+
+export function standardOptions(u8: Tensor<"uint8">, dtype: DType, options: CumulativeOptions): void {
+  typeOf(u8.sum({ dtype: "float64" })).is<Tensor<"float64">>();
+  typeOf(prod(u8, { axis: [0], dtype: "uint8" })).is<Tensor<"uint8">>();
+  typeOf(u8.cumprod({ dtype })).is<Tensor>();
+  typeOf(u8.cumsum(options)).is<Tensor<"int64">>();
+  typeOf(u8.cumsum({ axis: 0 })).is<Tensor<"int64">>();
+  typeOf(u8.sum({ dtype: undefined })).is<Tensor<"int64">>();
+  typeOf(u8.sort({ stable: true }).reshape([-1], { copy: false })).is<Tensor<"uint8">>();
+  typeOf(u8.astype("int8", { copy: true, device: "cpu" })).is<Tensor<"int8">>();
+  typeOf(asarray(u8, { copy: true })).is<Tensor<"uint8">>();
+  typeOf(isin(1, u8)).is<Tensor<"bool">>();
+  typeOf(u8.clip({ min: 1, max: 5 })).is<Tensor<"uint8">>();
+  typeOf(clip(u8, { max: 0.5 })).is<Tensor<"float32">>();
+  typeOf(arange(0, 5, { step: 2 })).is<Tensor<"int32">>();
+  typeOf(arange(0, { stop: 1, step: 0.5 })).is<Tensor<"float32">>();
+  typeOf(arange(5n, { step: 2n })).is<Tensor<"int64">>();
+  typeOf(arange(5, { step: 2, dtype: "int8" })).is<Tensor<"int8">>();
+  typeOf(linspace(0n, 5n, 2, { dtype: "int64" })).is<Tensor<"int64">>();
+  // @ts-expect-error: not a dtype
+  u8.sum({ dtype: 1 });
+  // @ts-expect-error: an unknown option
+  u8.sum({ type: "int8" });
+  // @ts-expect-error: without a dtype it is int64
+  const _: Tensor<"float64"> = u8.sum();
+  // @ts-expect-error: no dtype holds both
+  u8.astype("uint64").clip({ min: u8.astype("int8") });
 }
 
 export function mistakes(t: Tensor<"int8">): void {

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 
-Deno.test("the types carry the dtype, and agree with the promotion table", async () => {
-  const args = ["check", fileURLToPath(new URL("./typed_usage.ts", import.meta.url))];
+const PROGRAMS = ["./typed_usage.ts", "./generic_floats.ts", "./released_usage.ts"];
+
+Deno.test("the types carry the dtype, generic ones too, and agree with the promotion table", async () => {
+  const args = ["check", ...PROGRAMS.map((path) => fileURLToPath(new URL(path, import.meta.url)))];
   const { success, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
   assert.ok(success, new TextDecoder().decode(stderr));
 });
