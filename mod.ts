@@ -51,7 +51,7 @@ export {
 export { arange } from "./ops/create/ranges.ts";
 export { tril, triu } from "./ops/create/triangles.ts";
 export * from "./ops/elementwise/aliases.ts";
-export { astype } from "./ops/elementwise/cast.ts";
+export { astype, type AstypeOptions, type CopyOptions } from "./ops/elementwise/cast.ts";
 export { allClose, type CloseOptions, isClose } from "./ops/elementwise/closeness.ts";
 export { divmod } from "./ops/elementwise/divmod.ts";
 export * from "./ops/elementwise/logical.ts";

@@ -59,12 +59,12 @@ Deno.test("surplus arguments", async () => {
   assert.equal([t, t].map(gelu).length, 2);
   assert.deepEqual(await [t, t, t].reduce(add).toArray(), [3, 6]);
   assert.throws(() => t.add(1, 3), further("add"));
-  assert.throws(() => t.astype("int8", 3, []), further("astype"));
+  assert.throws(() => t.astype("int8", {}, 3, []), further("astype"));
   await assert.rejects(t.unique(3), further("unique"));
   assert.throws(() => t.reshape(2, 3), /the shape must be an array/);
   using turned = tenon.ones([2, 3]).transpose();
   const before = memory().live;
-  assert.throws(() => turned.reshape([6], 3), further("reshape"));
+  assert.throws(() => turned.reshape([6], {}, 3), further("reshape"));
   assert.ok(memory().live <= before);
 });
 
