@@ -14,11 +14,15 @@ export interface Fold {
   finish(state: Value[], count: Value): Value;
   /** Whether the steps must be taken one after another, with no merge. */
   readonly inOrder?: boolean;
+  /** Whether the result may be wrong, for a sum that left the range. The work is then done again, with `sure`. */
+  doubts?(state: Value[]): Value;
 }
 
 export interface Reducer {
   readonly name: string;
   over(dtype: DType): Fold;
+  /** The slower twin of a reducer whose folds may have doubts. */
+  readonly sure?: Reducer;
 }
 
 /** A fold whose state is one value, and whose step is its merge. */

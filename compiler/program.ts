@@ -80,6 +80,18 @@ export class Program {
   reduce(reducer: Reducer, { step }: Term, dtype: DType): Term {
     return this.#add({ kind: "reduce", dtype, reducer, args: [step] }, `${reducer.name}[${step}]`);
   }
+
+  /** The same program with the sure twin of each reducer that has one. */
+  madeSure(): Program {
+    const twin = Object.assign(new Program(), { key: `${this.key}sure` });
+    twin.scalars.push(...this.scalars);
+    for (const step of this.steps) {
+      twin.steps.push(
+        step.kind === "reduce" ? { ...step, reducer: step.reducer.sure ?? step.reducer } : step,
+      );
+    }
+    return twin;
+  }
 }
 
 /** Emits each step's formula when its value is first asked for. `given` supplies the values of other steps. */

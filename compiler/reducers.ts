@@ -1,37 +1,21 @@
 // The reducer of each reduction stub, exported under the stub's name.
-import { type DType, isBigInteger, isFloat, isSigned, RANGES } from "../dispatch/dtype.ts";
+import { type DType, isBigInteger, isFloat, isSigned, RANGES, reachesItsEnds } from "../dispatch/dtype.ts";
+import { floatMean, floatProduct, floatRootSumOfSquares, floatSum } from "./float_folds.ts";
 import { type Fold, type Reducer, simpleFold } from "./folds.ts";
 import { constant, type Value } from "./ir/value.ts";
 import {
+  formatOf,
+  fromBits,
   fromTotalOrder,
-  isFinite,
   isNan,
-  magnitudeBits,
   orderedInteger,
+  toBits,
   totalOrder,
   totalOrderOfNumber,
 } from "./numerics/format.ts";
 
 function accumulatorOf(dtype: DType): DType {
   return dtype === "float64" || dtype === "uint64" ? dtype : isFloat(dtype) ? "float32" : "int64";
-}
-
-/** Each merge keeps its own rounding error, so the total's error is that of 32 steps at any length. */
-function floatSum(type: DType): Fold {
-  return {
-    identity: [constant(type, 0), constant(type, 0)],
-    step: ([sum, error], element) => [sum.fastAdd(element.cast(type).pin()), error],
-    merge([a, errorA], [b, errorB]) {
-      const ordered = magnitudeBits(a).ge(magnitudeBits(b));
-      const large = ordered.select(a, b).pin(),
-        small = ordered.select(b, a).pin(),
-        sum = large.fastAdd(small).pin();
-      const lost = small.fastSub(sum.fastSub(large).pin()).pin();
-      return [sum, errorA.fastAdd(errorB).pin().fastAdd(lost)];
-    },
-    // Beside an infinite sum the error is NaN.
-    finish: ([sum, error]) => isFinite(sum).select(sum.fastAdd(error), sum).pin(),
-  };
 }
 
 export const sum: Reducer = {
@@ -57,19 +41,37 @@ function wideIntegerSum(): Fold {
 export const mean: Reducer = {
   name: "mean",
   over(dtype) {
-    const fold = isBigInteger(dtype) ? wideIntegerSum() : sum.over(dtype);
     const type = isBigInteger(dtype) || dtype === "float64" ? "float64" : "float32";
-    return { ...fold, finish: (state, count) => fold.finish(state, count).cast(type).div(count.cast(type)) };
+    const divide = (total: Value, count: Value): Value => total.cast(type).div(count.cast(type));
+    if (reachesItsEnds(dtype)) return floatMean(type, divide);
+    const fold = isBigInteger(dtype) ? wideIntegerSum() : sum.over(dtype);
+    return { ...fold, finish: (state, count) => divide(fold.finish(state, count), count) };
   },
 };
 
 export const prod: Reducer = {
   name: "prod",
-  over: (dtype) =>
-    simpleFold(
-      constant(accumulatorOf(dtype), 1),
-      (a, b) => isFloat(dtype) ? a.pin().fastMul(b.pin()).pin() : a.mul(b),
-    ),
+  over(dtype) {
+    const type = accumulatorOf(dtype);
+    return isFloat(type) ? floatProduct(type) : simpleFold(constant(type, 1), (a, b) => a.mul(b));
+  },
+};
+
+export const rootSumOfSquares: Reducer = { name: "rootSumOfSquares", over: floatRootSumOfSquares };
+
+export const unitScale: Reducer = {
+  name: "unitScale",
+  over(dtype) {
+    // The exponent lies in the top word, and 32-bit maxima are cheap everywhere.
+    const { word, wordBits, infinity, leadingOne } = formatOf(dtype), low = wordBits - 32;
+    const [all, one] = [infinity, leadingOne].map((bits) => bits >> BigInt(low));
+    const exponentOf = (x: Value): Value => toBits(x).shr(low).cast("uint32").and(all);
+    return {
+      ...simpleFold(constant("uint32", one), (a, b) => a.max(b), exponentOf),
+      finish: ([largest]) =>
+        fromBits(dtype, constant("uint32", all).sub(largest.min(all - one)).cast(word).shl(low)),
+    };
+  },
 };
 
 /** Maps elements to integers of which the best is the greatest. */

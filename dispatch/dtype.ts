@@ -98,3 +98,8 @@ export const FLOAT_FORMATS: Readonly<Record<FloatDType, FloatFormat>> = {
   float32: { fractionBits: 23, bias: 127 },
   float64: { fractionBits: 52, bias: 1023 },
 };
+
+/** Whether the dtype has numbers near both ends of the range of the float that it is computed in. */
+export function reachesItsEnds(dtype: DType): boolean {
+  return isFloat(dtype) && dtype !== "float16";
+}

@@ -79,18 +79,19 @@ export interface ReductionPlan {
 
 /**
  * Plans a reduction over `axes` of `shape`, to which the layouts broadcast. The kept and the reduced axes are
- * each ordered by the strides of `leader`, and merged. Each group keeps at least one axis.
+ * each ordered by the strides of `leader`, and merged. Each group keeps at least one axis. With `inOrder`
+ * the reduced ones stay in their own order.
  */
 export function planReduction(
   shape: Shape,
   axes: readonly number[],
   layouts: readonly Layout[],
   leader: Layout,
+  { inOrder }: { readonly inOrder?: boolean } = {},
 ): ReductionPlan {
   const order = axesByStride(leader);
-  const [kept, reduced] = [false, true].map((isReduced) =>
-    mergeAxes(shape, order.filter((axis) => axes.includes(axis) === isReduced), layouts)
-  );
+  const kept = mergeAxes(shape, order.filter((axis) => !axes.includes(axis)), layouts);
+  const reduced = mergeAxes(shape, inOrder ? axes : order.filter((axis) => axes.includes(axis)), layouts);
   const stridesIn = ({ shape, walks }: Iteration, i: number): readonly number[] =>
     shape[0] === 1 ? [0] : walks[i].strides;
   const walks = layouts.map(({ offset }, i) => ({

@@ -66,6 +66,13 @@ interface Attributes {
   sum: ReductionAttributes;
   mean: ReductionAttributes;
   prod: ReductionAttributes;
+  /** Of float32 or float64. Nothing overflows or underflows on the way. */
+  rootSumOfSquares: ReductionAttributes;
+  /**
+   * Of float32 or float64: the power of two that takes the largest magnitude to between 2 and 4. A subnormal counts
+   * as the least normal number, and infinity or NaN as the greatest.
+   */
+  unitScale: ReductionAttributes;
   min: ReductionAttributes;
   max: ReductionAttributes;
   argmin: ReductionAttributes;
@@ -93,6 +100,8 @@ export const stubs: { readonly [Name in keyof Attributes]: Stub<Attributes[Name]
   sum: defineStub("sum"),
   mean: defineStub("mean"),
   prod: defineStub("prod"),
+  rootSumOfSquares: defineStub("rootSumOfSquares"),
+  unitScale: defineStub("unitScale"),
   min: defineStub("min"),
   max: defineStub("max"),
   argmin: defineStub("argmin"),

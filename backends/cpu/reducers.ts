@@ -1,19 +1,41 @@
 // The reductions that a CPU does otherwise than the compiler's own: float64 costs it little, and it has narrow lanes.
-import { isBigInteger, isFloat, isInteger, RANGES } from "../../dispatch/dtype.ts";
+import { isBigInteger, isFloat, isInteger, RANGES, reachesItsEnds } from "../../dispatch/dtype.ts";
+import { floatSum, isTinySum, square } from "../../compiler/float_folds.ts";
 import { constant, type Value } from "../../compiler/ir/value.ts";
+import { isFinite } from "../../compiler/numerics/format.ts";
 import * as shared from "../../compiler/reducers.ts";
 import { type Reducer, simpleFold } from "../../compiler/folds.ts";
 
-/** The quotient is rounded once. */
+/** The quotient is rounded once. A CPU keeps subnormals, so only an overflow needs the compiler's own. */
 const mean: Reducer = {
   name: "mean",
+  sure: shared.mean,
   over(dtype) {
-    if (dtype === "float64" || isBigInteger(dtype)) return shared.mean.over(dtype);
-    const fold = shared.sum.over(dtype);
+    if (isBigInteger(dtype)) return shared.mean.over(dtype);
+    const fold = shared.sum.over(dtype), type = dtype === "float64" ? dtype : "float32";
     return {
       ...fold,
       finish: (state, count) =>
-        fold.finish(state, count).cast("float64").div(count.cast("float64")).cast("float32"),
+        fold.finish(state, count).cast("float64").div(count.cast("float64")).cast(type),
+      doubts: reachesItsEnds(dtype) ? ([sum, error]) => isFinite(sum.add(error)).not() : undefined,
+    };
+  },
+};
+
+const rootSumOfSquares: Reducer = {
+  name: "rootSumOfSquares",
+  sure: shared.rootSumOfSquares,
+  over(dtype) {
+    // A float64 holds the square of any float32.
+    if (dtype === "float32") {
+      const wide = simpleFold(constant("float64", 0), (a, b) => a.add(b), (x) => square(x.cast("float64")));
+      return { ...wide, finish: ([sum]) => sum.sqrt() };
+    }
+    const fold = floatSum(dtype, square);
+    return {
+      ...fold,
+      finish: (state, count) => fold.finish(state, count).sqrt(),
+      doubts: ([sum, error]) => isTinySum(sum).or(isFinite(sum.add(error)).not()),
     };
   },
 };
@@ -66,6 +88,7 @@ export const REDUCERS: Record<keyof typeof shared, Reducer> = {
   ...shared,
   mean,
   prod,
+  rootSumOfSquares,
   min: extreme("min"),
   max: extreme("max"),
   argmin: argExtreme("argmin"),

@@ -22,6 +22,8 @@ export interface Totals {
 export interface Reduction extends Folding {
   /** Whether a search's result is the index of the best element. */
   readonly givesIndex?: boolean;
+  /** Whether the elements must come by their indices, however they lie in memory. */
+  readonly inOrder?: boolean;
   /** The first value of what is gathered. */
   readonly identity: Value;
   /** After each `length` elements, a sum goes into wider totals and starts again. */
@@ -68,7 +70,13 @@ export function reduceElements(
   output: View<ArrayBuffer>,
 ): void {
   const { givesIndex, identity, runs, finish = unchanged } = reduction;
-  const { iteration: { shape, walks }, keptRank } = planReduction(input.shape, axes, [input, output], input);
+  const { iteration: { shape, walks }, keptRank } = planReduction(
+    input.shape,
+    axes,
+    [input, output],
+    input,
+    reduction,
+  );
   const column = keptRank - 1, row = shape.length - 1, count = sizeOf(shape.slice(keptRank));
   const [columnStep, rowStep, outputStep] = [
     walks[0].strides[column],

@@ -1,5 +1,6 @@
 // Each fold is written out on its own, so that V8 profiles it apart from the others.
 import { type DType, isBigInteger, isFloat, RANGES } from "../../dispatch/dtype.ts";
+import { sizeOf } from "../../dispatch/layout.ts";
 import type { ReductionAttributes } from "../../dispatch/stubs.ts";
 import type { View } from "../../dispatch/view.ts";
 import type { CpuKernel } from "./elementwise.ts";
@@ -88,9 +89,63 @@ function meanOf(dtype: DType): Reduction {
   };
 }
 
+/** A reduction of float64 at another scale, and the results that need it. */
+interface Retry extends Reduction {
+  needs(result: number): boolean;
+}
+
+const IN_RUNS = { ...IN_FLOAT64, runs: COMPENSATED } as const;
+
+const HUGE_MEAN: Retry = {
+  ...IN_RUNS,
+  needs: (mean) => !Number.isFinite(mean),
+  fold: (sum: number, x: number) => sum + x * 2 ** -32,
+  // Rounding may have carried a mean of finite numbers past the largest.
+  finish: (sum: number, count: number) =>
+    Number.isFinite(sum) ? Math.sign(sum) * Math.min(Math.abs(sum) / count * 2 ** 32, Number.MAX_VALUE) : sum,
+};
+
+const ROOT: Reduction = {
+  ...IN_RUNS,
+  fold: (sum: number, x: number) => sum + x * x,
+  finish: (sum: number) => Math.sqrt(sum),
+};
+const HUGE_ROOT: Retry = {
+  ...IN_RUNS,
+  needs: (root) => root === Infinity,
+  fold: (sum: number, x: number) => sum + x * 2 ** -600 * (x * 2 ** -600),
+  finish: (sum: number) => Math.sqrt(sum) * 2 ** 600,
+};
+const TINY_ROOT: Retry = {
+  ...IN_RUNS,
+  needs: (root) => root < 2 ** -400,
+  fold: (sum: number, x: number) => sum + x * 2 ** 600 * (x * 2 ** 600),
+  finish: (sum: number) => Math.sqrt(sum) * 2 ** -600,
+};
+
+function unitScaleOf(dtype: DType): Reduction {
+  return {
+    ...IN_FLOAT64,
+    fold: largerSize,
+    finish: dtype === "float64" ? unitScaleOfFloat64 : unitScaleOfFloat32,
+  };
+}
+
+const largerSize = (size: number, x: number): number => Math.max(size, Math.abs(x));
+
+function unitScaleWithin(bias: number): (size: number) => number {
+  return (size) => {
+    const estimate = Math.floor(Math.log2(size)), exponent = 2 ** estimate > size ? estimate - 1 : estimate;
+    return 2 ** (1 - (exponent < bias ? Math.max(exponent, 1 - bias) : bias));
+  };
+}
+
+const unitScaleOfFloat32 = unitScaleWithin(127), unitScaleOfFloat64 = unitScaleWithin(1023);
+
 const FLOAT_PRODUCT: Reduction = {
   gathers: "float64",
   identity: 1,
+  inOrder: true,
   fold: (product: number, x: number) => product * x,
 };
 const INTEGER_PRODUCT: Reduction = {
@@ -123,14 +178,30 @@ function extreme(largest: boolean, givesIndex: boolean, folds: Folds): (dtype: D
   };
 }
 
-function kernel(reductionOf: (dtype: DType) => Reduction): CpuKernel<ReductionAttributes> {
-  return ({ inputs: [input], outputs: [output], attributes: { axes } }) =>
-    reduceElements(reductionOf(input.dtype), input as View<ArrayBuffer>, axes, output);
+function kernel(
+  reductionOf: (dtype: DType) => Reduction,
+  ...retries: Retry[]
+): CpuKernel<ReductionAttributes> {
+  return ({ inputs: [input], outputs: [output], attributes: { axes } }) => {
+    const run = (reduction: Reduction): void =>
+      reduceElements(reduction, input as View<ArrayBuffer>, axes, output);
+    run(reductionOf(input.dtype));
+    // The other dtypes have room in the float64 that gathers them.
+    for (const retry of input.dtype === "float64" ? retries : []) {
+      const results = new Float64Array(output.storage.memory, 0, sizeOf(output.shape));
+      if (!results.some(retry.needs)) continue;
+      const before = results.slice();
+      run(retry);
+      before.forEach((result, i) => retry.needs(result) || (results[i] = result));
+    }
+  };
 }
 
 export const reductions = {
   sum: kernel(sumOf),
-  mean: kernel(meanOf),
+  mean: kernel(meanOf, HUGE_MEAN),
+  rootSumOfSquares: kernel(() => ROOT, HUGE_ROOT, TINY_ROOT),
+  unitScale: kernel(unitScaleOf),
   prod: kernel((dtype) => isFloat(dtype) ? FLOAT_PRODUCT : INTEGER_PRODUCT),
   max: kernel(extreme(true, false, {
     int: (best, x) => x > best ? x : best,

@@ -20,7 +20,7 @@ export interface NodePlan {
   stage: number;
   /** Of the reductions that its kernel would hold. */
   domain?: Domain;
-  /** How many items a kernel for this node alone would have. */
+  /** How many items a kernel for this node alone would have, but for loads that repeat. */
   weight: number;
 }
 

@@ -7,11 +7,16 @@ import { scalarOperand } from "../../dispatch/scalar.ts";
 import { Program } from "../program.ts";
 import type { Cost, Domain, Target } from "../target.ts";
 import { plainLayout, pushThrough, stretchResults } from "./compose.ts";
-import { Draft, type NodePlan } from "./draft.ts";
+import { Draft, type Item, type NodePlan } from "./draft.ts";
 import { addToProgram, domainOf, isFusible } from "./ops.ts";
 
 /** Up to this many items, computing a value again is cheaper than storing and loading it. */
 const CHEAP_WEIGHT = 4;
+
+/** A broadcast operand costs next to no traffic. */
+function isRepeatedLoad({ kind, layout: { shape, strides } }: Item): boolean {
+  return kind === "load" && shape.some((length, axis) => length > 1 && strides[axis] === 0);
+}
 
 function costOfNode(node: OutlineNode, target: Target): Cost {
   if (!isFusible(node, target)) return { size: 0, rounds: 0 };
@@ -102,7 +107,7 @@ class Inliner {
     for (;;) {
       this.#update(plan);
       const draft = draftFor(plan), stored = storeIn(draft, plan);
-      plan.weight = draft.items.length;
+      plan.weight = draft.items.filter((item) => !isRepeatedLoad(item)).length;
       if ((stored && draft.fits(this.target)) || !inlined.includes(true)) return;
       const weights = sources.map((source, i) => inlined[i] ? source!.weight : -1);
       inlined[

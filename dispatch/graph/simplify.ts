@@ -1,5 +1,5 @@
 import type { Storage } from "../storage.ts";
-import { type Operand, type View, viewOver } from "../view.ts";
+import { isView, type Operand, type View, viewOver } from "../view.ts";
 import { type Graph, type GraphNode, isResult, layoutKey, storagesOf } from "./graph.ts";
 
 /** Keeps the nodes that a result needs. */
@@ -39,11 +39,25 @@ class NodeKeys {
   }
 }
 
+/** Whether two calls of one stub start from one storage. Without that none are equal, and keys are dear to make. */
+function mayHaveTwins(graph: Graph): boolean {
+  const stubsOf = new Map<Storage, unknown[]>();
+  return graph.some(({ stub, inputs }) => {
+    if (inputs.length === 0 || !inputs.every(isView)) return false;
+    const stubs = stubsOf.get(inputs[0].storage);
+    if (stubs?.includes(stub)) return true;
+    if (stubs) stubs.push(stub);
+    else stubsOf.set(inputs[0].storage, [stub]);
+    return false;
+  });
+}
+
 /**
  * Lets later nodes read the first of several equal calls. Calls with a scalar are never equal: if two were
  * merged whenever their values happened to match, new values would give a new graph and new pipelines.
  */
 export function shareCommonNodes(graph: Graph): Graph {
+  if (!mayHaveTwins(graph)) return graph;
   const keys = new NodeKeys(), first = new Map<string, GraphNode>(), replaced = new Map<Storage, Storage>();
   const redirect = (input: Operand): Operand =>
     input.kind === "view" && replaced.has(input.storage)

@@ -116,6 +116,8 @@ function reduction(stub: Stub<ReductionAttributes>): Reduction {
 export const SUM: Reduction = reduction(stubs.sum);
 export const MEAN: Reduction = reduction(stubs.mean);
 export const PROD: Reduction = reduction(stubs.prod);
+export const ROOT_SUM_OF_SQUARES: Reduction = reduction(stubs.rootSumOfSquares);
+export const UNIT_SCALE: Reduction = reduction(stubs.unitScale);
 export const MIN: Reduction = reduction(stubs.min);
 export const MAX: Reduction = reduction(stubs.max);
 export const ARGMIN: Reduction = reduction(stubs.argmin);

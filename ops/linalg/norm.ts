@@ -1,12 +1,14 @@
 // Norms, made of reductions. The 16-bit floats are widened first and rounded once at the end.
-import { type DType, isHalf } from "../../dispatch/dtype.ts";
+import { type DType, isHalf, reachesItsEnds } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { checkAxes } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
+import { ROOT_SUM_OF_SQUARES } from "../core/kernel_primitives.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { checkReduction, type ReduceOptions } from "../reduce/reduce_call.ts";
+import { reduceIfAble } from "../reduce/reduce_if_able.ts";
 import type { Op } from "../types/signatures.ts";
 
 /** Options of `norm`. */
@@ -28,16 +30,27 @@ function extreme(sizes: Tensor, axes: readonly number[], sign: number): Tensor {
   return sizes.size === 0 ? sizes.sum(along(axes)) : sizes.max(along(axes));
 }
 
-function vectorNorm(values: Tensor, axes: readonly number[], p: number, dtype: DType): Tensor {
+/** A GPU's float32 sum may drop subnormals, so a tiny total is taken from a second one that has none. */
+function totalSize(values: Tensor, axes: readonly number[], source: DType): Tensor {
+  const sizes = values.abs(), total = sizes.sum(along(axes));
+  if (values.dtype === "float64" || !reachesItsEnds(source)) return total;
+  return total.lt(2 ** -64).where(sizes.mul(2 ** 64).sum(along(axes)).mul(2 ** -64), total);
+}
+
+/** `source` is the dtype that the values were widened from. */
+function vectorNorm(values: Tensor, axes: readonly number[], p: number, source: DType): Tensor {
   const total = (terms: Tensor): Tensor => terms.sum(along(axes));
   if (p === 0) return total(values.ne(0));
-  // The square of a bfloat16 may not fit a float32.
-  if (p === 2 && dtype !== "bfloat16") return total(values.square()).sqrt();
+  if (p === 1) return totalSize(values, axes, source);
+  if (p === 2) {
+    const root = reachesItsEnds(source) && reduceIfAble(ROOT_SUM_OF_SQUARES, values, axes);
+    return root || total(values.square()).sqrt();
+  }
   const sizes = values.abs();
-  if (p === 1) return total(sizes);
   if (!Number.isFinite(p)) return extreme(sizes, axes, p);
-  const root = (x: Tensor): Tensor => p === 2 ? total(x.square()).sqrt() : total(x.pow(p)).pow(1 / p);
-  if (sizes.size === 0 || Math.abs(p) < 1) return root(sizes);
+  const root = (x: Tensor): Tensor => total(x.pow(p)).pow(1 / p);
+  // Such powers are far from both ends of the range, and a ratio that underflows would still count.
+  if (sizes.size === 0 || Math.abs(p) < 0.5) return root(sizes);
   // Scaled by the element that counts most, no power is above 1.
   const leader = extreme(sizes, axes, p), scale = leader.isFinite().logicalAnd(leader.gt(0)).where(leader, 1);
   return root(sizes.div(scale)).mul(scale);
@@ -72,10 +85,10 @@ export const norm: Op<[options?: NormOptions], "float"> = defineOp("norm", (t, o
   const call = checkReduction(t, options, ["keepdims", "ord"]), { axes } = call;
   const ord = checkOrder(call.options.ord, axes.length), dtype = floatDType(t.dtype);
   const compute = (values: Tensor): Tensor => {
-    if (ord === undefined || axes.length === 1) return vectorNorm(values, axes, ord ?? 2, dtype);
+    if (ord === undefined || axes.length === 1) return vectorNorm(values, axes, ord ?? 2, t.dtype);
     const matrix = checkAxes(call.options.axis ?? axes, t.ndim);
     const [summed, compared] = Number.isFinite(ord) ? matrix : matrix.reverse();
-    return extreme(values.abs().sum(along([summed])), [compared], ord);
+    return extreme(totalSize(values, [summed], t.dtype), [compared], ord);
   };
   return composite(() => {
     const result = compute(t.astype(isHalf(dtype) ? "float32" : dtype));

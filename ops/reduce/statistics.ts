@@ -1,13 +1,15 @@
 // Reductions that other ops express. The 16-bit floats are widened first and rounded once at the end.
 import { withArithmetic } from "../../dispatch/context.ts";
-import { DTYPES, isHalf, isInteger } from "../../dispatch/dtype.ts";
+import { DTYPES, isHalf, isInteger, reachesItsEnds } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
+import { UNIT_SCALE } from "../core/kernel_primitives.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { Op } from "../types/signatures.ts";
 import { checkReduction, type ReduceOptions, type Reducing } from "./reduce_call.ts";
+import { reduceIfAble } from "./reduce_if_able.ts";
 
 /** Options of `variance` and `std`. */
 export interface VarianceOptions extends ReduceOptions {
@@ -51,19 +53,25 @@ function nearZero(t: Tensor, along: Along): Tensor {
   return t.sub(t.min(along)).astype(bytes === 4 ? "uint32" : "uint64");
 }
 
-function spread(t: Tensor, options: unknown, finish: (variance: Tensor) => Tensor): Tensor {
+/** `finish` gets the variance of the values times `scale`, a power of two that keeps their squares in range. */
+function spread(t: Tensor, options: unknown, finish: (variance: Tensor, scale?: Tensor) => Tensor): Tensor {
   const call = checkReduction(t, options, ["keepdims", "correction"]), { correction = 0 } = call.options;
   if (typeof correction !== "number") {
     throw typeError(`correction must be a number, not ${show(correction)}`);
   }
   if (!Number.isFinite(correction)) throw rangeError(`correction must be finite, not ${correction}`);
+  const { count } = call, divisor = count && Math.max(count - correction, 0);
   return statistic(t, call, call.resultShape, (along) => {
-    const values = widen(nearZero(t, along)), deviations = less(values, values.mean(along));
+    const values = widen(nearZero(t, along));
+    const scale = reachesItsEnds(t.dtype) ? reduceIfAble(UNIT_SCALE, values, call.axes) : undefined;
+    // In range, a sum costs less than a mean, which guards against overflow.
+    const meanOf = (terms: Tensor): Tensor => terms.sum(along).div(count);
+    const deviations = scale
+      ? less(values.mul(scale), values.mean(along).mul(scale))
+      : less(values, meanOf(values));
     // The mean's rounding error may be far larger than the spread, so it is taken out before squaring.
-    const meanSquare = withArithmetic("flushing", () => deviations.sub(deviations.mean(along)).square()).mean(
-      along,
-    );
-    return finish(meanSquare.mul(call.count / Math.max(call.count - correction, 0)));
+    const squares = withArithmetic("flushing", () => deviations.sub(meanOf(deviations)).square());
+    return finish(squares.sum(along).div(divisor), scale);
   });
 }
 
@@ -76,7 +84,7 @@ function spread(t: Tensor, options: unknown, finish: (variance: Tensor) => Tenso
  */
 export const variance: Op<[options?: VarianceOptions | number], "float"> = defineOp(
   "variance",
-  (t, options) => spread(t, options, (result) => result),
+  (t, options) => spread(t, options, (result, scale) => scale ? result.div(scale).div(scale) : result),
 );
 
 /**
@@ -88,7 +96,7 @@ export const variance: Op<[options?: VarianceOptions | number], "float"> = defin
  */
 export const std: Op<[options?: VarianceOptions | number], "float"> = defineOp(
   "std",
-  (t, options) => spread(t, options, (result) => result.sqrt()),
+  (t, options) => spread(t, options, (result, scale) => scale ? result.sqrt().div(scale) : result.sqrt()),
 );
 
 /**

@@ -1,5 +1,6 @@
 // A backend from outside, which knows only the two public entry points. It adds int32 tensors and nothing else.
 import assert from "node:assert/strict";
+import { arrayBufferBackend, referenceKernels } from "../../backends/reference/mod.ts";
 import { planIteration, registerBackend, registerKernel } from "../../dispatch.ts";
 import { describeDevice, init, memory, scope, tensor } from "../../mod.ts";
 
@@ -118,4 +119,15 @@ abacusTest("a device that fails to open changes nothing, and can be tried again"
   ready = true;
   assert.equal((await ints([1]).to("late")).device, "late");
   assert.equal(ints([1]).device, "abacus");
+});
+
+Deno.test("variance and norm need none of the stubs that only guard their range", async () => {
+  const guards = ["unitScale", "rootSumOfSquares"];
+  registerBackend("older", { open: () => arrayBufferBackend("older", "the reference, less two kernels") });
+  for (const [name, kernel] of Object.entries(referenceKernels)) {
+    if (!guards.includes(name)) registerKernel(name, "older", kernel);
+  }
+  await init("older");
+  const t = tensor([3, -4]);
+  assert.deepEqual([await t.std().item(), await t.norm().item()], [3.5, 5]);
 });

@@ -9,10 +9,10 @@ import type { CpuView } from "./define.ts";
 export type Temporary = (dtype: DType, shape: Shape) => CpuView;
 
 /** Frees the temporaries when `work` returns. */
-export function withTemporaries(backend: Backend<Block>, work: (temporary: Temporary) => void): void {
+export function withTemporaries<R>(backend: Backend<Block>, work: (temporary: Temporary) => R): R {
   const made: CpuView[] = [];
   try {
-    work((dtype, shape) => made[made.push(allocateView(backend, dtype, shape)) - 1]);
+    return work((dtype, shape) => made[made.push(allocateView(backend, dtype, shape)) - 1]);
   } finally {
     for (const { storage } of made) storage.release();
   }

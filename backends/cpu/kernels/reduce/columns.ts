@@ -147,7 +147,8 @@ class Band {
   #storeResults(): void {
     const { reduction } = this, { lanes, steps, form } = reduction;
     this.#eachVector(this.#runs, (totals, runs, tail) => {
-      const finished = reduction.finish(this.#phase, this.#load(totals)), given = this.#given(runs, tail);
+      const finished = reduction.finish(this.#phase, this.#load(totals), tail),
+        given = this.#given(runs, tail);
       const known: Given = (step) => finished[this.#phase.members.indexOf(step)] ?? given(step);
       computeSteps(lanes, steps, known, (valueOf) => form.results.map(({ step }) => valueOf(step)))
         .forEach((value, i) => storeVector(runs[i], value, tail));

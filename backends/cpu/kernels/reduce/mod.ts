@@ -28,14 +28,15 @@ const ROW_NS = 15;
 
 const planFor = remembered((program, results, layouts, axes) => {
   const { steps } = program, [{ shape }] = layouts;
-  const leader = largestOf(layouts), { iteration, keptRank } = planReduction(shape, axes, layouts, leader);
+  const phases = phasesOf(steps), folds = phases[0].map((step) => foldOf(steps, step)), [{ inOrder }] = folds;
+  const leader = largestOf(layouts);
+  const { iteration, keptRank } = planReduction(shape, axes, layouts, leader, { inOrder });
   const { shape: lengths, walks } = iteration, rank = lengths.length;
   const resultCount = sizeOf(lengths.slice(0, keptRank)), count = sizeOf(lengths) / resultCount;
   const perResult = walks.map(({ strides }) =>
     strides.every((stride, axis) => axis < keptRank || stride === 0)
   );
-  const phases = phasesOf(steps), folds = phases[0].map((step) => foldOf(steps, step));
-  const revisits = phases.length > 1 || results.some((_, i) => !perResult[i]), [{ inOrder }] = folds;
+  const revisits = phases.length > 1 || results.some((_, i) => !perResult[i]);
 
   const across = lengths[keptRank - 1], along = lengths[rank - 1];
   const byColumns = inOrder ||
@@ -67,6 +68,19 @@ const planFor = remembered((program, results, layouts, axes) => {
   };
 });
 
+/** Tells whether a fold had doubts. */
+function run(program: Program, axes: readonly number[], results: readonly Term[], views: CpuView[]): boolean {
+  const cpu = views[0].storage.backend as Cpu;
+  const { sizes, launch, form, final } = planFor(program, results, views, axes);
+  const args: ReduceArgs = { ...sizes, views, scalars: program.scalars };
+  if (!final) return launch(cpu, form, args, args.share.tasks);
+  return withTemporaries(cpu, (temporary) => {
+    const states = temporary("uint64", [final.fields, args.splits, args.results]);
+    launch(cpu, form, { ...args, states }, args.share.tasks);
+    return launchColumns(cpu, final.form, { ...args, states, share: final.share }, final.share.tasks);
+  });
+}
+
 /** Stores each of `results` in its output, as `Target.run` says. */
 export function runReduceProgram(
   program: Program,
@@ -75,15 +89,8 @@ export function runReduceProgram(
   results: readonly Term[],
   outputs: readonly CpuView[],
 ): void {
-  const cpu = outputs[0].storage.backend as Cpu, views = [...outputs, ...inputs];
-  const { sizes, launch, form, final } = planFor(program, results, views, axes);
-  const args: ReduceArgs = { ...sizes, views, scalars: program.scalars };
-  if (!final) return void launch(cpu, form, args, args.share.tasks);
-  withTemporaries(cpu, (temporary) => {
-    const states = temporary("uint64", [final.fields, args.splits, args.results]);
-    launch(cpu, form, { ...args, states }, args.share.tasks);
-    launchColumns(cpu, final.form, { ...args, states, share: final.share }, final.share.tasks);
-  });
+  const views = [...outputs, ...inputs];
+  if (run(program, axes, results, views)) run(program.madeSure(), axes, results, views);
 }
 
 /** Folds `input` along `axes` into `output`, which has length 1 along them. */

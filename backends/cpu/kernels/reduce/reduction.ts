@@ -4,12 +4,12 @@ import type { Fold } from "../../../../compiler/folds.ts";
 import type { Value } from "../../../../compiler/ir/value.ts";
 import { foldOf, phasesOf } from "../../../../compiler/phases.ts";
 import { evaluator, type Step } from "../../../../compiler/program.ts";
-import { MAX_LANES } from "../../vector/access.ts";
+import { MAX_LANES, type Tail } from "../../vector/access.ts";
 import type { Lanes } from "../../vector/lanes.ts";
 import type { Vector } from "../../vector/vector.ts";
 import { compute } from "../../vector/vectorize.ts";
 import type { Expression } from "../../wasm/expression.ts";
-import { local } from "../../wasm/function.ts";
+import { local, rarely } from "../../wasm/function.ts";
 import { HEAVY, measureSteps } from "../cost.ts";
 import type { KernelBuilder } from "../define.ts";
 import { declareScalars } from "../map.ts";
@@ -67,6 +67,16 @@ export class Phase {
     });
   }
 
+  /** Whether any member has doubts, if one can. */
+  doubts(lanes: Lanes, state: readonly Vector[]): Vector | undefined {
+    if (!this.folds.some(({ doubts }) => doubts)) return undefined;
+    return compute(lanes, (read) => [
+      this.#apart(state.map(read)).flatMap((own, i) => this.folds[i].doubts?.(own) ?? []).reduce((a, b) =>
+        a.or(b)
+      ),
+    ])[0];
+  }
+
   /** The result of each member. */
   finish(lanes: Lanes, state: readonly Vector[], count: Vector): Vector[] {
     return compute(
@@ -101,7 +111,7 @@ function lanesFor({ program: { steps }, movements }: ReduceForm, phases: readonl
   const stateBytes = Math.max(
     ...phases.map(({ dtypes }) => dtypes.reduce((sum, dtype) => sum + DTYPES[dtype].bytes, 0)),
   );
-  if (stateBytes > 8 || measureSteps(steps).usual >= HEAVY || movements.includes("strided")) return 8;
+  if (stateBytes > 12 || measureSteps(steps).usual >= HEAVY || movements.includes("strided")) return 8;
   return stateBytes <= 2 && steps.every(({ dtype }) => DTYPES[dtype].bytes <= 2) ? MAX_LANES : 16;
 }
 
@@ -156,7 +166,13 @@ export class Reduction {
     return this.#states!.add(line.mul(this.results).mul(8)).add(result.mul(bytes));
   }
 
-  finish(phase: Phase, state: readonly Vector[]): Vector[] {
+  /** Doubts raise the flag. With a `tail`, only the lanes before it hold a state. */
+  finish(phase: Phase, state: readonly Vector[], tail?: Tail): Vector[] {
+    const { lanes, k } = this, doubts = phase.doubts(lanes, state);
+    if (doubts) {
+      const counted = tail ? lanes.apply("and", [doubts, lanes.first(tail.left)]) : doubts;
+      rarely(lanes.any(counted), () => k.raiseFlag());
+    }
     return phase.finish(this.lanes, state, this.lanes.splat("uint32", this.count, this.k.entry));
   }
 }

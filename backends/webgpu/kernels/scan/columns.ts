@@ -1,5 +1,7 @@
 // Scans along an axis that is not the last. A thread walks down a stretch of one column, so neighbouring
 // threads reach neighbouring elements.
+import { floatProduct } from "../../../../compiler/float_folds.ts";
+import type { Fold } from "../../../../compiler/folds.ts";
 import { forRange, repeat, returnIf, when } from "../../../../compiler/ir/control.ts";
 import { localArray, variable } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
@@ -7,7 +9,7 @@ import type { Binding } from "../../runtime/buffers.ts";
 import { unravel } from "../access.ts";
 import { defineKernel, type Launcher } from "../define.ts";
 import { prod, sum } from "../../../../compiler/reducers.ts";
-import { nameOf, runningDType, type ScanForm } from "./form.ts";
+import { enter, leave, nameOf, runningDType, type ScanForm } from "./form.ts";
 
 /** How many loads a thread has under way at once. */
 const AHEAD = 4;
@@ -26,10 +28,16 @@ export interface ColumnArgs {
   readonly threads: number;
 }
 
+function foldOf(form: ScanForm): Fold {
+  const type = runningDType(form);
+  if (form.op !== "floatCumprod") return (form.op === "cumsum" ? sum : prod).over(type);
+  return { ...floatProduct(type === "uint64" ? "float64" : "float32"), finish: ([bits]) => bits };
+}
+
 export const launchColumnScan: Launcher<ScanForm, ColumnArgs> = defineKernel<ScanForm, ColumnArgs>({
   name: (form) => `${nameOf(form)}_columns`,
   build(k, form) {
-    const type = runningDType(form), fold = (form.op === "cumsum" ? sum : prod).over(type);
+    const type = runningDType(form), fold = foldOf(form);
     const input = k.input("input", form.input, (args) => args.input);
     const carries = form.totals ? undefined : k.input("carries", type, (args) => args.carries);
     const output = k.output("output", form.output, (args) => args.output);
@@ -47,11 +55,11 @@ export const launchColumnScan: Launcher<ScanForm, ColumnArgs> = defineKernel<Sca
     const alone = (
       element: Value,
     ): Value[] => [element.cast(fold.identity[0].type), ...fold.identity.slice(1)];
-    const running = (): Value => fold.finish(fields(), unused).cast(form.output);
+    const running = (): Value => leave(form, fold.finish(fields(), unused));
     if (carries) when(part.ne(0), () => setState(alone(carries.load(thread.sub(inner)))));
     forRange(first, end, AHEAD, (row) => {
       const elements = localArray(type, AHEAD);
-      repeat(AHEAD, (i) => elements.store(i, input.load(placeOf(row.add(i).min(end.sub(1)))).cast(type)));
+      repeat(AHEAD, (i) => elements.store(i, enter(form, input.load(placeOf(row.add(i).min(end.sub(1)))))));
       repeat(AHEAD, (i) =>
         when(row.add(i).lt(end), () => {
           // A merge, unlike a step, keeps a float sum's rounding error.

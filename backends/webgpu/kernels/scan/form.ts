@@ -1,7 +1,10 @@
-import { type DType, isHalf } from "../../../../dispatch/dtype.ts";
+import { type DType, DTYPES, isFloat, isHalf } from "../../../../dispatch/dtype.ts";
+import { FLOAT_PRODUCT } from "../../../../compiler/float_folds.ts";
+import type { Value } from "../../../../compiler/ir/value.ts";
 
 export interface ScanForm {
-  readonly op: "cumsum" | "cumprod";
+  /** A product of floats runs on their bits, so the levels above the first see only integers. */
+  readonly op: "cumsum" | "cumprod" | "floatCumprod";
   readonly input: DType;
   readonly output: DType;
   /** Whether the kernel stores only the total of each of its parts, for the level above to scan. */
@@ -9,8 +12,20 @@ export interface ScanForm {
 }
 
 /** The dtype of the running values. */
-export function runningDType({ output }: Pick<ScanForm, "output">): DType {
+export function runningDType({ op, output }: Pick<ScanForm, "op" | "output">): DType {
+  if (op === "floatCumprod") return DTYPES[output].bytes === 8 ? "uint64" : "uint32";
   return isHalf(output) ? "float32" : output;
+}
+
+/** An element of the input as a running value. */
+export function enter(form: ScanForm, element: Value): Value {
+  if (form.op !== "floatCumprod" || !isFloat(form.input)) return element.cast(runningDType(form));
+  return FLOAT_PRODUCT.enter(isHalf(form.input) ? element.cast("float32") : element);
+}
+
+/** A running value as an element of the output. */
+export function leave({ op, output }: ScanForm, value: Value): Value {
+  return (op === "floatCumprod" && isFloat(output) ? FLOAT_PRODUCT.leave(value) : value).cast(output);
 }
 
 export function nameOf({ op, input, totals }: ScanForm): string {

@@ -1,5 +1,6 @@
 // Scans by reducing first: parts are totalled, the totals are scanned, and each part is scanned from the total
 // before it. No workgroup waits for another, and the order of the arithmetic depends on the shape alone.
+import { isFloat } from "../../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../../dispatch/layout.ts";
 import type { Kernel } from "../../../../dispatch/registry.ts";
 import type { AxisAttributes } from "../../../../dispatch/stubs.ts";
@@ -39,7 +40,7 @@ function scanRows(space: Workspace, op: Op, input: GpuView, output: GpuView, len
       launchRowScan(space.gpu, formOf(op, input, to, !carries), args, Math.ceil(size / TILE));
     }
   };
-  const type = runningDType({ output: output.dtype }), carries = space.allocate(type, [tiles]);
+  const type = runningDType({ op, output: output.dtype }), carries = space.allocate(type, [tiles]);
   if (tiles > 1 && TILE * span % length !== 0) {
     const totals = space.allocate(type, [tiles]);
     launch(totals);
@@ -53,7 +54,7 @@ function scanColumns(space: Workspace, op: Op, input: GpuView, output: GpuView, 
   const wanted = outer * inner >= ENOUGH_THREADS / 2 ? length : Math.ceil(sizeOf(shape) / ENOUGH_THREADS);
   const stretch = Math.min(Math.max(wanted, MIN_STRETCH), MAX_STRETCH),
     stretches = Math.ceil(length / stretch);
-  const threads = outer * stretches * inner, type = runningDType({ output: output.dtype });
+  const threads = outer * stretches * inner, type = runningDType({ op, output: output.dtype });
   const carries = space.allocate(type, [stretches > 1 ? threads : 1]);
   const launch = (to: GpuView, totals: boolean): void => {
     const buffers = { input: space.bind(input), output: space.bind(to), carries: space.bind(carries) };
@@ -68,10 +69,11 @@ function scanColumns(space: Workspace, op: Op, input: GpuView, output: GpuView, 
   launch(output, false);
 }
 
-export function scanKernel(op: Op): Kernel<AxisAttributes, GpuMemory> {
+export function scanKernel(name: "cumsum" | "cumprod"): Kernel<AxisAttributes, GpuMemory> {
   return ({ backend, inputs, outputs: [output], attributes: { axis } }) =>
     withWorkspace(backend, (space) => {
       const input = space.dense(inputs[0] as GpuView), { shape } = output;
+      const op = name === "cumprod" && isFloat(output.dtype) ? "floatCumprod" : name;
       const outer = sizeOf(shape.slice(0, axis)), inner = sizeOf(shape.slice(axis + 1));
       if (inner === 1) scanRows(space, op, input, output, shape[axis]);
       else scanColumns(space, op, input, output, [outer, shape[axis], inner]);

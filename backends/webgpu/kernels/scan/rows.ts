@@ -2,13 +2,14 @@
 // aligned vector whether there is one long row or many short ones; a running value restarts where a row does.
 // Every sum is a tree, of a depth near the logarithm of the length, which is what bounds a float's error.
 import { isFloat } from "../../../../dispatch/dtype.ts";
+import { FLOAT_PRODUCT } from "../../../../compiler/float_folds.ts";
 import { barrier, builtin, repeat, when } from "../../../../compiler/ir/control.ts";
 import { localArray, type Memory, sharedArray, variable } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import type { Access } from "../access.ts";
 import { defineKernel, type Launcher, WORKGROUP_SIZE } from "../define.ts";
-import { nameOf, runningDType, type ScanForm } from "./form.ts";
+import { enter, leave, nameOf, runningDType, type ScanForm } from "./form.ts";
 
 /** A run is four neighbouring elements. A thread loads four runs, each next to its neighbour thread's. */
 const RUN = 4, RUNS = 4 * WORKGROUP_SIZE;
@@ -31,7 +32,8 @@ export interface RowArgs {
 type Combine = (earlier: Value, later: Value) => Value;
 
 function combinerOf({ op, output }: ScanForm): Combine {
-  if (isFloat(output)) return op === "cumsum" ? (a, b) => a.fastAdd(b) : (a, b) => a.fastMul(b);
+  if (op === "floatCumprod") return FLOAT_PRODUCT.combine;
+  if (isFloat(output)) return (a, b) => a.fastAdd(b);
   return op === "cumsum" ? (a, b) => a.add(b) : (a, b) => a.mul(b);
 }
 
@@ -98,7 +100,7 @@ export const launchRowScan: Launcher<ScanForm, RowArgs> = defineKernel<ScanForm,
         ? exists.and(constant("uint32", RUNS - 1).sub(run).mul(RUN).le(lastReach))
         : exists;
       when(counts, () => input.loadVector(inputAt.add(place), lanes));
-      repeat(RUN, (lane) => values.store(at.add(lane), lanes.load(lane).cast(type)));
+      repeat(RUN, (lane) => values.store(at.add(lane), enter(form, lanes.load(lane))));
     });
     eachRun((run, at) => {
       // Most runs lie within one row, and are spared three divisions.
@@ -133,7 +135,7 @@ export const launchRowScan: Launcher<ScanForm, RowArgs> = defineKernel<ScanForm,
         const value = variable(values.load(at.add(lane))), reach = reaches.load(at.add(lane));
         when(run.ne(0).and(reach.gt(lane)), () => value.set(combine(earlier, value.get())));
         when(reach.gt(run.mul(RUN).add(lane)), () => value.set(combine(carry, value.get())));
-        lanes.store(lane, value.get().cast(form.output));
+        lanes.store(lane, leave(form, value.get()));
       });
       when(place.lt(runCount), () => output.storeVector(outputAt.add(place), lanes));
     });
