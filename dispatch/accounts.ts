@@ -36,8 +36,10 @@ const closed = new FinalizationRegistry<Account>((account) => {
   accounts.delete(account);
   account.spare.length = 0;
 });
-const forgotten = new FinalizationRegistry<Debit>(({ account, bytes }) => {
-  account.live -= bytes;
+const forgotten = new FinalizationRegistry<Debit>((debit) => {
+  const { account } = debit;
+  account.live -= debit.bytes;
+  debit.bytes = 0;
   account.shared = undefined;
   watched--;
 });
@@ -79,6 +81,20 @@ export function refund(ticket: Ticket, bytes: number): void {
     forgotten.unregister(debit);
     watched--;
   }
+}
+
+/** A storage's share of an account. It does not keep the storage's ticket from being collected. */
+export interface Trace {
+  readonly debit: Debit;
+  bytes: number;
+}
+
+/** Takes a storage that is known to be collected out of its account, without waiting to be told. */
+export function forgive(trace: Trace): void {
+  const { debit } = trace, bytes = Math.min(trace.bytes, debit.bytes);
+  debit.account.live -= bytes;
+  debit.bytes -= bytes;
+  trace.bytes = 0;
 }
 
 /** Bytes of tensor memory. */

@@ -26,6 +26,13 @@ export function currentContext(): Context {
   return current;
 }
 
+/** Those of the outermost op, for as long as its call has not returned. */
+let opArguments: readonly unknown[] = [];
+
+export function currentArguments(): readonly unknown[] {
+  return opArguments;
+}
+
 export function currentOp(): string {
   return current.op ?? "an op";
 }
@@ -75,12 +82,15 @@ export function asOp<Args extends unknown[], R>(op: string, fn: (...args: Args) 
     current = outer === ROOT
       ? alone
       : { op, part: undefined, arithmetic: outer.arithmetic, recording: outer.recording };
+    const outerArguments = opArguments;
+    opArguments = args;
     try {
       return fn(...args);
     } catch (error) {
       throw explainNoMemory(error);
     } finally {
       current = outer;
+      opArguments = outerArguments;
     }
   };
 }

@@ -1,16 +1,60 @@
 import { runAs } from "./context.ts";
 import { typeError } from "./errors.ts";
+import type { Storage } from "./storage.ts";
+import { type Claim, WeakClaims } from "./weak_claims.ts";
 
-/** What a scope frees. */
-export interface Owned {
-  dispose(): void;
+/** One holder of a storage. */
+type Owned = object;
+
+/** What a scope does to tensors. */
+export interface Ownership {
+  /** Moves what one scope owns of a result to another. */
+  handOn(result: unknown, from: Scope, to: Scope | undefined): void;
+  /** Releases the storage, because its scope has ended. */
+  expire(item: Owned): void;
 }
 
+/** A user's scope holds this much firmly. A loop in it may forget any more, which must not pile up. */
+const MAX_FIRM_BYTES = 2 ** 28, MAX_FIRM_COUNT = 2 ** 14;
+
+/** How a scope holds what it does not hold firmly. Such a holder is released without being told. */
+export type LooseHold = Claim | "unheld";
+
 /** The tensors made during one call of `scope`, and not yet disposed. */
-export interface Scope {
-  readonly owned: Set<Owned>;
-  readonly parent: Scope | undefined;
-  open: boolean;
+export class Scope {
+  open = true;
+  readonly #firm = new Set<Owned>();
+  #firmBytes = 0;
+  #weak: WeakClaims | undefined;
+
+  /** The library's own scopes are not `bounded`: they make few tensors, and count on freeing each. */
+  constructor(readonly parent: Scope | undefined, readonly ownership: Ownership, readonly bounded = false) {}
+
+  get isEmpty(): boolean {
+    return this.#firm.size === 0 && !this.#weak;
+  }
+
+  add(item: Owned, storage: Storage): LooseHold | undefined {
+    const isFull = this.bounded && !storage.pending && this.#firm.size > 0 &&
+      (this.#firmBytes + storage.byteLength > MAX_FIRM_BYTES || this.#firm.size >= MAX_FIRM_COUNT);
+    if (isFull) return (this.#weak ??= new WeakClaims()).add(storage) ?? "unheld";
+    this.#firm.add(item);
+    this.#firmBytes += storage.byteLength;
+    return undefined;
+  }
+
+  delete(item: Owned, storage: Storage, hold: LooseHold | undefined): void {
+    if (hold === undefined) {
+      this.#firm.delete(item);
+      this.#firmBytes -= storage.byteLength;
+    } else if (hold !== "unheld") this.#weak!.delete(hold);
+  }
+
+  close(): void {
+    this.open = false;
+    for (const item of this.#firm) this.ownership.expire(item);
+    this.#weak?.release();
+  }
 }
 
 /** The part of `AsyncLocalStorage` that is used here. */
@@ -37,64 +81,59 @@ export function currentScope(): Scope | undefined {
   return innermostOpen(synchronous ?? context?.getStore());
 }
 
-/** Disposes what the scope owns, but for `kept`, which `adopt` moves to the enclosing scope. */
-function close<T extends Owned>(scope: Scope, kept: Iterable<T>, adopt: Adopt<T>): void {
-  scope.open = false;
-  const parent = innermostOpen(scope.parent);
-  for (const item of kept) if (scope.owned.delete(item)) adopt(item, parent);
-  for (const item of scope.owned) item.dispose();
+/** Frees what the scope owns, but for `result`. */
+function finish<R>(scope: Scope, result: R): R {
+  try {
+    if (!scope.isEmpty) scope.ownership.handOn(result, scope, innermostOpen(scope.parent));
+    return result;
+  } finally {
+    scope.close();
+  }
 }
 
-type Adopt<T> = (item: T, scope: Scope | undefined) => void;
-
-/** How a scope finds the tensors in a result, and hands them on. */
-export interface Ownership<T extends Owned> {
-  find(result: unknown): Iterable<T>;
-  adopt: Adopt<T>;
+function enter<R>(scope: Scope, fn: () => R): R {
+  const outer = synchronous;
+  synchronous = scope;
+  try {
+    return fn();
+  } catch (error) {
+    scope.close();
+    throw error;
+  } finally {
+    synchronous = outer;
+  }
 }
 
 /** Runs synchronous `fn` in a new scope. */
-export function runInScope<T extends Owned, R>(fn: () => R, { find, adopt }: Ownership<T>): R {
-  const scope: Scope = { owned: new Set(), parent: currentScope(), open: true };
-  const outer = synchronous;
-  let kept: Iterable<T> = [];
-  synchronous = scope;
-  try {
-    const result = fn();
-    kept = find(result);
-    return result;
-  } finally {
-    synchronous = outer;
-    close(scope, kept, adopt);
-  }
+export function runInScope<R>(fn: () => R, ownership: Ownership): R {
+  const scope = new Scope(currentScope(), ownership);
+  return finish(scope, enter(scope, fn));
 }
 
-/** Runs `fn` in a new scope that lasts until its result, if that is a promise, has settled. */
-export function runInAsyncScope<T extends Owned, R>(fn: () => R, ownership: Ownership<T>): R {
-  if (!context) {
-    const hooks = (globalThis as NodeGlobals).process?.getBuiltinModule?.("node:async_hooks");
-    if (!hooks) return runInScope(() => refusePromise(fn()), ownership);
-    context = new hooks.AsyncLocalStorage();
-  }
-  const scope: Scope = { owned: new Set(), parent: currentScope(), open: true };
-  const succeed = <V>(result: V): V => {
-    close(scope, ownership.find(result), ownership.adopt);
-    return result;
-  };
-  const fail = (error: unknown): never => {
-    close(scope, [], ownership.adopt);
+/** The scope lasts until the result, if that is a promise, has settled. */
+function runUntilSettled<R>(scope: Scope, fn: () => R): R {
+  const result = enter(scope, () => context ? context.run(scope, fn) : fn());
+  if (!(result instanceof Promise)) return finish(scope, result);
+  return result.then((value) => finish(scope, value), (error) => {
+    scope.close();
     throw error;
-  };
-  const outer = synchronous;
-  synchronous = undefined;
-  try {
-    const result = context.run(scope, fn);
-    return result instanceof Promise ? result.then(succeed).catch(fail) as R : succeed(result);
-  } catch (error) {
-    return fail(error);
-  } finally {
-    synchronous = outer;
-  }
+  }) as R;
+}
+
+/** Runs a user's function, which may be asynchronous, in a new scope. */
+export function runInUserScope<R>(fn: () => R, ownership: Ownership): R {
+  const hooks = !context && (globalThis as NodeGlobals).process?.getBuiltinModule?.("node:async_hooks");
+  if (hooks) context = new hooks.AsyncLocalStorage();
+  return runUntilSettled(
+    new Scope(currentScope(), ownership, true),
+    context ? fn : () => refusePromise(fn()),
+  );
+}
+
+/** Runs an asynchronous op, whose tensors are its own until it is done: the caller's scope may end before that. */
+export function runPending<R>(fn: () => Promise<R>, ownership: Ownership): Promise<R> {
+  const parent = currentScope();
+  return parent ? runUntilSettled(new Scope(parent, ownership), fn) : fn();
 }
 
 function refusePromise<R>(result: R): R {

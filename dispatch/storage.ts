@@ -1,4 +1,4 @@
-import { charge, refund, type Ticket } from "./accounts.ts";
+import { charge, refund, type Ticket, type Trace } from "./accounts.ts";
 import type { Backend } from "./backend.ts";
 import { assert, rangeError } from "./errors.ts";
 
@@ -15,6 +15,7 @@ export class Storage<Memory = unknown> {
   #holders = 1;
   /** Set while it has memory. */
   #ticket: Ticket | undefined;
+  #trace: Trace | undefined;
 
   /** The caller is the first holder. */
   constructor(backend: Backend<Memory>, byteLength: number) {
@@ -51,6 +52,11 @@ export class Storage<Memory = unknown> {
   adopt(memory: Memory): void {
     this.#memory = memory;
     this.#ticket = charge(this.backend, this.byteLength);
+  }
+
+  /** What stands for its bytes once it is collected. It must have memory. */
+  trace(): Trace {
+    return this.#trace ??= { debit: this.#ticket!.debit, bytes: this.byteLength };
   }
 
   /** Adds a holder. */

@@ -7,6 +7,7 @@ import { composite } from "../ops/core/composite.ts";
 import { defineOp, named } from "../ops/core/define_op.ts";
 import { scope } from "../ops/core/lifetimes.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
+import { withOwnHandles } from "./own_handles.ts";
 
 /** Options of `fuse`. */
 export interface FuseOptions {
@@ -76,7 +77,7 @@ function createFused<Args extends unknown[], Result>(
   const wideHalves = checkChoice("half", half, ["round", "wide"]) === "wide";
   const fast = checkChoice("math", math, ["exact", "fast"]) === "fast";
   const call = (self: unknown, args: Args, report?: KernelReport[]): Result => {
-    const body = (): Result => refusePromise(fn.apply(self, args));
+    const body = (): Result => withOwnHandles(refusePromise(fn.apply(self, args)));
     return runUnnamed(() =>
       composite(fast ? () => withArithmetic("fast", body) : body, { wideHalves, report })
     );

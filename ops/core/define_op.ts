@@ -1,22 +1,23 @@
 // What every public op does around its own work.
 import { asOp, captureContext } from "../../dispatch/context.ts";
 import { refuseWhileRecording } from "../../dispatch/graph/recording.ts";
+import { runPending } from "../../dispatch/scope.ts";
+import { fairly } from "../../dispatch/turns.ts";
 import { checkNoSurplus } from "./arguments.ts";
-import { withTemporaries } from "./ownership.ts";
+import { TENSOR_OWNERSHIP, withTemporaries } from "./ownership.ts";
 import type { Tensor } from "./tensor.ts";
 
 /** What an op does about an argument beyond those that its implementation declares. */
 export type Surplus =
-  | "ignored"
   | "refused"
   /** The index and the list that `map` and `reduce` hand to a callback pass. */
   | "refusedButForMap"
+  /** The default. After an op's only parameter an index alone passes too, as `Array.from` hands it on. */
+  | "refusedButForIndex"
   /** For views, whose own complaint helps more: `t.reshape(2, 3)` is told that a shape is an array. */
   | "refusedLast"
   /** The op takes a list of any length, or checks it itself. */
   | "variadic";
-
-const USUAL_SURPLUS: Surplus = "ignored";
 
 export interface OpOptions {
   readonly surplus?: Surplus;
@@ -41,23 +42,31 @@ export function named<F>(name: string, fn: F): F {
   return Object.defineProperty(fn, "name", { value: name });
 }
 
+/** Whether the arguments past `arity` are only what a callback gets. */
+function isFromCaller(args: readonly unknown[], arity: number, surplus: Surplus): boolean {
+  const [extra, next] = args.slice(arity), [index, list] = args.slice(-2);
+  if (surplus !== "refusedButForMap" && surplus !== "refusedButForIndex") return false;
+  if (typeof extra === "number") {
+    return Array.isArray(next) || surplus === "refusedButForIndex" && arity === 1;
+  }
+  // The op has taken the index for one of its own parameters.
+  return surplus === "refusedButForIndex" && typeof index === "number" && Array.isArray(list) &&
+    index in list && list[index] === args.at(-3);
+}
+
 /** The implementation behind its check for surplus arguments. */
 function guarded(implementation: Untyped, surplus: Surplus): Untyped {
-  if (surplus === "ignored" || surplus === "variadic") return implementation;
+  if (surplus === "variadic") return implementation;
   const arity = implementation.length;
   return (...args) => {
-    if (args.length <= arity) return implementation(...args);
-    const [extra, next] = args.slice(arity);
-    if (surplus === "refusedLast") {
-      return withTemporaries(() => {
-        const result = implementation(...args);
-        checkNoSurplus(extra);
-        return result;
-      });
-    }
-    const isFromMap = typeof extra === "number" && Array.isArray(next);
-    if (surplus === "refused" || !isFromMap) checkNoSurplus(extra);
-    return implementation(...args);
+    if (args.length <= arity || isFromCaller(args, arity, surplus)) return implementation(...args);
+    const check = (): void => checkNoSurplus(args.slice(arity).find((extra) => extra !== undefined));
+    if (surplus !== "refusedLast") return check(), implementation(...args);
+    return withTemporaries(() => {
+      const result = implementation(...args);
+      check();
+      return result;
+    });
   };
 }
 
@@ -73,7 +82,7 @@ function expose<F>(name: string, { length }: Untyped, op: Untyped): F {
 export function defineOp<F>(
   name: string,
   implementation: NoInfer<Implementation<F>>,
-  { surplus = USUAL_SURPLUS }: OpOptions = {},
+  { surplus = "refusedButForIndex" }: OpOptions = {},
 ): F {
   const run = guarded(implementation as Untyped, surplus);
   return expose(name, implementation as Untyped, asOp(name, run));
@@ -86,7 +95,7 @@ export function defineOp<F>(
 export function defineAsyncOp<F>(
   name: string,
   implementation: NoInfer<Implementation<F>>,
-  { surplus = USUAL_SURPLUS }: OpOptions = {},
+  { surplus = "refusedButForIndex" }: OpOptions = {},
 ): F {
   const run = guarded(implementation as Untyped, surplus);
   return expose(
@@ -101,7 +110,7 @@ export function defineAsyncOp<F>(
           throw error;
         });
       try {
-        return (run(...args) as Promise<unknown>).catch(fail);
+        return runPending(() => (run(...args) as Promise<unknown>).then(fairly, fail), TENSOR_OWNERSHIP);
       } catch (error) {
         return Promise.reject(error).catch(fail);
       }

@@ -2,7 +2,7 @@ import { type MemoryUse, memoryUse } from "../../dispatch/accounts.ts";
 import { runOp, runUnnamed } from "../../dispatch/context.ts";
 import { backendFor } from "../../dispatch/devices.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
-import { runInAsyncScope } from "../../dispatch/scope.ts";
+import { runInUserScope } from "../../dispatch/scope.ts";
 import { defineOp } from "./define_op.ts";
 import { findTensors, TENSOR_OWNERSHIP } from "./ownership.ts";
 import { adopt, viewOf } from "./tensor.ts";
@@ -19,7 +19,7 @@ import { adopt, viewOf } from "./tensor.ts";
 export function scope<R>(fn: () => R): R {
   // This is no op: neither the errors nor the failed allocations of `fn` are its own.
   if (typeof fn !== "function") throw runOp("scope", () => typeError(`expected a function, not ${show(fn)}`));
-  return runUnnamed(() => runInAsyncScope(fn, TENSOR_OWNERSHIP));
+  return runUnnamed(() => runInUserScope(fn, TENSOR_OWNERSHIP));
 }
 
 /**

@@ -1,35 +1,45 @@
 // How scopes own tensors.
 import { type Ownership, runInScope } from "../../dispatch/scope.ts";
 import { apply } from "./apply.ts";
-import { adopt, isTensor, type Tensor } from "./tensor.ts";
+import { adopt, freeAs, isTensor, scopeOf, type Tensor } from "./tensor.ts";
 import { IDENTITY } from "./view_primitives.ts";
 
-function membersOf(container: object): Iterable<unknown> {
-  if (container instanceof Map) return [...container.keys(), ...container.values()];
-  if (container instanceof Set) return container;
-  if (ArrayBuffer.isView(container)) return [];
-  // Going by descriptors runs no getter.
-  return Object.values(Object.getOwnPropertyDescriptors(container)).map(({ value }) => value);
+/** Adds the objects in a container to `found`. It runs no getter. */
+function addMembers(container: object, found: object[]): void {
+  const add = (member: unknown): unknown =>
+    typeof member === "object" && member !== null && found.push(member);
+  if (Array.isArray(container)) Object.values(container).forEach(add);
+  else if (container instanceof Map) container.forEach((value, key) => (add(key), add(value)));
+  else if (container instanceof Set) container.forEach(add);
+  else if (!ArrayBuffer.isView(container)) {
+    for (const key of Object.getOwnPropertyNames(container)) {
+      add(Object.getOwnPropertyDescriptor(container, key)!.value);
+    }
+  }
 }
 
 /** The tensors in a value: itself, or those in its arrays, objects, maps and sets, however nested. */
 export function findTensors(value: unknown): Tensor[] {
   if (isTensor(value)) return [value];
-  const tensors: Tensor[] = [];
-  // A set visits what is added during the loop, and each thing once, so cycles end.
-  const reached = new Set([value]);
-  for (const item of reached) {
+  const tensors: Tensor[] = [], seen = new Set<object>();
+  const found = typeof value === "object" && value !== null ? [value] : [];
+  for (const item of found) {
+    if (seen.has(item)) continue;
+    const before = found.length;
     if (isTensor(item)) tensors.push(item);
-    else if (typeof item === "object" && item !== null) {
-      for (const member of Array.isArray(item) ? Object.values(item) : membersOf(item)) {
-        if (typeof member === "object") reached.add(member);
-      }
-    }
+    else addMembers(item, found);
+    // Only what leads further can be part of a cycle. Most of a large result does not.
+    if (found.length > before || isTensor(item)) seen.add(item);
   }
   return tensors;
 }
 
-export const TENSOR_OWNERSHIP: Ownership<Tensor> = { find: findTensors, adopt };
+export const TENSOR_OWNERSHIP: Ownership = {
+  handOn(result, from, to) {
+    for (const t of findTensors(result)) if (scopeOf(t) === from) adopt(t, to);
+  },
+  expire: (t: Tensor) => freeAs(t, "scope"),
+};
 
 /** Runs synchronous `fn`, and frees every tensor that it made but did not return. */
 export function withTemporaries<R>(fn: () => R): R {
@@ -39,14 +49,4 @@ export function withTemporaries<R>(fn: () => R): R {
 /** A further tensor over the elements of `t`, which is disposed apart from it. */
 export function alias(t: Tensor): Tensor {
   return apply(IDENTITY, [t], undefined)[0];
-}
-
-/**
- * An alias that only its caller frees. An asynchronous op needs that: during
- * the wait the user may dispose `t`, or end its scope.
- */
-export function hold(t: Tensor): Tensor {
-  const own = alias(t);
-  adopt(own, undefined);
-  return own;
 }

@@ -2,10 +2,11 @@ import { runOp } from "../../dispatch/context.ts";
 import type { DType } from "../../dispatch/dtype.ts";
 import { show, showAs, typeError } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
-import { currentScope, type Scope } from "../../dispatch/scope.ts";
+import { currentScope, type LooseHold, type Scope } from "../../dispatch/scope.ts";
 import type { View } from "../../dispatch/view.ts";
 import type { TensorMethods } from "../methods.ts";
 import type { Bounded } from "../types/dtype_checks.ts";
+import { disposedError, type FreedBy } from "./disposed.ts";
 
 const INTERNAL = Symbol();
 
@@ -15,7 +16,9 @@ export let wrap: <D extends DType>(view: View) => Tensor<D>;
 export let viewOf: (tensor: unknown) => View;
 /** Makes `scope` the owner of a tensor. */
 export let adopt: (tensor: Tensor, scope: Scope | undefined) => void;
+export let scopeOf: (tensor: Tensor) => Scope | undefined;
 export let isDisposed: (tensor: Tensor) => boolean;
+export let freeAs: (tensor: Tensor, cause: FreedBy) => void;
 export let isTensor: (value: unknown) => value is Tensor;
 
 // The methods are installed by methods.ts, which this file knows by type alone.
@@ -35,7 +38,8 @@ export class Tensor<out D extends DType = DType> {
   readonly #view: View;
   #shape: Shape | undefined;
   #scope: Scope | undefined;
-  #disposed = false;
+  #hold: LooseHold | undefined;
+  #freedBy: FreedBy | undefined;
 
   private constructor(key: symbol, view: View) {
     if (key !== INTERNAL) {
@@ -50,15 +54,25 @@ export class Tensor<out D extends DType = DType> {
     isTensor = (value): value is Tensor => typeof value === "object" && value !== null && #view in value;
     viewOf = (tensor) => {
       if (!isTensor(tensor)) throw typeError(`expected a tensor, not ${show(tensor)}`);
-      if (tensor.#disposed) throw typeError("the tensor has been disposed");
+      if (isDisposed(tensor)) throw disposedError(tensor, tensor.#freedBy ?? "scope");
       return tensor.#view;
     };
     adopt = (tensor, scope) => {
-      tensor.#scope?.owned.delete(tensor);
+      const { storage } = tensor.#view;
+      tensor.#scope?.delete(tensor, storage, tensor.#hold);
       tensor.#scope = scope;
-      scope?.owned.add(tensor);
+      tensor.#hold = scope?.add(tensor, storage);
     };
-    isDisposed = (tensor) => tensor.#disposed;
+    scopeOf = (tensor) => tensor.#scope;
+    // A scope cannot tell the tensors that it holds loosely of its end.
+    isDisposed = (tensor) =>
+      tensor.#freedBy !== undefined || tensor.#hold !== undefined && !tensor.#scope!.open;
+    freeAs = (tensor, cause) => {
+      if (isDisposed(tensor)) return;
+      tensor.#freedBy = cause;
+      adopt(tensor, undefined);
+      tensor.#view.storage.release();
+    };
     showAs(Tensor.prototype, "a tensor");
   }
 
@@ -89,11 +103,7 @@ export class Tensor<out D extends DType = DType> {
 
   /** Frees the tensor now. Its views, and work or reads already started, are not affected. */
   dispose(): void {
-    if (this.#disposed) return;
-    this.#disposed = true;
-    this.#scope?.owned.delete(this);
-    this.#scope = undefined;
-    this.#view.storage.release();
+    freeAs(this, "dispose");
   }
 
   /** Lets `using` dispose the tensor. */

@@ -9,8 +9,8 @@ import { defineAsyncOp } from "../core/define_op.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { CUMSUM, FIND_STEPS } from "../core/kernel_primitives.ts";
 import { commonBackend } from "../core/operands.ts";
-import { hold } from "../core/ownership.ts";
-import { adopt, type Tensor, viewOf } from "../core/tensor.ts";
+import { alias } from "../core/ownership.ts";
+import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { FixedOp, Op } from "../types/signatures.ts";
 import { take } from "./take.ts";
 
@@ -21,8 +21,6 @@ async function compact<R>(backend: Backend, t: Tensor, finish: (places: Tensor<"
     const truths = joinDevice(backend, t).astype("bool").reshape([size]);
     return apply(CUMSUM, [truths], { axis: 0, dtype: "int32" });
   });
-  // A scope that ends while the call is pending must not free it.
-  adopt(counts, undefined);
   try {
     const count = size &&
       new Int32Array((await backend.read(viewOf(counts).storage.memory, 4 * (size - 1), 4)).buffer)[0];
@@ -75,7 +73,8 @@ export const maskedSelect: Op<[mask: Tensor<"bool">], "later"> = defineAsyncOp(
         `a mask of shape ${show(shape)} does not match the leading axes of ${show(view.shape)}`,
       );
     }
-    const backend = commonBackend([t, mask]), held = hold(t);
+    // The user may dispose `t` during the wait.
+    const backend = commonBackend([t, mask]), held = alias(t);
     try {
       return await compact(backend, mask, (places) => {
         const rows = joinDevice(backend, held).reshape([sizeOf(shape), ...rest]);

@@ -7,11 +7,11 @@ import { checkLimits, type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
 import { checkAxis, checkAxisOptions, checkCount, checkIntegers } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
-import { defineOp } from "../core/define_op.ts";
+import { defineAsyncOp, defineOp } from "../core/define_op.ts";
 import { encodeValues } from "../core/host_values.ts";
 import { COPY } from "../core/kernel_primitives.ts";
 import { commonBackend } from "../core/operands.ts";
-import { hold, withTemporaries } from "../core/ownership.ts";
+import { alias, withTemporaries } from "../core/ownership.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
 import { BROADCAST, RESHAPE } from "../core/view_primitives.ts";
@@ -112,6 +112,17 @@ async function repeatByTensor(t: Tensor, counts: Tensor, axis: number): Promise<
   });
 }
 
+/** The user may dispose the operands during the wait. */
+const repeatLater = defineAsyncOp<
+  (t: Tensor, counts: Tensor, line: { axis: number; flat: boolean }) => Promise<Tensor>
+>(
+  "repeat",
+  (t, counts, { axis, flat }) => {
+    const held = [flat ? flatten(t) : alias(t), alias(counts)];
+    return repeatByTensor(held[0], held[1], axis).finally(() => held.forEach((part) => part.dispose()));
+  },
+);
+
 type EitherRepeat = (t: Tensor, counts: unknown, options?: AxisOption) => Tensor | Promise<Tensor>;
 
 /** @internal */
@@ -164,8 +175,7 @@ export const repeat: Repeat = defineOp<EitherRepeat>("repeat", (t, counts, optio
       throw typeError(`the counts must be integers, not ${counts.dtype}`);
     }
     checkCountsFit(counts.shape, shape[axis]);
-    const held = withTemporaries(() => [flat ? flatten(t) : t, counts].map(hold));
-    return repeatByTensor(held[0], held[1], axis).finally(() => held.forEach((part) => part.dispose()));
+    return repeatLater(t, counts, { axis, flat });
   }
   const list: unknown[] = Array.isArray(counts) ? counts : [counts];
   checkCountsFit([list.length], shape[axis]);

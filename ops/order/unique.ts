@@ -3,7 +3,7 @@ import { captureContext } from "../../dispatch/context.ts";
 import type { DType } from "../../dispatch/dtype.ts";
 import { composite } from "../core/composite.ts";
 import { defineAsyncOp } from "../core/define_op.ts";
-import { hold } from "../core/ownership.ts";
+import { alias } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import { concat } from "../shape/joining.ts";
@@ -58,13 +58,14 @@ async function distinct<P extends Part>(t: Tensor, parts: readonly P[]): Promise
     const sorted = order.length ? flat.take(order[0]) : flat.sort();
     return [runStarts(sorted), sorted, ...order];
   });
-  const held = [t, ...made.slice(1)].map(hold);
+  // The user may dispose `t` during the wait.
+  const [isStart, ...sorted] = made, held = alias(t);
   try {
-    const [starts] = await made[0].nonzero();
+    const [starts] = await isStart.nonzero();
     made.push(starts);
-    return resume(() => composite(() => describeRuns(parts, starts, held))) as Record<P, Tensor>;
+    return resume(() => composite(() => describeRuns(parts, starts, [held, ...sorted]))) as Record<P, Tensor>;
   } finally {
-    for (const tensor of [...made, ...held]) tensor.dispose();
+    for (const tensor of [...made, held]) tensor.dispose();
   }
 }
 

@@ -59,7 +59,12 @@ const TYPE_ERRORS = [
     "toArray",
     "to",
   ]
-    .map((op) => [() => disposed[op](), `${op}: the tensor has been disposed`]),
+    .map((
+      op,
+    ) => [
+      () => disposed[op](),
+      `${op}: the tensor has been disposed by dispose() or \`using\` (the first operand, ${disposed})`,
+    ]),
   [() => scope(1), "scope: expected a function, not 1"],
   [() => init("cpu", { portable: 1 }), "init: portable must be true or false, not 1"],
   [() => init("cpu", { fast: true }), 'init: unknown option "fast"; the options are portable, threads'],

@@ -78,7 +78,7 @@ onEachBackend("it may take and return structures, scalars, views and its own arg
       }),
     };
   const { same, twins, both, tail, n } = owner.run({ list: [x] });
-  assert.ok(same === x && both[0] === both[1] && n === 3);
+  assert.ok(same !== x && both[0] === both[1] && n === 3);
   for (const t of [both[0], twins[0]]) t.dispose();
   assert.deepEqual([await tail.toArray(), await twins[1].toArray()], [[4, 5], [-1, -2, -3]]);
 });

@@ -4,7 +4,7 @@ import { IdleWatch } from "../../../dispatch/idle.ts";
 import { abilities } from "./abilities.ts";
 import { Arena, MAX_HEAP_BYTES } from "./arena.ts";
 import { Block, OUTSIDE } from "./block.ts";
-import { findCollector } from "./collector.ts";
+import { findCollector } from "../../../dispatch/collector.ts";
 import { MAX_THREADS } from "./layout.ts";
 import { MAX_SMALL_BYTES } from "./nursery.ts";
 import { type Binary, type Run, ThreadFault, Threads } from "./threads.ts";

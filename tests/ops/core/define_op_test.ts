@@ -58,6 +58,14 @@ Deno.test("surplus arguments", async () => {
   const further = (op) => RegExp(`TypeError: Cannot run ${op}: it takes no further argument, but got 3`);
   assert.equal([t, t].map(gelu).length, 2);
   assert.deepEqual(await [t, t, t].reduce(add).toArray(), [3, 6]);
+  assert.equal(Array.from(["float16"], tenon.finfo)[0].bits, 16);
+  assert.equal(await [t].map(tenon.sum)[0].item(), 3);
+  for (const name of ["sum", "softmax", "sort", "cumsum", "flip"]) {
+    assert.throws(() => t[name](0, 3), further(name));
+  }
+  assert.throws(() => tenon.zeros([2], undefined, undefined, 3), further("zeros"));
+  assert.throws(() => t.max(0, [0]), /it takes no further argument/);
+  assert.throws(() => t.mean(0, { keepdims: true }), /unknown option "keepdims"; it takes none/);
   assert.throws(() => t.add(1, 3), further("add"));
   assert.throws(() => t.astype("int8", {}, 3, []), further("astype"));
   await assert.rejects(t.unique(3), further("unique"));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { divmod, memory, scope, tensor } from "../../../mod.ts";
+import { concat, divmod, fuse, keep, memory, scope, tensor, tree } from "../../../mod.ts";
 
 /** Runs `body`, which must free all that it makes, with a reading of the bytes that it holds. */
 function leakTest(name, body) {
@@ -142,4 +142,98 @@ leakTest("a scope keeps the keys of a map that it returns, as well as the values
   assert.deepEqual([await key.item(), await value.item()], [1, 2]);
   key.dispose();
   value.dispose();
+});
+
+leakTest(
+  "a scope frees all of more tensors than it holds firmly, and hands on those it returns",
+  async (held) => {
+    using one = tensor(1);
+    let all;
+    using last = scope(() => {
+      all = Array.from({ length: 20_000 }, (_, i) => i % 2 ? one.add(i) : one.reshape([]));
+      all[19_001].dispose();
+      keep(all[19_003]);
+      return all.at(-1);
+    });
+    assert.equal(held(), 12);
+    for (const i of [0, 1, 19_000, 19_001, 19_005]) assertDisposed(all[i]), all[i].dispose();
+    using kept = all[19_003];
+    assert.deepEqual([await last.item(), await kept.item(), await one.item()], [20_000, 19_004, 1]);
+  },
+);
+
+leakTest("a pending op survives the end of its scope, at whatever moment", async () => {
+  using ids = tensor([3, 1, 3], { dtype: "int32" });
+  const ops = [
+    [(t) => t.unique(), [1, 3]],
+    [(t) => t.uniqueAll().then(({ counts, ...rest }) => (tree.dispose(rest), counts)), [1, 2]],
+    [(t) => t.nonzero().then(([places]) => places), [0, 1, 2]],
+    [(t) => t.maskedSelect(t.gt(1)), [3, 3]],
+    [(t) => t.repeat(t), [3, 3, 3, 1, 3, 3, 3]],
+    [(t) => t.to("reference"), [3, 1, 3]],
+  ];
+  for (const [start, expected] of ops) {
+    for (let ticks = 0; ticks < 30; ticks++) {
+      let pending;
+      await assert.rejects(
+        scope(async () => {
+          pending = start(ids.add(0));
+          for (let i = 0; i < ticks; i++) await null;
+          throw new Error("early");
+        }),
+        /early/,
+      );
+      // A result that came in time was the scope's, and is gone.
+      using result = await pending;
+      if (ticks === 0) assert.deepEqual(await result.toArray(), expected);
+    }
+  }
+});
+
+leakTest("the error for a disposed tensor says which it is and what freed it", async () => {
+  using t = tensor([1, 2]);
+  let escaped;
+  scope(() => void (escaped = t.add(1)));
+  const gone = tensor([1n]);
+  gone.dispose();
+  assert.throws(
+    () => t.add(escaped),
+    /add: .* by the end of the scope .*keep\(\).*\(the second operand, Tensor<float32>\[2\]/,
+  );
+  assert.throws(
+    () => gone.sum(),
+    /sum: .* by dispose\(\) or `using` \(the first operand, Tensor<int64>\[1\]/,
+  );
+  assert.throws(() => concat([t, t, escaped]), /\("2" of the first argument/);
+  using ids = t.astype("int8");
+  assert.throws(() => ids.bincount({ length: 3, weights: escaped }), /"weights" of the second argument/);
+  await assert.rejects(gone.item(), /item: .*the first operand/);
+});
+
+leakTest("a fused function's results are never its caller's handles", async () => {
+  using x = tensor([1, 2]), outer = tensor(3);
+  fuse((t) => t)(x).dispose();
+  tree.dispose(fuse((t, { inner }) => ({ list: [t, inner], outer, n: 1 }))(x, { inner: x }));
+  assert.deepEqual([await x.toArray(), await outer.item()], [[1, 2], 3]);
+});
+
+Deno.test("a scope that made no tensor does not look at its result, and none runs a getter", () => {
+  const watched = new Proxy({}, { ownKeys: assert.fail });
+  assert.equal(scope(() => watched), watched);
+  const lazy = Object.defineProperty({}, "value", { get: assert.fail, enumerable: true });
+  assert.equal(scope(() => (tensor(1), lazy)), lazy);
+});
+
+Deno.test("a loop of awaited reads lets timers fire, and a lone read waits for none", async () => {
+  using t = tensor(1);
+  await pause();
+  await pause();
+  let turned = false;
+  setImmediate(() => turned = true);
+  await t.item();
+  assert.equal(turned, false);
+  let fired = false, reads = 0;
+  setTimeout(() => fired = true, 30);
+  while (!fired && ++reads < 1e7) await t.item();
+  assert.ok(fired);
 });

@@ -1,5 +1,5 @@
 // Has V8 collect garbage in the middle of a synchronous loop, where no finalizer runs. Nothing here is promised
-// by any specification, so it is tried out first. Without it, forgotten tensors are copied out of the arena.
+// by any specification, so it is tried out first, and each user has a way to do without it.
 
 interface VmModule {
   createContext(globals: object, options: { microtaskMode: "afterEvaluate" }): object;
