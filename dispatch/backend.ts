@@ -32,6 +32,11 @@ export interface Backend<Memory = unknown> {
   allocate(byteLength: number): Memory;
   /** Copies `bytes` to the start of new memory before it returns. */
   write(memory: Memory, bytes: Uint8Array): void;
+  /**
+   * The same for one of the parts that fill new memory, in order. Each starts at a multiple of 8. Without it,
+   * `load` gathers each tensor on the host and calls `write`.
+   */
+  writePart?(memory: Memory, byteOffset: number, bytes: Uint8Array<ArrayBuffer>): void;
   /** A copy of a range in a buffer of its own, once all work that writes it is done. */
   read(memory: Memory, byteOffset: number, byteLength: number): Promise<Uint8Array<ArrayBuffer>>;
   /** The same without waiting, for a backend whose memory is the host's. */

@@ -53,6 +53,7 @@ export function arrayBufferBackend(device: string, description: string): Backend
       return index < 0 ? create(length) : takeFromPool(index);
     },
     write: (memory, bytes) => new Uint8Array(memory).set(bytes),
+    writePart: (memory, byteOffset, bytes) => new Uint8Array(memory).set(bytes, byteOffset),
     read: (memory, byteOffset, byteLength) => Promise.resolve(readNow(memory, byteOffset, byteLength)),
     readNow,
     free(memory: ArrayBuffer): void {

@@ -100,6 +100,13 @@ export class Cpu implements Backend<Block> {
     this.bytesOf(block).set(bytes);
   }
 
+  writePart(block: Block, byteOffset: number, bytes: Uint8Array): void {
+    // Pushing others out of the arena would hold their bytes twice.
+    const moveIn = byteOffset === 0 && block.size > MAX_SMALL_BYTES && this.arena?.heap.hasRoom(block.size);
+    if (moveIn) this.admit([block]);
+    this.bytesOf(block).set(bytes, byteOffset);
+  }
+
   read(block: Block, byteOffset: number, byteLength: number): Promise<Uint8Array<ArrayBuffer>> {
     return Promise.resolve(this.readNow(block, byteOffset, byteLength));
   }

@@ -57,6 +57,11 @@ export class Heap {
     return collector;
   }
 
+  /** Whether a block of this size can come, and stay, without any other leaving. */
+  hasRoom(size: number): boolean {
+    return this.collects && this.held + size <= this.capacity;
+  }
+
   /** Makes room if need be, but not at the cost of a block of the same launch. */
   take(block: Block): number | undefined {
     const { size, lastUse } = block;
