@@ -20,17 +20,19 @@ export type { KernelReport } from "./dispatch/graph/run.ts";
 export type { Shape } from "./dispatch/layout.ts";
 export type { Scalar } from "./dispatch/scalar.ts";
 export type { DataArrays } from "./dispatch/typed_arrays.ts";
-export { load, save, type SaveOptions } from "./io/files.ts";
+export type { EntryInfo } from "./io/entries.ts";
+export { inspectFile, load } from "./io/load.ts";
 export { decodeNpy, encodeNpy, type NpyOptions } from "./io/npy.ts";
 export { decodeNpz, encodeNpz, type NpzOptions } from "./io/npz.ts";
 export { type Picture, picture } from "./io/picture.ts";
-export type { DecodeOptions, TensorRecord } from "./io/records.ts";
+export type { DecodeOptions, DecodeRecordOptions, TensorRecord } from "./io/records.ts";
 export {
   decodeSafetensors,
   decodeSafetensorsMetadata,
   encodeSafetensors,
   type SafetensorsOptions,
 } from "./io/safetensors.ts";
+export { save, type SaveOptions } from "./io/save.ts";
 export { describeDevice, init } from "./ops/core/init.ts";
 export { keep, memory, scope } from "./ops/core/lifetimes.ts";
 export type { Item, Nested } from "./ops/core/read.ts";

@@ -1,5 +1,6 @@
 // Helpers for the bytes and text of binary formats.
 import { rangeError } from "../dispatch/errors.ts";
+import { isPlainObject } from "../ops/core/arguments.ts";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -44,11 +45,28 @@ export function packUints(...fields: readonly Field[]): Bytes {
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-export function decodeUtf8(what: string, bytes: Uint8Array): string {
+export function tryUtf8(bytes: Bytes): string | undefined {
   try {
-    // Browsers decode no shared memory, so this is a copy.
-    return UTF8.decode(bytes.slice());
+    return UTF8.decode(bytes);
   } catch {
-    throw rangeError(`${what} is not valid UTF-8`);
+    return undefined;
   }
+}
+
+export function decodeUtf8(what: string, bytes: Bytes): string {
+  const text = tryUtf8(bytes);
+  if (text === undefined) throw rangeError(`${what} is not valid UTF-8`);
+  return text;
+}
+
+export function decodeJsonObject(what: string, bytes: Bytes): Record<string, unknown> {
+  const text = decodeUtf8(what, bytes);
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw rangeError(`${what} is not valid JSON`);
+  }
+  if (!isPlainObject(value)) throw rangeError(`${what} is not a JSON object`);
+  return value;
 }

@@ -32,8 +32,9 @@ function update(crc: number, piece: Uint8Array): number {
   return crc;
 }
 
-export function crc32(parts: readonly Uint8Array[]): number {
-  let crc = -1;
+/** `before` is the CRC of the bytes that precede these. */
+export function crc32(parts: readonly Uint8Array[], before = 0): number {
+  let crc = ~before;
   for (const part of parts) {
     for (let at = 0; at < part.length; at += PIECE) crc = update(crc, part.subarray(at, at + PIECE));
   }

@@ -1,14 +1,18 @@
+import { backendFor } from "../dispatch/devices.ts";
 import { DTYPES } from "../dispatch/dtype.ts";
-import { rangeError } from "../dispatch/errors.ts";
+import { rangeError, show } from "../dispatch/errors.ts";
+import { checkLimits, sizeOf } from "../dispatch/layout.ts";
 import { checkInteger, checkOptions } from "../ops/core/arguments.ts";
 import { defineAsyncOp, defineOp } from "../ops/core/define_op.ts";
 import { bytesUnder } from "../ops/core/host_values.ts";
 import { type Tensor, viewOf } from "../ops/core/tensor.ts";
-import { fromBytes } from "../ops/create/from_values.ts";
-import { transpose } from "../ops/shape/views.ts";
 import { joinParts, type Parts } from "./bytes.ts";
-import { decodeNpyHeader, encodeNpyHeader } from "./npy_header.ts";
-import { checkDecodeOptions, type DecodeOptions } from "./records.ts";
+import { type Entry, RAW_BYTES, unreadable } from "./entries.ts";
+import { encodeNpyHeader, readNpyHeader } from "./npy_header.ts";
+import type { DecodeOptions } from "./records.ts";
+import { type ByteStream, type Source, sourceOf, streamOf, take, withStream } from "./source.ts";
+import { runNow, type Steps } from "./steps.ts";
+import { partBuffer, uploadArray } from "./stored_array.ts";
 
 /** Options of `encodeNpy`. */
 export interface NpyOptions {
@@ -16,13 +20,37 @@ export interface NpyOptions {
   readonly version?: 1 | 2 | 3;
 }
 
-/** A copy with each element's bytes reversed. */
-function swapBytes(bytes: Uint8Array, width: number): Uint8Array {
-  const swapped = new Uint8Array(bytes.length), last = width - 1;
-  for (let at = 0; at < bytes.length; at += width) {
-    for (let i = 0; i < width; i++) swapped[at + i] = bytes[at + last - i];
-  }
-  return swapped;
+/** The array in an .npy file of `length` bytes, which `open` reads from its start. */
+export function* npyEntry(length: number, open: () => ByteStream): Steps<Entry> {
+  const header = yield* withStream(open(), (file) => readNpyHeader(file, length));
+  if (!header) return unreadable(length, "this is not an .npy file: it does not start with \\x93NUMPY");
+  const { type, fortranOrder, shape, dataOffset } = header;
+  return {
+    dtype: type.name,
+    shape,
+    array() {
+      const dtype = type.dtype();
+      checkLimits(shape);
+      const needed = sizeOf(shape) * DTYPES[dtype].bytes;
+      if (dataOffset + needed > length) {
+        const need = `${dtype} of shape ${show(shape)} takes ${needed} bytes`;
+        throw rangeError(`the file is cut short: ${need}, and it has ${length - dataOffset}`);
+      }
+      const read = (use: (data: ByteStream) => Steps<void>) =>
+        withStream(open(), function* (file) {
+          yield* take(file, dataOffset);
+          yield* use(file);
+        });
+      return { dtype, shape, bigEndian: type.bigEndian, fortranOrder, read };
+    },
+  };
+}
+
+export function* openNpy(file: Source): Steps<Entry> {
+  const entry = yield* npyEntry(file.length, () => streamOf(file, 0));
+  // What is only another member in an archive is the wrong file here.
+  if (entry.dtype === RAW_BYTES) entry.array();
+  return entry;
 }
 
 /**
@@ -38,18 +66,9 @@ function swapBytes(bytes: Uint8Array, width: number): Uint8Array {
  */
 export const decodeNpy: (bytes: ArrayBufferView | ArrayBufferLike, options?: DecodeOptions) => Tensor =
   defineOp("decodeNpy", (bytes, options) => {
-    const file = bytesUnder(bytes);
-    const device = checkDecodeOptions(options);
-    const { dtype, bigEndian, fortranOrder, shape, dataOffset, dataLength } = decodeNpyHeader(file);
-    const data = file.subarray(dataOffset, dataOffset + dataLength);
-    const stored = fromBytes(bigEndian ? swapBytes(data, DTYPES[dtype].bytes) : data, {
-      dtype,
-      shape: fortranOrder ? shape.toReversed() : shape,
-      device,
-    });
-    if (!fortranOrder) return stored;
-    using reversed = stored;
-    return transpose(reversed);
+    const file = sourceOf(bytesUnder(bytes)), backend = backendFor(checkOptions(options, ["device"]).device);
+    const array = runNow(openNpy(file)).array();
+    return runNow(uploadArray(array, backend, partBuffer([array]))).finish();
   });
 
 export async function npyParts(t: unknown, options: unknown): Promise<Parts> {

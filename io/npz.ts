@@ -1,21 +1,24 @@
 // NumPy's .npz: a zip archive of .npy files.
-import { captureContext } from "../dispatch/context.ts";
 import { rangeError, show } from "../dispatch/errors.ts";
 import { checkFlag, checkOptions } from "../ops/core/arguments.ts";
 import { defineAsyncOp } from "../ops/core/define_op.ts";
 import { bytesUnder } from "../ops/core/host_values.ts";
 import { joinParts, type Parts } from "./bytes.ts";
-import { decodeNpy } from "./npy.ts";
-import { decodeNpyHeader, encodeNpyHeader, MAX_DATA_OFFSET } from "./npy_header.ts";
+import { type Catalog, decodeRecord, type Entry, unreadable } from "./entries.ts";
+import { npyEntry } from "./npy.ts";
+import { encodeNpyHeader } from "./npy_header.ts";
+import { isTorchArchive, torchError } from "./pytorch.ts";
 import {
-  checkDecodeOptions,
-  checkRecord,
-  type DecodeOptions,
-  disposeRecord,
+  type DecodeRecordOptions,
   inEntry,
+  namedTensors,
   type TensorRecord,
+  type TensorTree,
 } from "./records.ts";
-import { listMembers, readMember, type ZipMember } from "./zip_reader.ts";
+import { type Source, sourceOf, withStream } from "./source.ts";
+import { runSteps, type Steps } from "./steps.ts";
+import { openMember } from "./zip_member.ts";
+import { listMembers, type ZipMember } from "./zip_reader.ts";
 import { encodeMemberName, writeZip } from "./zip_writer.ts";
 
 /** Options of `encodeNpz`. */
@@ -24,14 +27,33 @@ export interface NpzOptions {
   readonly compress?: boolean;
 }
 
-function listArrays(file: Uint8Array): Map<string, ZipMember> {
-  const arrays = new Map<string, ZipMember>();
-  for (const member of listMembers(file)) {
-    const isFolder = member.name.endsWith("/") && member.size === 0, name = member.name.replace(/\.npy$/, "");
-    if (arrays.has(name)) throw rangeError(`the archive holds ${show(name)} twice`);
-    if (!isFolder) arrays.set(name, member);
+/** So small a member is cheap to check whole. */
+const SMALL_MEMBER = 2 ** 16;
+
+function* memberEntry(file: Source, member: ZipMember): Steps<Entry> {
+  if (member.obstacle) return unreadable(member.size, member.obstacle);
+  const open = () => openMember(file, member);
+  let entry: Entry | undefined;
+  try {
+    entry = yield* npyEntry(member.size, open);
+    entry.array();
+  } catch (error) {
+    // A header that is wrong because the archive is damaged should be reported as that.
+    if (member.size <= SMALL_MEMBER) yield* withStream(open(), (contents) => contents.verify());
+    if (!entry) throw error;
   }
-  return arrays;
+  return entry;
+}
+
+export function* openNpz(file: Source): Steps<Catalog> {
+  const members = yield* listMembers(file), catalog = new Map<string, () => Steps<Entry>>();
+  if (isTorchArchive(members.map(({ name }) => name))) throw torchError();
+  for (const member of members) {
+    const isFolder = member.name.endsWith("/") && member.size === 0, name = member.name.replace(/\.npy$/, "");
+    if (catalog.has(name)) throw rangeError(`the archive holds ${show(name)} twice`);
+    if (!isFolder) catalog.set(name, () => memberEntry(file, member));
+  }
+  return catalog;
 }
 
 /**
@@ -45,27 +67,15 @@ function listArrays(file: Uint8Array): Map<string, ZipMember> {
  */
 export const decodeNpz: (
   bytes: ArrayBufferView | ArrayBufferLike,
-  options?: DecodeOptions,
-) => Promise<TensorRecord> = defineAsyncOp("decodeNpz", async (bytes, options) => {
-  const file = bytesUnder(bytes), device = checkDecodeOptions(options);
-  const record: TensorRecord = Object.create(null), resume = captureContext();
-  for (const [name, member] of listArrays(file)) {
-    try {
-      const check = (head: Uint8Array) => decodeNpyHeader(head, member.size);
-      const inMember = resume(() => inEntry(name, captureContext));
-      const contents = await inMember(() => readMember(member, { length: MAX_DATA_OFFSET, check }));
-      record[name] = inMember(() => decodeNpy(contents, { device }));
-    } catch (error) {
-      disposeRecord(record);
-      throw error;
-    }
-  }
-  return record;
-});
+  options?: DecodeRecordOptions,
+) => Promise<TensorRecord> = defineAsyncOp(
+  "decodeNpz",
+  (bytes, options) => runSteps(decodeRecord(openNpz(sourceOf(bytesUnder(bytes))), options)),
+);
 
-export async function npzParts(record: unknown, options: unknown): Promise<Parts> {
+export async function npzParts(tensors: unknown, options: unknown): Promise<Parts> {
   const compress = checkFlag("compress", checkOptions(options, ["compress"]).compress);
-  const arrays = checkRecord(record).map(([key, t]) => {
+  const arrays = namedTensors(tensors).map(([key, t]) => {
     const name = encodeMemberName(`${key}.npy`);
     return { name, header: inEntry(key, () => encodeNpyHeader(t.dtype, t.shape)), t };
   });
@@ -74,15 +84,16 @@ export async function npzParts(record: unknown, options: unknown): Promise<Parts
 }
 
 /**
- * The bytes of a NumPy .npz file, with zip64 records where it needs them. bfloat16 is a `TypeError`.
+ * The bytes of a NumPy .npz file, with zip64 records where it needs them. Nested tensors get dotted names.
+ * bfloat16 is a `TypeError`.
  *
  * ```ts
  * const bytes = await encodeNpz({ x: zeros(2), y: ones(3) });
  * Object.keys(await decodeNpz(bytes)); // ["x", "y"]
  * ```
  */
-export const encodeNpz: (
-  tensors: Readonly<TensorRecord>,
+export const encodeNpz: <T>(
+  tensors: Readonly<TensorRecord> | TensorTree<T>,
   options?: NpzOptions,
 ) => Promise<Uint8Array<ArrayBuffer>> = defineAsyncOp(
   "encodeNpz",

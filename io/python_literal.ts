@@ -8,6 +8,10 @@ export interface Tuple {
   readonly tuple: Literal[];
 }
 
+export function tupleItems(value: Literal | undefined): Literal[] | undefined {
+  return typeof value === "object" && value !== null && "tuple" in value ? value.tuple : undefined;
+}
+
 /** Bounds the recursion. Only structured dtypes nest more than two deep. */
 const MAX_DEPTH = 64;
 

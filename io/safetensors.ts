@@ -1,20 +1,30 @@
 import { DTYPES } from "../dispatch/dtype.ts";
 import { rangeError, typeError } from "../dispatch/errors.ts";
+import { checkLimits } from "../dispatch/layout.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
 import { defineAsyncOp, defineOp } from "../ops/core/define_op.ts";
 import { bytesUnder } from "../ops/core/host_values.ts";
-import { fromBytes } from "../ops/create/from_values.ts";
 import { joinParts, type Parts } from "./bytes.ts";
+import { type Catalog, decodeRecord, type Entry } from "./entries.ts";
 import {
-  checkDecodeOptions,
-  checkRecord,
   checkText,
-  type DecodeOptions,
-  disposeRecord,
-  inEntry,
+  type DecodeRecordOptions,
+  namedTensors,
   type TensorRecord,
+  type TensorTree,
 } from "./records.ts";
-import { decodeHeader, encodeHeader, isMetadata, METADATA_KEY, parseEntries } from "./safetensors_header.ts";
+import {
+  dtypeOfTag,
+  encodeHeader,
+  isMetadata,
+  METADATA_KEY,
+  nameOfTag,
+  parseFields,
+  type Placed,
+  readHeader,
+} from "./safetensors_header.ts";
+import { type Source, sourceOf, streamOf } from "./source.ts";
+import { ready, runNow, type Steps } from "./steps.ts";
 
 /** Options of `encodeSafetensors`. */
 export interface SafetensorsOptions {
@@ -22,9 +32,27 @@ export interface SafetensorsOptions {
   readonly metadata?: Readonly<Record<string, string>>;
 }
 
+function entryOf(file: Source, dataOffset: number, { tag, shape, start }: Placed): Entry {
+  return {
+    dtype: nameOfTag(tag),
+    shape,
+    array() {
+      const dtype = dtypeOfTag(tag);
+      checkLimits(shape);
+      return { dtype, shape, read: (use) => use(streamOf(file, dataOffset + start)) };
+    },
+  };
+}
+
+export function* openSafetensors(file: Source): Steps<Catalog> {
+  const { fields, dataOffset } = yield* readHeader(file);
+  const tensors = parseFields(fields, file.length - dataOffset);
+  return new Map(tensors.map((placed) => [placed.name, () => ready(entryOf(file, dataOffset, placed))]));
+}
+
 /**
- * The tensors in a .safetensors file, by name. Complex numbers and floats of at most 8 bits are a `TypeError`.
- * A malformed or truncated file, or a header of over 16 MiB, is a `RangeError`.
+ * The tensors in a .safetensors file, by name. Complex numbers and floats of at most 8 bits are a `TypeError`,
+ * unless `names` leaves them out. A malformed or truncated file, or a header of over 16 MiB, is a `RangeError`.
  *
  * ```ts
  * const { x } = decodeSafetensors(await encodeSafetensors({ x: tensor([1, 2]) }));
@@ -33,21 +61,11 @@ export interface SafetensorsOptions {
  */
 export const decodeSafetensors: (
   bytes: ArrayBufferView | ArrayBufferLike,
-  options?: DecodeOptions,
-) => TensorRecord = defineOp("decodeSafetensors", (bytes, options) => {
-  const file = bytesUnder(bytes), device = checkDecodeOptions(options);
-  const header = decodeHeader(file), data = file.subarray(header.dataOffset);
-  const record: TensorRecord = Object.create(null);
-  for (const { name, dtype, shape, start, end } of parseEntries(header, data.length)) {
-    try {
-      record[name] = inEntry(name, () => fromBytes(data.subarray(start, end), { dtype, shape, device }));
-    } catch (error) {
-      disposeRecord(record);
-      throw error;
-    }
-  }
-  return record;
-});
+  options?: DecodeRecordOptions,
+) => TensorRecord = defineOp(
+  "decodeSafetensors",
+  (bytes, options) => runNow(decodeRecord(openSafetensors(sourceOf(bytesUnder(bytes))), options)),
+);
 
 /**
  * The metadata of a .safetensors file, empty if it has none. `bytes` may stop after the header.
@@ -58,17 +76,17 @@ export const decodeSafetensors: (
  * ```
  */
 export const decodeSafetensorsMetadata: (bytes: ArrayBufferView | ArrayBufferLike) => Record<string, string> =
-  defineOp("decodeSafetensorsMetadata", (bytes) => decodeHeader(bytesUnder(bytes)).metadata, {
+  defineOp("decodeSafetensorsMetadata", (bytes) => runNow(readHeader(sourceOf(bytesUnder(bytes)))).metadata, {
     surplus: "refused",
   });
 
-export async function safetensorsParts(record: unknown, options: unknown): Promise<Parts> {
+export async function safetensorsParts(tensors: unknown, options: unknown): Promise<Parts> {
   const { metadata } = checkOptions(options, ["metadata"]);
   if (metadata !== undefined && !isMetadata(metadata)) {
     throw typeError("the metadata must be a plain object of strings");
   }
   for (const text of Object.entries(metadata ?? {}).flat()) checkText(text);
-  const entries = checkRecord(record).map(([name, t]) => {
+  const entries = namedTensors(tensors).map(([name, t]) => {
     if (name === METADATA_KEY) throw rangeError(`the format keeps the name ${name} for its metadata`);
     return { name, t, dtype: t.dtype, shape: t.shape, width: DTYPES[t.dtype].bytes, start: 0, end: 0 };
   });
@@ -83,15 +101,16 @@ export async function safetensorsParts(record: unknown, options: unknown): Promi
 }
 
 /**
- * The bytes of a .safetensors file. It holds all 13 dtypes, under any name but `__metadata__`.
+ * The bytes of a .safetensors file. It holds all 13 dtypes, under any name but `__metadata__`. Nested tensors
+ * get dotted names.
  *
  * ```ts
  * const bytes = await encodeSafetensors({ x: zeros(2), y: ones(3) });
  * Object.keys(decodeSafetensors(bytes)); // ["x", "y"]
  * ```
  */
-export const encodeSafetensors: (
-  tensors: Readonly<TensorRecord>,
+export const encodeSafetensors: <T>(
+  tensors: Readonly<TensorRecord> | TensorTree<T>,
   options?: SafetensorsOptions,
 ) => Promise<Uint8Array<ArrayBuffer>> = defineAsyncOp(
   "encodeSafetensors",

@@ -1,16 +1,20 @@
 // The part of a .safetensors file before its data: a 64-bit length and a JSON object.
 import { type DType, DTYPES } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
-import { type Shape, sizeOf } from "../dispatch/layout.ts";
-import { checkShape, isPlainObject } from "../ops/core/arguments.ts";
-import { decodeUtf8, packUints, type Parts, readUint } from "./bytes.ts";
+import { checkLimits, type Shape, sizeOf } from "../dispatch/layout.ts";
+import { isPlainObject } from "../ops/core/arguments.ts";
+import { decodeJsonObject, packUints, type Parts, readUint } from "./bytes.ts";
 import { checkEntryCount, inEntry } from "./records.ts";
+import { readRange, type Source } from "./source.ts";
+import type { Steps } from "./steps.ts";
 
 export type Metadata = Record<string, string>;
 
-export interface Entry {
+/** One tensor, as the header describes it. */
+export interface Placed {
   readonly name: string;
-  readonly dtype: DType;
+  /** The format's name for its dtype. */
+  readonly tag: string;
   readonly shape: Shape;
   /** Where its bytes lie, counted from the end of the header. */
   readonly start: number;
@@ -49,9 +53,20 @@ const DTYPE_OF_TAG = new Map<unknown, DType>(
 /** Complex numbers and floats of at most 8 bits. */
 const OTHER_TAGS = /^(C\d+|F[468](_\w+)?)$/;
 
-/** The format has no magic string, but a length far below 2^32 and then a brace come close. */
-export function isSafetensors(file: Uint8Array): boolean {
-  return file[8] === "{".charCodeAt(0) && readUint(file, 4, 4) === 0;
+export function nameOfTag(tag: string): string {
+  return DTYPE_OF_TAG.get(tag) ?? tag;
+}
+
+export function dtypeOfTag(tag: string): DType {
+  const dtype = DTYPE_OF_TAG.get(tag);
+  if (dtype) return dtype;
+  if (OTHER_TAGS.test(tag)) throw typeError(`the file holds ${show(tag)} values, which a tensor cannot hold`);
+  throw rangeError(`${show(tag)} is not a safetensors dtype`);
+}
+
+/** The format has no magic string, but a length far below 2^32 and then a brace or JSON's white space come close. */
+export function isSafetensors(head: Uint8Array): boolean {
+  return "{ \t\n\r".includes(String.fromCharCode(head[8])) && readUint(head, 4, 4) === 0;
 }
 
 export function isMetadata(value: unknown): value is Metadata {
@@ -64,24 +79,17 @@ function checkHeaderLength(length: number): void {
   }
 }
 
-function parseJson(text: string): Record<string, unknown> {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw rangeError("the header is not valid JSON");
-  }
-}
-
-export function decodeHeader(file: Uint8Array): Header {
+export function* readHeader(file: Source): Steps<Header> {
   const cutShort = () => rangeError(`the file ends inside its header, after ${file.length} bytes`);
   if (file.length <= 8) throw cutShort();
-  if (!isSafetensors(file)) {
+  const head = yield* readRange(file, 0, 9);
+  if (!isSafetensors(head)) {
     throw rangeError('this is not a .safetensors file: it does not start with a length and "{"');
   }
-  const length = readUint(file, 0, 8), dataOffset = 8 + length;
+  const length = readUint(head, 0, 8), dataOffset = 8 + length;
   checkHeaderLength(length);
   if (dataOffset > file.length) throw cutShort();
-  const fields = parseJson(decodeUtf8("the header", file.subarray(8, dataOffset)));
+  const fields = decodeJsonObject("the header", yield* readRange(file, 8, length));
   const metadata = fields[METADATA_KEY] ?? {};
   delete fields[METADATA_KEY];
   if (!isMetadata(metadata)) throw rangeError("the header's metadata is not an object of strings");
@@ -92,29 +100,29 @@ function isCounts(value: unknown): value is number[] {
   return Array.isArray(value) && value.every((count) => Number.isInteger(count) && count >= 0);
 }
 
-function parseEntry(name: string, field: unknown): Entry {
+function parseField(name: string, field: unknown, dataLength: number): Placed {
   if (!isPlainObject(field)) throw rangeError(`the header has ${show(field)} in place of an object`);
-  const { dtype: tag, shape: lengths, data_offsets: offsets } = field, dtype = DTYPE_OF_TAG.get(tag);
-  if (typeof tag === "string" && OTHER_TAGS.test(tag)) {
-    throw typeError(`the file holds ${show(tag)} values, which a tensor cannot hold`);
-  }
-  if (!dtype) throw rangeError(`${show(tag)} is not a safetensors dtype`);
-  if (!isCounts(lengths)) throw rangeError(`the shape, ${show(lengths)}, is not a list of lengths`);
-  if (!isCounts(offsets) || offsets.length !== 2) {
-    throw rangeError(`data_offsets, ${show(offsets)}, is not a start and an end`);
-  }
-  const shape = checkShape(lengths), [start, end] = offsets, needed = sizeOf(shape) * DTYPES[dtype].bytes;
-  if (end - start !== needed) {
+  const { dtype: tag, shape, data_offsets: offsets } = field;
+  if (typeof tag !== "string") throw rangeError(`${show(tag)} is not a safetensors dtype`);
+  if (!isCounts(shape)) throw rangeError(`the shape, ${show(shape)}, is not a list of lengths`);
+  const notOffsets = () => rangeError(`data_offsets, ${show(offsets)}, is not a start and an end`);
+  if (!isCounts(offsets) || offsets.length !== 2) throw notOffsets();
+  const [start, end] = offsets, dtype = DTYPE_OF_TAG.get(tag);
+  // A tensor past the limits spoils only itself, provided that the file does hold it.
+  if (end > dataLength) checkLimits(shape);
+  const needed = dtype && sizeOf(shape) * DTYPES[dtype].bytes;
+  if (dtype && end - start !== needed) {
     throw rangeError(`${dtype} of shape ${show(shape)} takes ${needed} bytes, not ${end - start}`);
   }
-  return { name, dtype, shape, start, end };
+  if (end < start) throw notOffsets();
+  return { name, tag, shape, start, end };
 }
 
 /** The tensors of a header. The format requires that they cover the data exactly, with no gap or overlap. */
-export function parseEntries({ fields }: Header, dataLength: number): Entry[] {
+export function parseFields(fields: Header["fields"], dataLength: number): Placed[] {
   const names = Object.keys(fields);
   checkEntryCount(names.length);
-  const entries = names.map((name) => inEntry(name, () => parseEntry(name, fields[name])));
+  const entries = names.map((name) => inEntry(name, () => parseField(name, fields[name], dataLength)));
   let covered = 0;
   for (const { name, start, end } of entries.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
     if (start !== covered) {
@@ -132,7 +140,10 @@ export function parseEntries({ fields }: Header, dataLength: number): Entry[] {
 }
 
 /** Spaces pad the header, so that the data starts at a multiple of 8. */
-export function encodeHeader(entries: readonly Entry[], metadata: Metadata | undefined): Parts {
+export function encodeHeader(
+  entries: readonly (Omit<Placed, "tag"> & { dtype: DType })[],
+  metadata: Metadata | undefined,
+): Parts {
   const fields = entries.map((
     { name, dtype, shape, start, end },
   ) => [name, { dtype: TAGS[dtype], shape, data_offsets: [start, end] }]);

@@ -1,18 +1,15 @@
-// `load` and `save`: they pick a format, and leave the rest to it and to the file system.
+// `save`: it picks a format, and leaves the rest to it and to the file system.
 import { captureContext } from "../dispatch/context.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
 import { defineAsyncOp } from "../ops/core/define_op.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
-import { type Parts, startsWith } from "./bytes.ts";
-import { checkPath, readFile, replaceFile } from "./file_system.ts";
-import { decodeNpy, type NpyOptions, npyParts } from "./npy.ts";
-import { NPY_MAGIC } from "./npy_header.ts";
-import { decodeNpz, type NpzOptions, npzParts } from "./npz.ts";
-import { checkDecodeOptions, type DecodeOptions, type TensorRecord } from "./records.ts";
-import { decodeSafetensors, type SafetensorsOptions, safetensorsParts } from "./safetensors.ts";
-import { isSafetensors } from "./safetensors_header.ts";
-import { isZip } from "./zip_reader.ts";
+import { checkPath, replaceFile } from "./file_system.ts";
+import { CHOICES, formatOfPath, FORMATS } from "./formats.ts";
+import type { NpyOptions } from "./npy.ts";
+import type { NpzOptions } from "./npz.ts";
+import type { TensorRecord, TensorTree } from "./records.ts";
+import type { SafetensorsOptions } from "./safetensors.ts";
 
 /** Options of `save`: the format, and those of that format's encoder. */
 export interface SaveOptions extends NpyOptions, NpzOptions, SafetensorsOptions {
@@ -20,79 +17,18 @@ export interface SaveOptions extends NpyOptions, NpzOptions, SafetensorsOptions 
   readonly format?: "npy" | "npz" | "safetensors";
 }
 
-interface Format {
-  readonly name: string;
-  recognize(file: Uint8Array): boolean;
-  decode(file: Uint8Array, options: DecodeOptions): Tensor | TensorRecord | Promise<TensorRecord>;
-  encode(value: unknown, options: unknown): Promise<Parts>;
-}
-
-const FORMATS: readonly Format[] = [
-  { name: "npy", recognize: (file) => startsWith(file, NPY_MAGIC), decode: decodeNpy, encode: npyParts },
-  { name: "npz", recognize: isZip, decode: decodeNpz, encode: npzParts },
-  { name: "safetensors", recognize: isSafetensors, decode: decodeSafetensors, encode: safetensorsParts },
-];
-const CHOICES = "npy, npz or safetensors";
-
-function formatOfPath(path: string): Format | undefined {
-  return FORMATS.find(({ name }) => path.toLowerCase().endsWith(`.${name}`));
-}
-
 /**
- * Reads the tensor in an .npy file. It needs Deno or Node.
+ * Writes a tensor to an .npy file, or a tree of tensors to an .npz or .safetensors file, under dotted names. It
+ * replaces a file atomically: after a failure the old one is as it was. It needs Deno or Node.
  *
  * ```ts
- * await save("ids.npy", tensor([1n, 2n]));
- * await (await load("ids.npy")).toArray(); // [1n, 2n]
+ * await save("model.safetensors", { layers: [{ bias: zeros(2) }] });
+ * Object.keys(await load("model.safetensors")); // ["layers.0.bias"]
  * ```
  */
-export const load: {
-  (path: `${string}.npy`, options?: DecodeOptions): Promise<Tensor>;
-  /**
-   * Reads the tensors in an .npz or .safetensors file, by name. It needs Deno or Node.
-   *
-   * ```ts
-   * await save("pair.npz", { x: zeros(2), y: ones(3) });
-   * (await load("pair.npz")).y.shape; // [3]
-   * ```
-   */
-  (
-    path: `${string}.${"npz" | "safetensors"}`,
-    options?: DecodeOptions,
-  ): Promise<TensorRecord>;
-  /**
-   * Reads a file in the format that its first bytes show: a tensor from .npy, else tensors by name.
-   *
-   * ```ts
-   * const path: string = "ids.npy";
-   * await save(path, tensor([1n, 2n]));
-   * await load(path) instanceof Tensor; // true
-   * ```
-   */
-  (path: string | URL, options?: DecodeOptions): Promise<Tensor | TensorRecord>;
-} = defineAsyncOp("load", async (path, options) => {
-  const source = checkPath(path), device = checkDecodeOptions(options);
-  const resume = captureContext(), file = await readFile(source);
-  // Where the bytes show no format, the extension's decoder says best what is wrong.
-  const format = FORMATS.find(({ recognize }) => recognize(file)) ?? formatOfPath(source);
-  return resume(() => {
-    if (!format) throw rangeError(`${JSON.stringify(source)} is not an ${CHOICES} file`);
-    return format.decode(file, { device });
-  });
-});
-
-/**
- * Writes a tensor to an .npy file, or tensors by name to an .npz or .safetensors file. It replaces a file
- * atomically: after a failure the old one is as it was. It needs Deno or Node.
- *
- * ```ts
- * await save("model.safetensors", { bias: zeros(2) });
- * Object.keys(await load("model.safetensors")); // ["bias"]
- * ```
- */
-export const save: (
+export const save: <T>(
   path: string | URL,
-  value: Tensor | Readonly<TensorRecord>,
+  value: Tensor | Readonly<TensorRecord> | TensorTree<T>,
   options?: SaveOptions,
 ) => Promise<void> = defineAsyncOp("save", async (path, value, options) => {
   const target = checkPath(path);

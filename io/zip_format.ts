@@ -12,5 +12,7 @@ export const ENCRYPTED_FLAG = 1, UTF8_FLAG = 0x800;
 
 /** The tag of the extra field that holds 64-bit sizes. */
 export const ZIP64_TAG = 1;
+/** The tag of the extra field that repeats a name in UTF-8. */
+export const UNICODE_PATH_TAG = 0x7075;
 /** A field of all ones says that its value is in a zip64 record. */
 export const FULL_16 = 0xffff, FULL_32 = 0xffffffff;
