@@ -1,15 +1,15 @@
 // Raw deflate through the web's compression streams.
-import { captureContext } from "../dispatch/context.ts";
+import { captureContext, type Resume } from "../dispatch/context.ts";
 import { rangeError } from "../dispatch/errors.ts";
 import type { Bytes } from "./bytes.ts";
-import { type ByteStream, take } from "./source.ts";
+import type { ByteStream } from "./source.ts";
 import { runSteps, type Steps, wait } from "./steps.ts";
 
 /** The most that deflate can expand: 258 bytes for two bits. */
 export const MAX_EXPANSION = 1032;
 
 /** A stream converts each piece whole, so small pieces bound what it makes ahead of its reader. */
-const INFLATE_PIECE = 2 ** 14;
+const INFLATE_PIECE = 2 ** 12;
 const DEFLATE_PIECE = 2 ** 20;
 
 async function* pipe(
@@ -40,46 +40,57 @@ export function deflate(parts: readonly Uint8Array[]): Promise<Bytes[]> {
   return Array.fromAsync(pipe(pieces(), new CompressionStream("deflate-raw")));
 }
 
-export interface Inflater {
-  /** Fills `target` unless the data ends first, and says how many bytes it gave. */
-  read(target: Bytes): Steps<number>;
-  /** Stops the work. */
-  close(): Steps<void>;
+/** Frees a piece at once. Left to the collector, a hundred megabytes of them would pile up. */
+function discard(piece: Bytes): void {
+  if (piece.length === piece.buffer.byteLength) piece.buffer.transfer(0);
 }
 
 /** Inflates the next `length` bytes of `packed`, as they are asked for. */
-export function inflate(packed: ByteStream, length: number): Inflater {
-  const resume = captureContext();
-  let readFailure: unknown, left: Bytes = new Uint8Array();
-  async function* pieces(): AsyncGenerator<Bytes> {
+export class Inflater {
+  readonly #inflated: AsyncGenerator<Bytes, void>;
+  #piece: Bytes = new Uint8Array();
+  #used = 0;
+  #readFailure: unknown;
+
+  constructor(packed: ByteStream, length: number) {
+    this.#inflated = pipe(
+      this.#pieces(packed, length, captureContext()),
+      new DecompressionStream("deflate-raw"),
+    );
+  }
+
+  async *#pieces(packed: ByteStream, length: number, resume: Resume): AsyncGenerator<Bytes> {
     try {
       for (let at = 0; at < length; at += INFLATE_PIECE) {
-        yield await resume(() => runSteps(take(packed, Math.min(INFLATE_PIECE, length - at))));
+        yield await resume(() => runSteps(packed.take(Math.min(INFLATE_PIECE, length - at))));
       }
     } catch (error) {
-      throw readFailure = error;
+      throw this.#readFailure = error;
     }
   }
-  const inflated = pipe(pieces(), new DecompressionStream("deflate-raw"));
-  return {
-    *read(target) {
-      let at = 0;
-      while (at < target.length) {
-        if (left.length === 0) {
-          const next = yield* wait(inflated.next().catch(() => undefined));
-          if (!next) throw readFailure ?? rangeError("the compressed data is damaged");
-          if (next.done) break;
-          left = next.value;
-        }
-        const taken = left.subarray(0, target.length - at);
-        target.set(taken, at);
-        at += taken.length;
-        left = left.subarray(taken.length);
+
+  /** Fills `target` unless the data ends first, and says how many bytes it gave. */
+  *read(target: Bytes): Steps<number> {
+    let at = 0;
+    while (at < target.length) {
+      if (this.#used === this.#piece.length) {
+        const next = yield* wait(this.#inflated.next().catch(() => undefined));
+        if (!next) throw this.#readFailure ?? rangeError("the compressed data is damaged");
+        if (next.done) break;
+        discard(this.#piece);
+        [this.#piece, this.#used] = [next.value, 0];
       }
-      return at;
-    },
-    *close() {
-      yield* wait(inflated.return());
-    },
-  };
+      const taken = this.#piece.subarray(this.#used, this.#used + target.length - at);
+      target.set(taken, at);
+      at += taken.length;
+      this.#used += taken.length;
+    }
+    return at;
+  }
+
+  /** Stops the work. */
+  *close(): Steps<void> {
+    yield* wait(this.#inflated.return());
+    discard(this.#piece);
+  }
 }

@@ -10,7 +10,7 @@ import { joinParts, type Parts } from "./bytes.ts";
 import { type Entry, RAW_BYTES, unreadable } from "./entries.ts";
 import { encodeNpyHeader, readNpyHeader } from "./npy_header.ts";
 import type { DecodeOptions } from "./records.ts";
-import { type ByteStream, type Source, sourceOf, streamOf, take, withStream } from "./source.ts";
+import { ByteStream, type Source, sourceOf } from "./source.ts";
 import { runNow, type Steps } from "./steps.ts";
 import { partBuffer, uploadArray } from "./stored_array.ts";
 
@@ -22,7 +22,7 @@ export interface NpyOptions {
 
 /** The array in an .npy file of `length` bytes, which `open` reads from its start. */
 export function* npyEntry(length: number, open: () => ByteStream): Steps<Entry> {
-  const header = yield* withStream(open(), (file) => readNpyHeader(file, length));
+  const file = open(), header = yield* file.closeAfter(readNpyHeader(file, length));
   if (!header) return unreadable(length, "this is not an .npy file: it does not start with \\x93NUMPY");
   const { type, fortranOrder, shape, dataOffset } = header;
   return {
@@ -36,18 +36,13 @@ export function* npyEntry(length: number, open: () => ByteStream): Steps<Entry> 
         const need = `${dtype} of shape ${show(shape)} takes ${needed} bytes`;
         throw rangeError(`the file is cut short: ${need}, and it has ${length - dataOffset}`);
       }
-      const read = (use: (data: ByteStream) => Steps<void>) =>
-        withStream(open(), function* (file) {
-          yield* take(file, dataOffset);
-          yield* use(file);
-        });
-      return { dtype, shape, bigEndian: type.bigEndian, fortranOrder, read };
+      return { dtype, shape, bigEndian: type.bigEndian, fortranOrder, headerLength: dataOffset, open };
     },
   };
 }
 
 export function* openNpy(file: Source): Steps<Entry> {
-  const entry = yield* npyEntry(file.length, () => streamOf(file, 0));
+  const entry = yield* npyEntry(file.length, () => new ByteStream(file, 0));
   // What is only another member in an archive is the wrong file here.
   if (entry.dtype === RAW_BYTES) entry.array();
   return entry;

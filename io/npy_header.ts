@@ -5,7 +5,7 @@ import type { Shape } from "../dispatch/layout.ts";
 import { type Bytes, joinParts, packUints, readUint, startsWith } from "./bytes.ts";
 import { encodeDescr, type NpyType, parseDescr } from "./npy_dtype.ts";
 import { type Literal, parseLiteral, tupleItems } from "./python_literal.ts";
-import { type ByteStream, take } from "./source.ts";
+import type { ByteStream } from "./source.ts";
 import type { Steps } from "./steps.ts";
 
 export interface NpyHeader {
@@ -22,6 +22,7 @@ export const NPY_MAGIC = "\x93NUMPY";
 const MAX_HEADER_BYTES = 65_535;
 /** NumPy starts the data at a multiple of this. */
 const ALIGNMENT = 64;
+const LATIN1 = new TextDecoder("latin1");
 
 function parseShape(shape: Literal | undefined): Shape {
   const lengths = tupleItems(shape);
@@ -35,13 +36,13 @@ function parseShape(shape: Literal | undefined): Shape {
 /** Reads the header from the start of a file of `fileLength` bytes. It is undefined if that is no .npy file. */
 export function* readNpyHeader(file: ByteStream, fileLength: number): Steps<NpyHeader | undefined> {
   let dataOffset = NPY_MAGIC.length;
-  if (fileLength < dataOffset || !startsWith(yield* take(file, dataOffset), NPY_MAGIC)) return undefined;
+  if (fileLength < dataOffset || !startsWith(yield* file.take(dataOffset), NPY_MAGIC)) return undefined;
   function next(length: number): Steps<Bytes> {
     dataOffset += length;
     if (dataOffset > fileLength) {
       throw rangeError(`the file ends inside its header, after ${fileLength} bytes`);
     }
-    return take(file, length);
+    return file.take(length);
   }
   const [major, minor] = yield* next(2), width = major === 1 ? 2 : 4;
   if (major < 1 || major > 3 || minor !== 0) {
@@ -52,7 +53,7 @@ export function* readNpyHeader(file: ByteStream, fileLength: number): Steps<NpyH
     throw rangeError(`a header of ${length} bytes is past the limit of ${MAX_HEADER_BYTES}`);
   }
   // Version 3 is UTF-8 and the others Latin-1, but they differ only in the field names of structured data.
-  const fields = parseLiteral(new TextDecoder("latin1").decode(yield* next(length)));
+  const fields = parseLiteral(LATIN1.decode(yield* next(length)));
   const keys = ["descr", "fortran_order", "shape"];
   if (!(fields instanceof Map) || fields.size !== keys.length || !keys.every((key) => fields.has(key))) {
     throw rangeError(`the header is not a dict of exactly ${keys.join(", ")}`);

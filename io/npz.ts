@@ -15,9 +15,9 @@ import {
   type TensorRecord,
   type TensorTree,
 } from "./records.ts";
-import { type Source, sourceOf, withStream } from "./source.ts";
+import { type Source, sourceOf } from "./source.ts";
 import { runSteps, type Steps } from "./steps.ts";
-import { openMember } from "./zip_member.ts";
+import { MemberStream } from "./zip_member.ts";
 import { listMembers, type ZipMember } from "./zip_reader.ts";
 import { encodeMemberName, writeZip } from "./zip_writer.ts";
 
@@ -32,14 +32,17 @@ const SMALL_MEMBER = 2 ** 16;
 
 function* memberEntry(file: Source, member: ZipMember): Steps<Entry> {
   if (member.obstacle) return unreadable(member.size, member.obstacle);
-  const open = () => openMember(file, member);
+  const open = () => new MemberStream(file, member);
   let entry: Entry | undefined;
   try {
     entry = yield* npyEntry(member.size, open);
     entry.array();
   } catch (error) {
     // A header that is wrong because the archive is damaged should be reported as that.
-    if (member.size <= SMALL_MEMBER) yield* withStream(open(), (contents) => contents.verify());
+    if (member.size <= SMALL_MEMBER) {
+      const contents = open();
+      yield* contents.closeAfter(contents.verify());
+    }
     if (!entry) throw error;
   }
   return entry;

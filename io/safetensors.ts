@@ -23,7 +23,7 @@ import {
   type Placed,
   readHeader,
 } from "./safetensors_header.ts";
-import { type Source, sourceOf, streamOf } from "./source.ts";
+import { ByteStream, type Source, sourceOf } from "./source.ts";
 import { ready, runNow, type Steps } from "./steps.ts";
 
 /** Options of `encodeSafetensors`. */
@@ -39,7 +39,7 @@ function entryOf(file: Source, dataOffset: number, { tag, shape, start }: Placed
     array() {
       const dtype = dtypeOfTag(tag);
       checkLimits(shape);
-      return { dtype, shape, read: (use) => use(streamOf(file, dataOffset + start)) };
+      return { dtype, shape, open: () => new ByteStream(file, dataOffset + start) };
     },
   };
 }

@@ -9,15 +9,6 @@ export interface Source {
   fill(target: Bytes, start: number): Steps<void>;
 }
 
-/** Bytes that are read once, in order. */
-export interface ByteStream {
-  /** Fills `target` with the next bytes, which must all exist. */
-  fill(target: Bytes): Steps<void>;
-  /** Passes over what is left, and throws if the bytes were not what their container says. */
-  verify(): Steps<void>;
-  close(): Steps<void>;
-}
-
 export function sourceOf(bytes: Uint8Array): Source {
   return {
     length: bytes.length,
@@ -32,30 +23,40 @@ export function* readRange(source: Source, start: number, length: number): Steps
   return bytes;
 }
 
-export function streamOf(source: Source, start: number): ByteStream {
-  const nothing = () => ready(undefined);
-  return {
-    *fill(target) {
-      yield* source.fill(target, start);
-      start += target.length;
-    },
-    verify: nothing,
-    close: nothing,
-  };
-}
+/** The bytes of a source from some place on, read in order. */
+export class ByteStream {
+  readonly #source: Source;
+  #at: number;
 
-/** A copy of the next bytes. */
-export function* take(stream: ByteStream, length: number): Steps<Bytes> {
-  const bytes = new Uint8Array(length);
-  yield* stream.fill(bytes);
-  return bytes;
-}
+  constructor(source: Source, start: number) {
+    this.#source = source;
+    this.#at = start;
+  }
 
-/** Runs `use`, and then closes the stream. */
-export function* withStream<T>(stream: ByteStream, use: (stream: ByteStream) => Steps<T>): Steps<T> {
-  try {
-    return yield* use(stream);
-  } finally {
-    yield* stream.close();
+  /** Fills `target` with the next bytes, which must all exist. */
+  *fill(target: Bytes): Steps<void> {
+    yield* this.#source.fill(target, this.#at);
+    this.#at += target.length;
+  }
+
+  /** A copy of the next bytes. */
+  *take(length: number): Steps<Bytes> {
+    const bytes = new Uint8Array(length);
+    yield* this.fill(bytes);
+    return bytes;
+  }
+
+  /** Throws if the bytes, read or not, are not what their container declares. */
+  *verify(): Steps<void> {}
+
+  *close(): Steps<void> {}
+
+  /** Runs `steps`, and then closes the stream. */
+  *closeAfter<T>(steps: Steps<T>): Steps<T> {
+    try {
+      return yield* steps;
+    } finally {
+      yield* this.close();
+    }
   }
 }

@@ -14,8 +14,9 @@ export interface StoredArray {
   readonly bigEndian?: boolean;
   /** Whether the first axis is the fastest. */
   readonly fortranOrder?: boolean;
-  /** Gives `use` the bytes of its elements. */
-  read(use: (data: ByteStream) => Steps<void>): Steps<void>;
+  /** How many bytes of the stream come before the elements. */
+  readonly headerLength?: number;
+  open(): ByteStream;
 }
 
 const PART_BYTES = 2 ** 21;
@@ -45,22 +46,27 @@ function clampBools(part: Bytes): void {
   for (let at = 0; at < part.length; at++) if (part[at] > 1) part[at] = 1;
 }
 
+function* copyParts(array: StoredArray, data: ByteStream, buffer: Bytes, upload: PartialUpload): Steps<void> {
+  const { dtype, bigEndian, headerLength } = array;
+  if (headerLength) yield* data.take(headerLength);
+  for (let left = byteLengthOf(array); left > 0; left -= buffer.length) {
+    const part = buffer.subarray(0, left);
+    yield* data.fill(part);
+    if (bigEndian) swapBytes(part, DTYPES[dtype].bytes);
+    if (dtype === "bool") clampBools(part);
+    upload.write(part);
+  }
+  yield* data.verify();
+}
+
 /** The caller finishes or cancels the result. */
 export function* uploadArray(array: StoredArray, backend: Backend, buffer: Bytes): Steps<PartialUpload> {
-  const { dtype, shape, bigEndian, fortranOrder } = array;
+  const { dtype, shape, fortranOrder } = array;
   const strides = fortranOrder ? rowMajorStrides(shape.toReversed()).toReversed() : rowMajorStrides(shape);
   const upload = new PartialUpload(backend, dtype, shape, strides);
   try {
-    yield* array.read(function* (data) {
-      for (let left = byteLengthOf(array); left > 0; left -= buffer.length) {
-        const part = buffer.subarray(0, left);
-        yield* data.fill(part);
-        if (bigEndian) swapBytes(part, DTYPES[dtype].bytes);
-        if (dtype === "bool") clampBools(part);
-        upload.write(part);
-      }
-      yield* data.verify();
-    });
+    const data = array.open();
+    yield* data.closeAfter(copyParts(array, data, buffer, upload));
     return upload;
   } catch (error) {
     upload.cancel();
