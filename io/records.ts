@@ -21,19 +21,18 @@ export interface DecodeRecordOptions extends DecodeOptions {
 export type TensorRecord = Record<string, Tensor>;
 
 /**
- * `T` with `never` for each leaf that is no tensor.
+ * An array or object `T`, with `Tensor` in the place of each leaf.
  * @internal
  */
-export type OnlyTensors<T> = T extends Tensor ? T
-  : T extends (...args: never) => unknown ? never
-  : T extends object ? { readonly [Key in keyof T]: OnlyTensors<T[Key]> }
+export type Branches<T> = T extends Tensor | ((...args: never) => unknown) ? never
+  : T extends object ? { readonly [Key in keyof T]: Tensor | Branches<T[Key]> }
   : never;
 
 /**
  * `T`, if it is arrays and objects of tensors. Unlike a type with an index signature, it admits interfaces.
  * @internal
  */
-export type TensorTree<T> = T & Exclude<OnlyTensors<T>, Tensor>;
+export type TensorTree<T> = T & Branches<T>;
 
 const MAX_ENTRIES = 100_000;
 const MAX_QUOTED = 256;
