@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
 import { decodeNpy, memory } from "../../mod.ts";
 import { npyFile, npyHeader } from "./npy_file.ts";
+import codes from "./npy_codes.json" with { type: "json" };
 import made from "./npy_files.json" with { type: "json" };
 
 const files = made.map((entry) => ({ ...entry, file: Buffer.from(entry.file, "base64") }));
@@ -54,6 +55,26 @@ Deno.test("decodeNpy reads headers that other writers spell differently", async 
   for (const header of headers) {
     using t = decodeNpy(npyFile(header, Int16Array.of(-1, 2, 99)));
     assert.deepEqual(await t.toArray(), [[-1, 2]], header);
+  }
+});
+
+Deno.test("decodeNpy takes each spelling of a type as numpy.dtype does", async () => {
+  const data = Uint8Array.of(1, 2, 3, 4, 5, 6, 7, 8), { refused, ...held } = codes;
+  async function read(header) {
+    using t = decodeNpy(npyFile(header, data));
+    return [t.dtype, await t.bytes()];
+  }
+  const spellings = [
+    ...Object.entries(held).flatMap(([usual, list]) => list.split(";").map((code) => [usual, code])),
+    // NumPy 1 has these too.
+    ...[["|b1", "bool8"], ["<i8", "int0"], ["<u8", "uint0"], ["<f8", "float_"]],
+  ];
+  for (const [usual, code] of spellings) {
+    assert.deepEqual(await read(npyHeader(code, "()")), await read(npyHeader(usual, "()")), code);
+  }
+  assert.equal((await read("{'descr': ('<f', ()), 'fortran_order': False, 'shape': ()}"))[0], "float32");
+  for (const code of [...refused.split(";"), "i4,f4", "2f4"]) {
+    refuses(npyFile(npyHeader(code, "(0,)")), "TypeError", "cannot hold");
   }
 });
 

@@ -115,6 +115,26 @@ Deno.test("decodeNpz names the member that is no tensor, and frees those before 
   await refusesFile((await archive(GOOD, { name: [0xff] })).file, "not valid UTF-8");
 });
 
+Deno.test("a name without the UTF-8 flag is UTF-8 if it can be, else its Unicode field or code page 437", () =>
+  scope(async () => {
+    async function nameOf(bytes, extra = Buffer.of()) {
+      const { file, entry } = await archive(GOOD, { name: bytes }), end = file.length - 22;
+      file.writeUInt16LE(0, entry + 8);
+      file.writeUInt16LE(extra.length, entry + 30);
+      file.writeUInt32LE(file.readUInt32LE(end + 12) + extra.length, end + 12);
+      return Object.keys(
+        await decodeNpz(Buffer.concat([file.subarray(0, end), extra, file.subarray(end)])),
+      )[1];
+    }
+    const old = Buffer.from("gr\x94\xe1e\x80\xb0\xff.npy", "latin1");
+    assert.equal(await nameOf(old), "größeÇ░\xa0");
+    assert.equal(await nameOf(Buffer.from("größe.npy")), "größe");
+    const unicode = Buffer.from("up\x0c\0\x01CRC_時.npy");
+    assert.equal(await nameOf(old, unicode), "größeÇ░\xa0");
+    unicode.writeUInt32LE(zlib.crc32(old), 5);
+    assert.equal(await nameOf(old, unicode), "時");
+  }));
+
 Deno.test("decodeNpz refuses a bad header before it inflates the rest", async () => {
   const contents = npyFile(npyHeader("<f8", "(2000000000,)"), new Uint8Array(2 ** 25));
   const { file, entry } = await archive(contents, { compress: true });

@@ -2,21 +2,12 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
 import { decodeSafetensors, decodeSafetensorsMetadata } from "../../mod.ts";
+import { field as entry, safetensorsFile as fileOf } from "./made_up_files.ts";
 import { byName, damagedFiles, decodesOrRefuses, FUZZ, madeByPython, refuses } from "./support.ts";
 
 const files = madeByPython("safetensors");
-const entry = (dtype, shape, ...data_offsets) => ({ dtype, shape, data_offsets });
 const refusesFile = (file, cause, name = "RangeError") =>
   refuses("decodeSafetensors", () => decodeSafetensors(file), name, cause);
-
-function fileOf(header, dataLength = 0) {
-  const text = Buffer.from(typeof header === "string" ? header : JSON.stringify(header), "latin1");
-  return Buffer.concat([
-    new Uint8Array(BigUint64Array.of(BigInt(text.length)).buffer),
-    text,
-    Buffer.alloc(dataLength),
-  ]);
-}
 
 Deno.test("decodeSafetensors reads what the safetensors library wrote", async () => {
   for (const { file, tensors, metadata } of files) {
@@ -24,6 +15,14 @@ Deno.test("decodeSafetensors reads what the safetensors library wrote", async ()
     const header = file.subarray(0, 8 + file.readUInt32LE());
     assert.deepEqual(Object.entries(decodeSafetensorsMetadata(header)), Object.entries(metadata));
   }
+});
+
+Deno.test("a header may start with JSON's white space", async () => {
+  for (const space of [" ", "\n", "\t\r "]) {
+    const file = fileOf(space + JSON.stringify({ a: entry("U8", [1], 0, 1) }), 1);
+    assert.deepEqual(await decodesOrRefuses(decodeSafetensors, file), [["a", "uint8", [1], "AA=="]]);
+  }
+  for (const text of [" []", " null", " 1"]) await refusesFile(fileOf(text), "not a JSON object");
 });
 
 Deno.test("decodeSafetensors refuses every truncation", async () => {

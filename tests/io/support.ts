@@ -70,10 +70,12 @@ export function damagedFiles(entries, byte) {
   );
 }
 
-/** A test whose tensors are freed at its end, and which gets a folder of its own. */
+/** Gives `fn` a folder of its own, and frees its tensors at its end. */
+export async function inFolder(fn) {
+  const folder = await Deno.makeTempDir();
+  await scope(() => fn(folder)).finally(() => Deno.remove(folder, { recursive: true }));
+}
+
 export function folderTest(name, fn, ignore = false) {
-  Deno.test({ name, ignore }, async () => {
-    const folder = await Deno.makeTempDir();
-    await scope(() => fn(folder)).finally(() => Deno.remove(folder, { recursive: true }));
-  });
+  Deno.test({ name, ignore }, () => inFolder(fn));
 }

@@ -126,7 +126,7 @@ function signatures(t: Drawn, shapes: fc.Arbitrary<tenon.Shape>): Record<string,
     "encodeNpy": [t, options({ version: count })],
     "encodeNpz encodeSafetensors": [options({ a: t, b: t })],
     // Files have tests of their own, so nothing here is a path.
-    "load save": [pick(null, 1, {}, []), t],
+    "load save inspectFile": [pick(null, 1, {}, []), t],
     "init": [pick("cpu", "tpu", null, 1), options({ portable: flag })],
     "memory describeDevice": [here],
     "to": [t, here],
@@ -143,7 +143,7 @@ function isBinary(name: string): boolean {
 }
 
 /** Junk must not name a file or open a GPU, and JavaScript itself checks the `this` of a class's own methods. */
-const KEEP_FIRST = ["load", "save", "init", "dispose", "toString"];
+const KEEP_FIRST = ["load", "save", "inspectFile", "init", "dispose", "toString"];
 
 /** Some calls have arguments left out, replaced or added. */
 export async function callsOf(name: string, seed: number): Promise<fc.Arbitrary<Call>> {
