@@ -16,7 +16,7 @@ Deno.test("a scope in which a loop forgets 4 GiB stays under 1 GiB", async () =>
 
 Deno.test("a scope keeps no record of each tensor that a loop forgets", async () => {
   const { held } = await runLoop(16, 400_000, "cpu");
-  // Records wait for a full collection: all 800,000 would take 200 MiB, and their tensors twice that.
+  // Dead records wait for a full collection. Holding every tensor would take about 350 MiB.
   assert(held < 160, `${held} MiB`);
 });
 
