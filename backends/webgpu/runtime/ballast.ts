@@ -14,15 +14,25 @@ export function makeBallast(size: number): ArrayBuffer | undefined {
   }
 }
 
-const SUBMITS_PER_BALLAST = 2048, SUBMIT_BALLAST_BYTES = 2 ** 25;
+/** The encoders that a submit leaves behind count as this much. */
+export const SUBMIT_BYTES = 2 ** 14;
 
-/** Each submit leaves a few KiB of encoders that only a full collection frees. This makes one come in time. */
-export class SubmitBallast {
-  /** Held until the next, so that it grows old: a young buffer would go without a full collection. */
+const STEP_BYTES = 2 ** 25, MAX_STEP_BYTES = 2 ** 28;
+
+/**
+ * Only a full collection frees Deno's buffers and encoders. The ballast of a tensor that is soon forgotten dies
+ * young, and so asks for none. This makes one come in time.
+ */
+export class CollectionPressure {
+  /** Held until the next, so that it grows old. */
   latest: ArrayBuffer | undefined;
-  #submits = 0;
+  #bytes = 0;
 
-  count(): void {
-    if (++this.#submits % SUBMITS_PER_BALLAST === 0) this.latest = makeBallast(SUBMIT_BALLAST_BYTES);
+  /** Counts memory that may be left to the collector. */
+  add(bytes: number): void {
+    this.#bytes += bytes;
+    if (this.#bytes < STEP_BYTES) return;
+    this.latest = makeBallast(Math.min(this.#bytes, MAX_STEP_BYTES));
+    this.#bytes = 0;
   }
 }

@@ -3,21 +3,28 @@ import type { Stats } from "./abilities.ts";
 import type { Binding, Slab } from "./buffers.ts";
 import type { Signature } from "./pipelines.ts";
 
-/** A bind group keeps its buffers from being collected, so the cache is capped by their size as well. */
-const MAX_HELD_BYTES = 2 ** 30;
 const MAX_GROUPS = 4096;
 
-interface Entry {
-  readonly group: GPUBindGroup;
-  readonly slabs: ReadonlySet<Slab>;
+/**
+ * A bind group keeps its buffers' memory, so it must not outlive any of its slabs. It lies behind a weak map for
+ * each of them. A `WeakRef` would not do: it holds on until the program next waits.
+ */
+type Entry = GPUBindGroup | WeakMap<Slab, Entry>;
+
+function wrap(group: GPUBindGroup, bindings: readonly Binding[]): Entry {
+  let entry: Entry = group;
+  for (const { memory } of bindings.toReversed()) entry = new WeakMap([[memory.slab!, entry]]);
+  return entry;
+}
+
+function unwrap(entry: Entry, bindings: readonly Binding[]): GPUBindGroup {
+  for (const { memory } of bindings) entry = (entry as WeakMap<Slab, Entry>).get(memory.slab!)!;
+  return entry as GPUBindGroup;
 }
 
 /** Making a bind group costs several times as much as a dispatch. This keeps the newest. */
 export class BindGroupCache {
   readonly #entries = new Map<string, Entry>();
-  /** The keys of the groups that hold each slab. */
-  readonly #holders = new Map<Slab, Set<string>>();
-  #heldBytes = 0;
 
   constructor(readonly device: GPUDevice, readonly uniforms: GPUBufferBinding, readonly stats: Stats) {}
 
@@ -27,16 +34,12 @@ export class BindGroupCache {
       const slab = memory.slab!;
       key += byteLength === slab.size ? ` ${slab.id}` : ` ${slab.id}@${byteOffset}+${byteLength}`;
     }
-    return this.#entries.get(key)?.group ?? this.#create(key, signature, bindings);
-  }
-
-  /** Drops the groups that hold a slab. */
-  forget(slab: Slab): void {
-    for (const key of this.#holders.get(slab) ?? []) this.#remove(key);
+    const entry = this.#entries.get(key);
+    return entry ? unwrap(entry, bindings) : this.#create(key, signature, bindings);
   }
 
   clear(): void {
-    for (const key of this.#entries.keys()) this.#remove(key);
+    this.#entries.clear();
   }
 
   #create(key: string, { groupLayout, writes }: Signature, bindings: readonly Binding[]): GPUBindGroup {
@@ -55,30 +58,8 @@ export class BindGroupCache {
     // Until its result is disposed, a call gives no sign that it will ever meet these buffers again.
     if (bindings.some(({ memory }, i) => writes[i] && !memory.slab!.recycled)) return group;
 
-    const slabs = new Set(bindings.map(({ memory }) => memory.slab!));
-    this.#entries.set(key, { group, slabs });
-    for (const slab of slabs) {
-      if (!this.#holders.has(slab)) {
-        this.#holders.set(slab, new Set());
-        this.#heldBytes += slab.size;
-      }
-      this.#holders.get(slab)!.add(key);
-    }
-    for (const oldest of this.#entries.keys()) {
-      if (this.#heldBytes <= MAX_HELD_BYTES && this.#entries.size <= MAX_GROUPS) break;
-      this.#remove(oldest);
-    }
+    this.#entries.set(key, wrap(group, bindings));
+    if (this.#entries.size > MAX_GROUPS) this.#entries.delete(this.#entries.keys().next().value!);
     return group;
-  }
-
-  #remove(key: string): void {
-    for (const slab of this.#entries.get(key)!.slabs) {
-      const keys = this.#holders.get(slab)!;
-      keys.delete(key);
-      if (keys.size > 0) continue;
-      this.#holders.delete(slab);
-      this.#heldBytes -= slab.size;
-    }
-    this.#entries.delete(key);
   }
 }

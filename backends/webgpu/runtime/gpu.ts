@@ -51,6 +51,7 @@ export class Gpu implements Backend<GpuMemory> {
     this.pool = new BufferPool(device, abilities, {
       created: (slab) => {
         this.stats.buffers++;
+        this.queue.pressure.add(slab.size);
         this.queue.account(slab.size);
       },
       retired: (slab) => this.queue.destroy(slab),
@@ -148,8 +149,7 @@ export class Gpu implements Backend<GpuMemory> {
   }
 
   free({ slab }: GpuMemory): void {
-    if (slab?.borrowed) return this.queue.bindGroups.forget(slab);
-    if (this.#loss) return;
+    if (this.#loss || slab?.borrowed) return;
     this.#idle.touch();
     if (slab) this.pool.give(slab);
   }

@@ -1,7 +1,7 @@
 import { assert } from "../../../dispatch/errors.ts";
 import { LAUNCH_WORDS } from "../wgsl/module.ts";
 import type { Stats } from "./abilities.ts";
-import { SubmitBallast } from "./ballast.ts";
+import { CollectionPressure, SUBMIT_BYTES } from "./ballast.ts";
 import { BindGroupCache } from "./bind_groups.ts";
 import type { Binding, GpuMemory, Slab } from "./buffers.ts";
 import { Check, hasFailed, inherit, shorten, watch } from "./faults.ts";
@@ -52,7 +52,7 @@ export class Queue {
   #ringUsed = 0;
   readonly bindGroups: BindGroupCache;
   readonly #dynamicOffset = new Uint32Array(1);
-  readonly #ballast = new SubmitBallast();
+  readonly pressure = new CollectionPressure();
   #open: Batch | undefined;
   /** The number of the open batch. */
   #serial = 1;
@@ -179,7 +179,6 @@ export class Queue {
   /** Destroys a slab as soon as no unsubmitted work uses it. */
   destroy(slab: Slab): void {
     if (slab.batch === this.#serial) return void this.#batch().doomed.push(slab);
-    this.bindGroups.forget(slab);
     slab.buffer?.destroy();
   }
 
@@ -210,7 +209,7 @@ export class Queue {
     this.#ringUsed = 0;
     this.#serial++;
     this.stats.submits++;
-    this.#ballast.count();
+    this.pressure.add(SUBMIT_BYTES);
     for (const slab of batch.doomed) this.destroy(slab);
     if (++this.#undrainedSubmits >= DRAIN_SUBMITS && !finish) this.drain();
   }

@@ -81,8 +81,9 @@ Deno.test("the pool is capped in bytes and in buffers", () => {
   }
 });
 
-Deno.test("the bind group cache is capped in bytes and in groups", () => {
-  for (const [size, kept] of [[2 ** 26, 16], [256, 4096]]) {
+// It needs no cap in bytes, since it holds no buffer: see forgotten_test.ts.
+Deno.test("the bind group cache keeps the newest groups, whatever their size", () => {
+  for (const [size, kept] of [[2 ** 26, 4096], [256, 4096]]) {
     const stats = { bindGroups: 0 }, cache = new BindGroupCache(PRETEND, {}, stats);
     const slabs = Array.from({ length: kept + 1 }, (_, id) => ({ id, size, recycled: true }));
     const bind = (slab) => cache.get({ key: "w", writes: [true] }, [{ memory: { slab }, byteLength: size }]);

@@ -2,13 +2,7 @@
 import assert from "node:assert/strict";
 import { RUNS } from "../../support/effort.ts";
 import { gpuTest } from "../../support/gpu_test.ts";
-import { runProgram } from "./support.ts";
-
-async function runLoop(name, [short, full], device = "webgpu") {
-  const rounds = RUNS > 1 ? full : short, outcome = await runProgram("loop", name, rounds, device);
-  assert.equal(outcome.value, rounds);
-  return outcome;
-}
+import { runLoop, runProgram } from "./support.ts";
 
 // Even the short loop forgets more than 3 GiB.
 gpuTest("a synchronous loop that disposes nothing stays under 3 GiB", async () => {

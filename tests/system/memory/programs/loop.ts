@@ -1,6 +1,6 @@
 // `loop.ts NAME ROUNDS DEVICE`: runs one of the loops below, and prints its result and the memory that it took.
 import process from "node:process";
-import { init, memory, scope, type Tensor, tensor } from "../../../../mod.ts";
+import { init, memory, ones, scope, type Tensor, tensor } from "../../../../mod.ts";
 
 /** Sets a loop up. `round` may be asynchronous, and `result` shows that the work was done. */
 type Loop = () => { round(i: number): unknown; result(): Promise<unknown> };
@@ -24,7 +24,18 @@ function reading(length: number, step: (zeros: Tensor, i: number) => Promise<unk
   };
 }
 
+/** The sum's temporary is recycled, so its bind groups are cached, and its input is new each time. */
+const sumAnew = async (i: number): Promise<number> => await ones([50_000]).add(1).sum().item() - 100_000 + i;
+
+const LARGE = new Int32Array(2 ** 22);
+/** Little else is allocated meanwhile, so the collector has no reason of its own to run. */
+const uploadAnew = (i: number): Promise<number> => tensor(LARGE.fill(i, 0, 1)).slice(0).item();
+
 const LOOPS: Record<string, Loop> = {
+  forgetSums: reading(1, (_, i) => sumAnew(i)),
+  scopedSums: reading(1, (_, i) => scope(() => sumAnew(i))),
+  forgetUploads: reading(1, (_, i) => uploadAnew(i)),
+  scopedUploads: reading(1, (_, i) => scope(() => uploadAnew(i))),
   forgetLarge: forgetful(2 ** 22),
   forgetSmall: forgetful(16),
   smallReads: reading(16, (zeros, i) => scope(() => zeros.add(i).slice(0).item())),
