@@ -33,7 +33,7 @@ export async function openWebGpu(settings: Settings = {}): Promise<Gpu> {
     opened.device.destroy();
     throw fault;
   }
-  if (!settings.portable) await runSelfTests(gpu);
+  await runSelfTests(gpu, settings.portable ?? false);
   if (gpu.lost) throw new Error("The GPU failed to open: it was lost at once");
   return gpu;
 }

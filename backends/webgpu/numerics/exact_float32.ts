@@ -1,4 +1,5 @@
 // Exact float32 arithmetic: the hardware's result where that can be trusted or corrected, else soft float.
+// It counts on rounding to nearest even. A device that rounds otherwise never gets here.
 import { defineFunction, unless } from "../../../compiler/ir/control.ts";
 import { constant, type Value } from "../../../compiler/ir/value.ts";
 import { hasExponentIn, toBits } from "../../../compiler/numerics/format.ts";
@@ -8,7 +9,7 @@ type Binary = (x: Value, y: Value) => Value;
 
 const FRACTION = 0x7fffff, LEADING_ONE = 0x800000, ONE = 0x3f800000;
 
-function soft(operation: Binary, x: Value, y: Value): Value {
+export function soft(operation: Binary, x: Value, y: Value): Value {
   return operation(toBits(x), toBits(y)).bitcast("float32");
 }
 

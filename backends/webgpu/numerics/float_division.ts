@@ -74,14 +74,23 @@ export const floatFmod: Binary = shortOrGeneral(
   generalFmod,
 );
 
-export const floatRemainder: Binary = shortOrGeneral("remainder", (x, y, { rest }) => {
-  // The divisor is ordinary, so the hardware's difference is right even if it flushes `rest`. That is an exact
-  // product, so fusing it changes nothing.
-  return withSign(wraps(rest, x, y).select(absolute(y).fastSub(rest), rest), signBits(y));
-}, (x, y) => {
-  const rest = generalFmod(x, y);
-  return withSign(absolute(unless(wraps(rest, x, y), rest, () => rest.add(y))), signBits(y));
-});
+function remainderBy(subtract: Binary): Binary {
+  return shortOrGeneral("remainder", (x, y, { rest }) => {
+    return withSign(wraps(rest, x, y).select(subtract(absolute(y), rest), rest), signBits(y));
+  }, (x, y) => {
+    const rest = generalFmod(x, y);
+    return withSign(absolute(unless(wraps(rest, x, y), rest, () => rest.add(y))), signBits(y));
+  });
+}
+
+/**
+ * The divisor is ordinary, so the hardware's difference is right even if it flushes the rest. That is an exact
+ * product, so fusing it changes nothing.
+ */
+export const floatRemainder: Binary = remainderBy((x, y) => x.fastSub(y));
+
+/** For hardware that does not round to nearest even. */
+export const floatRemainderAnyRounding: Binary = remainderBy((x, y) => x.sub(y));
 
 export const floatFloorDivide: Binary = shortOrGeneral("floorDivide", (x, y, { quotient, rest }) => {
   // Python's steps cannot stray by a half from a quotient this small, so they give the true floor.

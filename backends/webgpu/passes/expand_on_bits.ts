@@ -6,7 +6,12 @@ import type { Value } from "../../../compiler/ir/value.ts";
 import { areOrdered, formatOf, fromBits, toBits, widened } from "../../../compiler/numerics/format.ts";
 import { divideIntegers } from "../../../compiler/numerics/integer_division.ts";
 import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
-import { floatFloorDivide, floatFmod, floatRemainder } from "../numerics/float_division.ts";
+import {
+  floatFloorDivide,
+  floatFmod,
+  floatRemainder,
+  floatRemainderAnyRounding,
+} from "../numerics/float_division.ts";
 import { toWhole } from "../numerics/whole_numbers.ts";
 
 type Expansion = (x: Value, y: Value) => Value;
@@ -39,7 +44,17 @@ const ON_INTEGERS: Partial<Record<Primitive, Expansion>> = {
   fmod: (x, y) => divideIntegers("fmod", x, y),
 };
 
-export const expandOnBits: Pass = definePass({
-  node: (node, [x, y]) =>
-    node.kind === "primitive" ? (isFloat(x.type) ? ON_FLOATS : ON_INTEGERS)[node.op]?.(x, y) : undefined,
+function createPass(onFloats: typeof ON_FLOATS): Pass {
+  return definePass({
+    node: (node, [x, y]) =>
+      node.kind === "primitive" ? (isFloat(x.type) ? onFloats : ON_INTEGERS)[node.op]?.(x, y) : undefined,
+  });
+}
+
+export const expandOnBits: Pass = createPass(ON_FLOATS);
+
+/** For hardware that does not round to nearest even. */
+export const expandOnBitsAnyRounding: Pass = createPass({
+  ...ON_FLOATS,
+  remainder: widened(floatRemainderAnyRounding),
 });

@@ -2,7 +2,7 @@ import type { Kernel } from "../../../compiler/ir/nodes.ts";
 import { verify } from "../../../compiler/ir/verify.ts";
 import { dropDeadCode } from "../../../compiler/passes/drop_dead_code.ts";
 import { emulateFloat64 } from "./emulate_float64.ts";
-import { expandOnBits } from "./expand_on_bits.ts";
+import { expandOnBits, expandOnBitsAnyRounding } from "./expand_on_bits.ts";
 import { makeFloatsExact } from "./exact_floats.ts";
 import { guardFloat64Division } from "./guard_division.ts";
 import { hideBounds } from "./hide_bounds.ts";
@@ -11,6 +11,7 @@ import { completeInt64, emulateInt64 } from "./lower_int64.ts";
 import { lowerReductions, lowerReductionsWithSubgroups } from "./lower_reductions.ts";
 import { packWords } from "./pack_words.ts";
 import type { Pass } from "../../../compiler/passes/rewrite.ts";
+import { roundInIntegers } from "./round_in_integers.ts";
 import { splitLocals } from "./split_locals.ts";
 import { unroll } from "./unroll.ts";
 import { widenHalves, widenHalvesInHardware } from "../../../compiler/passes/widen_halves.ts";
@@ -23,6 +24,8 @@ export interface Dialect {
   readonly float64: boolean;
   /** Whether the built-in float16 conversions round to even and keep subnormals. */
   readonly exactHalfPacking: boolean;
+  /** Whether float32 sums and products were seen to round other than to nearest even. */
+  readonly misrounds: boolean;
   /** Whether it has subgroups, made of threads with neighbouring numbers. */
   readonly subgroups: boolean;
   /** Whether the adapter is one that runs on the CPU. */
@@ -34,9 +37,10 @@ export interface Dialect {
 function passesFor(dialect: Dialect): Pass[] {
   return [
     dialect.subgroups ? lowerReductionsWithSubgroups : lowerReductions,
-    expandOnBits,
+    dialect.misrounds ? expandOnBitsAnyRounding : expandOnBits,
     dialect.exactHalfPacking ? widenHalvesInHardware : widenHalves,
     ...(dialect.float64 ? [guardFloat64Division] : []),
+    ...(dialect.misrounds ? [roundInIntegers] : []),
     makeFloatsExact,
     packWords,
     ...(dialect.float64 ? [] : [emulateFloat64]),

@@ -23,6 +23,7 @@ export interface Settings {
   readonly maxWorkgroups?: number;
   readonly maxStorageBuffers?: number;
   readonly unroll?: boolean;
+  readonly misrounds?: boolean;
 }
 
 /** What a backend has made since it was opened. */

@@ -1,6 +1,7 @@
 // Gets a device, and finds out what it claims to be able to do.
 import { WINDOW_ALIGNMENT } from "../../../dispatch/windows.ts";
 import { type Abilities, IS_DENO, type Settings } from "./abilities.ts";
+import { warnOfSlowCompiler } from "./slow_compiler.ts";
 
 const INT64 = "wgpu-shader-int64", FLOAT64 = "wgpu-shader-f64", SUBGROUPS = "subgroups";
 
@@ -20,8 +21,8 @@ const WANTED_LIMITS = [
   "maxStorageBuffersPerShaderStage",
 ] as const;
 
-/** Past this many buffers a kernel gains nothing from being one. */
-const MAX_STORAGE_BUFFERS = 64;
+/** Metal reports 31, but the uniforms take one of those slots, and wgpu another for the buffers' lengths. */
+const MAX_STORAGE_BUFFERS = 29;
 
 export async function requestAdapter(): Promise<GPUAdapter | undefined> {
   return await globalThis.navigator?.gpu?.requestAdapter({ powerPreference: "high-performance" }) ??
@@ -59,6 +60,7 @@ export async function openDevice(settings: Settings): Promise<OpenDevice> {
   if (!adapter) {
     throw new Error("Cannot run init: there is no WebGPU adapter; init() without a name takes the CPU");
   }
+  warnOfSlowCompiler(adapter);
   const portable = settings.portable ?? false, device = await requestDevice(adapter, portable);
   const has = (feature: string): boolean => !portable && device.features.has(feature as GPUFeatureName);
   const limit = (name: keyof GPUSupportedLimits, ...caps: (number | undefined)[]): number =>
@@ -73,6 +75,7 @@ export async function openDevice(settings: Settings): Promise<OpenDevice> {
       float64: has(INT64) && has(FLOAT64),
       subgroups: has(SUBGROUPS),
       exactHalfPacking: !portable,
+      misrounds: settings.misrounds ?? false,
       earlyErrors: IS_DENO && !portable,
       clampLoads: !IS_DENO || portable,
       software: isSoftware(adapter),

@@ -1,6 +1,6 @@
-// The one place that goes outside the WebGPU specification. Deno's `mapAsync` blocks until the queue is idle
-// and the buffer is mapped, then sleeps for 10 ms before it resolves. Not waiting for that makes a read about
-// a hundred times quicker.
+// Deno's `mapAsync` blocks until the queue is idle and the buffer is mapped, then sleeps for 10 ms before it
+// resolves. Not waiting for that makes a read about a hundred times quicker. The WebGPU specification forbids it,
+// so `portable` waits. docs/platform.md lists the other steps that lean on Deno.
 import { IS_DENO } from "./abilities.ts";
 
 /** Taking the range of a buffer that was never mapped in the ordinary way aborts the process. */

@@ -88,7 +88,10 @@ function outcomeOf(action: string, { thrown, scopes }: Watched): Promise<Error |
   }, failure);
 }
 
-/** Deno settles an error scope as it is popped, and `Deno.inspect` shows that without a wait. */
+/**
+ * Deno settles an error scope as it is popped, and `Deno.inspect` shows that without a wait. No specification
+ * promises either. Only early errors and early reads get here, and `portable` has neither.
+ */
 function glance({ scopes }: Watched): string[] {
   const { Deno: deno } = globalThis as { Deno?: { inspect(value: unknown): string } };
   return scopes.map((scope) => deno?.inspect(scope) ?? "unknown");

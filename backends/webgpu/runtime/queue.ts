@@ -233,7 +233,10 @@ export class Queue {
     pass.end();
   }
 
-  /** In Deno this call blocks until the queue is idle, so it works in a synchronous loop. Browsers pace themselves. */
+  /**
+   * In Deno this call blocks until the queue is idle, so it works in a synchronous loop. WebGPU allows the call but
+   * does not promise that, so only the bound on memory may depend on it, never a value. `portable` makes it too.
+   */
   drain(): void {
     this.#undrainedBytes = this.#undrainedSubmits = 0;
     this.device.queue.onSubmittedWorkDone().catch(() => {});

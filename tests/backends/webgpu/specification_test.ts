@@ -1,8 +1,11 @@
-// Places where WGSL promises less than the compilers at hand give.
+// Places where WebGPU and WGSL promise less than Deno and the compilers at hand give.
 import assert from "node:assert/strict";
 import { defineKernel } from "../../../backends/webgpu/kernels/define.ts";
+import { openWebGpu } from "../../../backends/webgpu/mod.ts";
 import { literal } from "../../../backends/webgpu/wgsl/expressions.ts";
+import { useBackend } from "../../../dispatch/devices.ts";
 import { tensor } from "../../../mod.ts";
+import { gpuTest } from "../../support/gpu_test.ts";
 import { onFreshGpu, tamperOnce } from "./gpu_support.ts";
 
 function watchShader(gpu) {
@@ -44,4 +47,39 @@ Deno.test("a float32 constant is spelled exactly", () => {
     values.map((value) => literal("float32", value)),
     ["5e-1f", "0x1.99999ap-4f", "(-0x1.000000p-126f)", "0x1.fffffep127f"],
   );
+});
+
+/** The steps outside the specification that opening a device and using it take. */
+async function libertiesTaken(portable) {
+  const taken = new Set(), waiting = new Set(), { inspect } = Deno;
+  const { mapAsync, getMappedRange } = GPUBuffer.prototype;
+  Deno.inspect = (value, options) => {
+    if (value instanceof Promise) taken.add("early errors");
+    return inspect(value, options);
+  };
+  GPUBuffer.prototype.mapAsync = function (...args) {
+    waiting.add(this);
+    return mapAsync.apply(this, args).finally(() => waiting.delete(this));
+  };
+  GPUBuffer.prototype.getMappedRange = function (...args) {
+    if (waiting.has(this)) taken.add("early reads");
+    return getMappedRange.apply(this, args);
+  };
+  try {
+    useBackend(await openWebGpu({ portable }));
+    const picked = tensor([1, 2]).take(tensor([1], { dtype: "int32" }));
+    // Printing tries to read without a wait.
+    inspect(picked);
+    for (let i = 0; i < 2; i++) assert.equal(await picked.item(), 2);
+    inspect(picked);
+  } finally {
+    Deno.inspect = inspect;
+    Object.assign(GPUBuffer.prototype, { mapAsync, getMappedRange });
+  }
+  return [...taken].sort();
+}
+
+gpuTest("only Deno's own path looks into promises, or reads before a wait", async () => {
+  assert.deepEqual(await libertiesTaken(true), []);
+  assert.deepEqual(await libertiesTaken(false), ["early errors", "early reads"]);
 });
