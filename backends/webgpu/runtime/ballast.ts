@@ -15,9 +15,11 @@ export function makeBallast(size: number): ArrayBuffer | undefined {
 }
 
 /** The encoders that a submit leaves behind count as this much. */
-export const SUBMIT_BYTES = 2 ** 14;
+export const SUBMIT_BYTES = 2 ** 13;
 
-const STEP_BYTES = 2 ** 25, MAX_STEP_BYTES = 2 ** 28;
+const STEP_BYTES = 2 ** 25;
+/** A step counts several times over, since V8 takes more than one push to start a collection and finish it. */
+const STEP_WEIGHT = 4, MAX_BALLAST_BYTES = 2 ** 28;
 
 /**
  * Only a full collection frees Deno's buffers and encoders. The ballast of a tensor that is soon forgotten dies
@@ -32,7 +34,7 @@ export class CollectionPressure {
   add(bytes: number): void {
     this.#bytes += bytes;
     if (this.#bytes < STEP_BYTES) return;
-    this.latest = makeBallast(Math.min(this.#bytes, MAX_STEP_BYTES));
+    this.latest = makeBallast(Math.min(STEP_WEIGHT * this.#bytes, MAX_BALLAST_BYTES));
     this.#bytes = 0;
   }
 }

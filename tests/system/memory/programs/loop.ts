@@ -28,8 +28,11 @@ function reading(length: number, step: (zeros: Tensor, i: number) => Promise<unk
 const sumAnew = async (i: number): Promise<number> => await ones([50_000]).add(1).sum().item() - 100_000 + i;
 
 const LARGE = new Int32Array(2 ** 22);
-/** Little else is allocated meanwhile, so the collector has no reason of its own to run. */
-const uploadAnew = (i: number): Promise<number> => tensor(LARGE.fill(i, 0, 1)).slice(0).item();
+/** As in a server, the event loop turns. Little else is allocated, so the collector has no reason of its own to run. */
+async function uploadAnew(i: number): Promise<number> {
+  await new Promise((resolve) => setTimeout(resolve));
+  return tensor(LARGE.fill(i, 0, 1)).slice(0).item();
+}
 
 const LOOPS: Record<string, Loop> = {
   forgetSums: reading(1, (_, i) => sumAnew(i)),
