@@ -4,11 +4,13 @@ import { gpuTest } from "../../support/gpu_test.ts";
 
 const RESULTS = 8192, BYTES = 2 ** 14;
 
-// Each buffer's ballast shows as external memory.
+// Each buffer's ballast shows as external memory. So does the one that asks for a collection, which is no tensor's.
 const PROGRAM = `
   import { init, tensor } from ${JSON.stringify(import.meta.resolve("../../../mod.ts"))};
+  import { backendFor } from ${JSON.stringify(import.meta.resolve("../../../dispatch/devices.ts"))};
   await init("webgpu");
-  const t = tensor(new Int32Array(${BYTES / 4})), held = () => (gc(), gc(), Deno.memoryUsage().external);
+  const t = tensor(new Int32Array(${BYTES / 4})), { pressure } = backendFor().queue;
+  const held = () => (gc(), gc(), Deno.memoryUsage().external - (pressure.latest?.byteLength ?? 0));
   const before = held();
   for (let i = 0; i < ${RESULTS}; i++) t.add(1);
   console.log(JSON.stringify(held() - before));

@@ -1,4 +1,6 @@
 // Nothing that the GPU backend keeps for speed may hold on to the memory of a forgotten tensor.
+// The loops run sooner with the driver's optimiser on.
+import "../../support/driver_defaults.ts";
 import assert from "node:assert/strict";
 import { gpuTest } from "../../support/gpu_test.ts";
 import { runLoop, runProgram } from "./support.ts";
