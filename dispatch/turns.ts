@@ -16,9 +16,18 @@ const afterTurn = (globalThis as { setImmediate?(callback: () => void): void }).
 /** The turn that is due, and when it was asked for. */
 let next: { readonly turn: Promise<void>; readonly since: number } | undefined;
 
+/** Asking takes some microseconds, so the read's caller goes on first, which takes up to so many microtasks. */
+const CALLER_TICKS = 4;
+
+async function awaitTurn(): Promise<void> {
+  for (let tick = 0; tick < CALLER_TICKS; tick++) await undefined;
+  await new Promise<void>((resolve) => afterTurn(resolve));
+  next = undefined;
+}
+
 /** Gives `result`: at once, unless the event loop has not turned since a call that is long past. */
 export function fairly<R>(result: R): R | Promise<R> {
   const now = performance.now();
-  next ??= { since: now, turn: new Promise((resolve) => afterTurn(() => resolve(next = undefined))) };
+  next ??= { since: now, turn: awaitTurn() };
   return now - next.since < PATIENCE_MS ? result : next.turn.then(() => result);
 }

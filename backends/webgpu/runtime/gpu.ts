@@ -5,7 +5,7 @@ import type { Kernel } from "../../../compiler/ir/nodes.ts";
 import type { Abilities, Stats } from "./abilities.ts";
 import type { OpenDevice } from "./adapter.ts";
 import { BufferPool, type GpuMemory } from "./buffers.ts";
-import { hasFailed, shorten, SOUND, watch } from "./faults.ts";
+import { SOUND, watch } from "./faults.ts";
 import { Flags } from "./flags.ts";
 import { PipelineCache } from "./pipelines.ts";
 import { Queue } from "./queue.ts";
@@ -114,20 +114,8 @@ export class Gpu implements Backend<GpuMemory> {
 
   writePart(memory: GpuMemory, byteOffset: number, bytes: Uint8Array<ArrayBuffer>): void {
     if (byteOffset === 0) return this.write(memory, bytes);
-    if (hasFailed(memory.faults)) return;
-    const { device } = this.queue, { buffer } = memory.slab!, whole = bytes.length - bytes.length % 4;
-    const check = watch(device, `upload ${bytes.length} bytes`, () => {
-      device.queue.writeBuffer(buffer, byteOffset, bytes.subarray(0, whole));
-      if (whole < bytes.length) {
-        device.queue.writeBuffer(
-          buffer,
-          byteOffset + whole,
-          new Uint8Array(4).map((_, i) => bytes[whole + i]),
-        );
-      }
-      device.queue.submit([]);
-    });
-    memory.faults = shorten([...memory.faults, check]);
+    this.queue.upload(memory, bytes, byteOffset);
+    this.queue.flush();
     // The wait frees this part's staging memory before the next takes its own.
     this.queue.drain();
   }

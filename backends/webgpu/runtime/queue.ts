@@ -134,7 +134,7 @@ export class Queue {
   }
 
   /** Copies host bytes to the start of a memory. */
-  upload(memory: GpuMemory, bytes: Uint8Array): void {
+  upload(memory: GpuMemory, bytes: Uint8Array, byteOffset = 0): void {
     const slab = memory.slab!, { queue } = this.device, record = [...memory.faults];
     if (hasFailed(record)) return;
     // A write overtakes the open batch, which may still use the slab for its former owner.
@@ -143,7 +143,7 @@ export class Queue {
       const chunk = wholeWords(bytes.subarray(start, start + UPLOAD_CHUNK_BYTES));
       record.push(
         watch(this.device, `upload ${bytes.length} bytes`, () => {
-          queue.writeBuffer(slab.buffer, start, chunk);
+          queue.writeBuffer(slab.buffer, byteOffset + start, chunk);
           // A submit lets the driver reuse the chunk's staging memory.
           if (chunk.length === UPLOAD_CHUNK_BYTES) queue.submit([]);
         }),
