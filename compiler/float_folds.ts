@@ -1,6 +1,7 @@
 // Sums and products of floats that stay accurate at any length, and at both ends of the range.
 import type { DType } from "../dispatch/dtype.ts";
 import { type Fold, simpleFold } from "./folds.ts";
+import { defineFunction, unless } from "./ir/control.ts";
 import { constant, type Value } from "./ir/value.ts";
 import {
   absolute,
@@ -8,6 +9,7 @@ import {
   formatOfWord,
   fromBits,
   isFinite,
+  isZero,
   magnitudeBits,
   signBits,
   toBits,
@@ -60,19 +62,22 @@ function lifted(x: Value, exponent: number): Value {
 }
 
 /** No count reaches this, so a sum of terms that are divided by it stays in range. */
-const ABOVE_COUNTS = 2 ** 32;
+export const ABOVE_COUNTS = 2 ** 32;
+
+/** The largest number in the place of anything beyond it. Rounding may carry a mean of finite numbers there. */
+export function belowInfinity(x: Value): Value {
+  return fromBits(x.type, signBits(x).or(magnitudeBits(x).min(formatOf(x.type).infinity - 1n)));
+}
 
 /** `divide` gives a sum over the count, rounded to `type`. */
 export function floatMean(type: DType, divide: (sum: Value, count: Value) => Value): Fold {
-  const lift = type === "float32" ? 64 : 0, { infinity } = formatOf(type);
+  const lift = type === "float32" ? 64 : 0;
   const terms: Term[] = [(x) => lift ? lifted(x, lift) : x, (x) => x.fastMul(1 / ABOVE_COUNTS)];
   return sumsAtScales(type, terms, ([usual, lowered], count) => {
     const fits = isFinite(usual);
     const mean = divide(fits.select(usual, lowered), count)
       .mul(fits.select(constant(type, 2 ** -lift), ABOVE_COUNTS));
-    // Rounding may have carried a mean of finite numbers past the largest.
-    return isFinite(lowered).and(isFinite(mean).not())
-      .select(fromBits(type, signBits(mean).or(infinity - 1n)), mean);
+    return isFinite(lowered).select(belowInfinity(mean), mean);
   });
 }
 
@@ -88,9 +93,9 @@ export function floatRootSumOfSquares(type: DType): Fold {
   const range = formatOf(type).bias + 1, lift = range * 3 / 4, drop = range / 2 + 2;
   const terms: Term[] = [
     square,
-    (x) => square(lifted(x, lift).pin()),
+    (x) => square(lifted(absolute(x), lift).pin()),
     // The 64 is nothing beside a sum that overflows. It keeps these squares normal, since subnormals are slow.
-    (x) => square(absolute(x).fastAdd(64).pin().fastMul(2 ** -drop).pin()),
+    (x) => square(absolute(x).fastAdd(64).fastMul(2 ** -drop).pin()),
   ];
   return sumsAtScales(type, terms, ([usual, raised, lowered]) => {
     const isTiny = isTinySum(usual), fits = isFinite(usual);
@@ -100,6 +105,16 @@ export function floatRootSumOfSquares(type: DType): Fold {
     return pick(raised, usual, lowered).sqrt().mul(pick(down, none, up));
   });
 }
+
+const combineBeyondRange = defineFunction("combineBeyondRange", (a: Value, b: Value): Value => {
+  const { type, sign, infinity } = formatOfWord(a), overflowed = infinity + 1n;
+  const marked = [a, b].map((bits) => bits.and(sign - 1n).eq(overflowed));
+  // Two below the pattern is the largest number.
+  const [x, y] = [a, b].map((bits, i) => fromBits(type, marked[i].select(bits.sub(2), bits)).pin());
+  const product = x.fastMul(y).pin();
+  return isFinite(x).and(isFinite(y)).and(isZero(product).not())
+    .select(signBits(product).or(overflowed), toBits(product));
+});
 
 /**
  * A product of floats in any order. It runs on their bits, with a pattern of its own for one that has overflowed:
@@ -111,14 +126,10 @@ export const FLOAT_PRODUCT = {
     return magnitudeBits(x).gt(infinity).select(nan, toBits(x));
   },
   combine(a: Value, b: Value): Value {
-    const { type, sign, infinity } = formatOfWord(a), overflowed = infinity + 1n;
-    const marked = [a, b].map((bits) => bits.and(sign - 1n).eq(overflowed));
-    // Two below the pattern is the largest number.
-    const [x, y] = [a, b].map((bits, i) => fromBits(type, marked[i].select(bits.sub(2), bits)).pin());
-    const product = x.fastMul(y).pin(), size = magnitudeBits(product);
-    const overflows = size.eq(infinity).or(marked[0].or(marked[1]).and(size.ne(0)));
-    return isFinite(x).and(isFinite(y)).and(overflows)
-      .select(signBits(product).or(overflowed), toBits(product));
+    const { type } = formatOfWord(a),
+      product = fromBits(type, a).pin().fastMul(fromBits(type, b).pin()).pin();
+    // The pattern is a NaN.
+    return unless(isFinite(product).not(), toBits(product), () => combineBeyondRange(a, b));
   },
   leave(bits: Value): Value {
     const { type, sign, infinity } = formatOfWord(bits);

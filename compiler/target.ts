@@ -36,6 +36,8 @@ export interface Target {
   readonly rules: Readonly<Record<string, Rule>>;
   /** The same for each reduction stub. */
   readonly reducers: Readonly<Record<string, Reducer>>;
+  /** Quicker ways to do the nodes whose arithmetic is `guarding`. */
+  readonly guards?: { readonly mean: Reducer; readonly mul: Rule };
   /** Whether a kernel can go over the rows of a reduction's input more than once, and do well by it. */
   canRevisit(input: Layout, domain: Domain): boolean;
   costOf(steps: readonly Step[]): Cost;

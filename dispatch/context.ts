@@ -3,9 +3,10 @@ import type { Recording } from "./graph/recording.ts";
 
 /**
  * What a backend may do with a recorded node's float32 arithmetic. With `flushing` it may take subnormals for
- * zero. With `fast` it may also fuse and reorder operations, and round division and roots otherwise.
+ * zero. With `fast` it may also fuse and reorder operations, and round division and roots otherwise. With
+ * `guarding` the node only keeps other work in range: a mean may be an estimate, and a product is by `unitScale`.
  */
-export type Arithmetic = "exact" | "flushing" | "fast";
+export type Arithmetic = "exact" | "flushing" | "fast" | "guarding";
 
 export interface Context {
   /** The op that errors name. The user's own code runs under none. */

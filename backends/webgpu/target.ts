@@ -13,6 +13,7 @@ import type { GpuView } from "./kernels/access.ts";
 import { sharedComparisons } from "./kernels/comparisons.ts";
 import { costOf, MAX_THREAD_ROUNDS } from "./kernels/cost.ts";
 import { WORKGROUP_SIZE } from "./kernels/define.ts";
+import { GUARDS } from "./kernels/guards.ts";
 import { runProgram } from "./kernels/map.ts";
 import { HELD_ELEMENTS } from "./kernels/reduce/geometry.ts";
 import { runReduceProgram } from "./kernels/reduce/mod.ts";
@@ -47,6 +48,7 @@ export function targetFor(abilities: Abilities): Target {
   return {
     rules: RULES,
     reducers,
+    guards: GUARDS,
     canRevisit: (input, { shape, axes }) =>
       sizeOf(axes.map((axis) => shape[axis])) <= HELD_ELEMENTS * WORKGROUP_SIZE && !runsAcross(input, axes),
     costOf: (steps) => costOf(steps, abilities),

@@ -21,9 +21,10 @@ export function addToProgram(
   program: Program,
   { stub, outputs: [{ dtype }], axes, arithmetic }: OutlineNode,
   args: readonly Argument[],
-  { rules, reducers }: Target,
+  { rules, reducers, guards }: Target,
 ): Term {
-  if (axes) return program.reduce(reducers[stub!], args[0] as Term, dtype);
-  const relaxed = dtype === "float32" ? RELAXED_RULES[arithmetic].get(stub!) : undefined;
-  return (relaxed ?? rules[stub!])(program, args, dtype);
+  const own = arithmetic === "guarding" ? guards : undefined;
+  if (axes) return program.reduce(stub === "mean" && own?.mean || reducers[stub!], args[0] as Term, dtype);
+  const relaxed = stub === "mul" && own?.mul || RELAXED_RULES[arithmetic].get(stub!);
+  return (dtype === "float32" && relaxed || rules[stub!])(program, args, dtype);
 }

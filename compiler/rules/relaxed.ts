@@ -18,6 +18,7 @@ const FAST: Builds = { ...ROUNDED, div: (x, y) => x.fastDiv(y), sqrt: (x) => x.f
 /** By the names of the stubs. */
 export const RELAXED_RULES: Readonly<Record<Arithmetic, ReadonlyMap<string, Rule>>> = {
   exact: new Map(),
+  guarding: new Map(),
   flushing: new Map(
     Object.entries(ROUNDED).map(([name, build]) => [
       name,

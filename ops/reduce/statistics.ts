@@ -66,9 +66,10 @@ function spread(t: Tensor, options: unknown, finish: (variance: Tensor, scale?: 
     const scale = reachesItsEnds(t.dtype) ? reduceIfAble(UNIT_SCALE, values, call.axes) : undefined;
     // In range, a sum costs less than a mean, which guards against overflow.
     const meanOf = (terms: Tensor): Tensor => terms.sum(along).div(count);
-    const deviations = scale
-      ? less(values.mul(scale), values.mean(along).mul(scale))
-      : less(values, meanOf(values));
+    const [scaled, centre] = scale
+      ? withArithmetic("guarding", () => [values.mul(scale), values.mean(along).mul(scale)])
+      : [values, meanOf(values)];
+    const deviations = less(scaled, centre);
     // The mean's rounding error may be far larger than the spread, so it is taken out before squaring.
     const squares = withArithmetic("flushing", () => deviations.sub(meanOf(deviations)).square());
     return finish(squares.sum(along).div(divisor), scale);
