@@ -32,12 +32,12 @@ export type Catalog = ReadonlyMap<string, () => Steps<Entry>>;
 export const RAW_BYTES = "bytes";
 
 /** An entry of which only the length is known. */
-export function unreadable(length: number, cause: string): Entry {
+export function unreadable(length: number, cause: string | RangeError): Entry {
   return {
     dtype: RAW_BYTES,
     shape: [length],
     array() {
-      throw rangeError(cause);
+      throw typeof cause === "string" ? rangeError(cause) : cause;
     },
   };
 }

@@ -30,8 +30,7 @@ export interface NpzOptions {
 /** So small a member is cheap to check whole. */
 const SMALL_MEMBER = 2 ** 16;
 
-function* memberEntry(file: Source, member: ZipMember): Steps<Entry> {
-  if (member.obstacle) return unreadable(member.size, member.obstacle);
+function* readMemberHeader(file: Source, member: ZipMember): Steps<Entry> {
   const open = () => new MemberStream(file, member);
   let entry: Entry | undefined;
   try {
@@ -46,6 +45,17 @@ function* memberEntry(file: Source, member: ZipMember): Steps<Entry> {
     if (!entry) throw error;
   }
   return entry;
+}
+
+/** A member whose header is at fault is still listed, and fails only when it is read. */
+function* memberEntry(file: Source, member: ZipMember): Steps<Entry> {
+  if (member.obstacle) return unreadable(member.size, member.obstacle);
+  try {
+    return yield* readMemberHeader(file, member);
+  } catch (error) {
+    if (error instanceof RangeError) return unreadable(member.size, error);
+    throw error;
+  }
 }
 
 export function* openNpz(file: Source): Steps<Catalog> {

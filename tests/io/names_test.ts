@@ -93,6 +93,19 @@ folderTest("a member that is damaged, encrypted or packed otherwise spoils no ot
   }
 });
 
+folderTest("a member whose header is too long or malformed is still listed", async (folder) => {
+  const path = `${folder}/a.npz`, tooLong = npyFile(npyHeader("<i2", "(2,)"));
+  tooLong.set([2, 0, 0, 0, 2, 0], 6);
+  for (const [odd, cause] of [[tooLong, "past the limit"], [npyFile("{}"), "not a dict"]]) {
+    fs.writeFileSync(path, await zipFile({ "odd.npy": odd, "x.npy": GOOD }));
+    assert.deepEqual({ ...await inspectFile(path) }, {
+      odd: { dtype: "bytes", shape: [odd.length] },
+      x: PAIR,
+    });
+    await refuses("load", () => load(path), "RangeError", `in "odd", .*${cause}.*${ADVICE}`);
+  }
+});
+
 folderTest("an .npy file has no names", async (folder) => {
   await save(`${folder}/a.npy`, tensor(1));
   await refuses("load", () => load(`${folder}/a.npy`, { names: ["a"] }), "TypeError", "no names");
