@@ -6,7 +6,7 @@ import { type OpenFile, pathBeside } from "./file_system.ts";
 import { npyParts, openNpy } from "./npy.ts";
 import { NPY_MAGIC } from "./npy_header.ts";
 import { npzParts, openNpz } from "./npz.ts";
-import { isTorchPickle, torchError } from "./pytorch.ts";
+import { refuseTorchPickle } from "./pytorch.ts";
 import { openSafetensors, safetensorsParts } from "./safetensors.ts";
 import { isSafetensors } from "./safetensors_header.ts";
 import { openIndex } from "./shards.ts";
@@ -42,24 +42,14 @@ export function formatOfPath(path: string): Format | undefined {
   return FORMATS.find(({ name }) => path.toLowerCase().endsWith(`.${name}`));
 }
 
-function* formatOfFile(file: Source): Steps<Format | undefined> {
-  const head = yield* readRange(file, 0, HEAD_BYTES);
-  if (isTorchPickle(head)) throw torchError();
-  return FORMATS.find(({ recognize }) => recognize(head));
-}
-
-function* openShard(path: string, open: OpenFile): Steps<Catalog> {
-  const file = yield* open(path);
-  // The shards of a pytorch_model.bin.index.json are archives, which this names for what they are.
-  if ((yield* formatOfFile(file))?.name === "npz") yield* openNpz(file);
-  return yield* openSafetensors(file);
-}
-
 export function* openContents(path: string, open: OpenFile): Steps<Contents> {
-  const file = yield* open(path);
+  const file = yield* open(path), head = yield* readRange(file, 0, HEAD_BYTES);
   // Where the bytes show no format, the extension's reader says best what is wrong.
-  const format = (yield* formatOfFile(file)) ?? formatOfPath(path);
+  const format = FORMATS.find(({ recognize }) => recognize(head)) ?? formatOfPath(path);
   if (format) return yield* format.open(file);
+  yield* refuseTorchPickle(file);
   if (!/\.json$/i.test(path)) throw rangeError(`${JSON.stringify(path)} is not an ${CHOICES} file`);
-  return yield* openIndex(file, (shard) => openShard(pathBeside(path, shard), open));
+  return yield* openIndex(file, function* (shard) {
+    return yield* openSafetensors(yield* open(pathBeside(path, shard)));
+  });
 }

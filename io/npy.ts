@@ -9,6 +9,7 @@ import { type Tensor, viewOf } from "../ops/core/tensor.ts";
 import { joinParts, type Parts } from "./bytes.ts";
 import { type Entry, RAW_BYTES, unreadable } from "./entries.ts";
 import { encodeNpyHeader, readNpyHeader } from "./npy_header.ts";
+import { refuseTorchFile } from "./pytorch.ts";
 import type { DecodeOptions } from "./records.ts";
 import { ByteStream, type Source, sourceOf } from "./source.ts";
 import { runNow, type Steps } from "./steps.ts";
@@ -44,7 +45,10 @@ export function* npyEntry(length: number, open: () => ByteStream): Steps<Entry> 
 export function* openNpy(file: Source): Steps<Entry> {
   const entry = yield* npyEntry(file.length, () => new ByteStream(file, 0));
   // What is only another member in an archive is the wrong file here.
-  if (entry.dtype === RAW_BYTES) entry.array();
+  if (entry.dtype === RAW_BYTES) {
+    yield* refuseTorchFile(file);
+    entry.array();
+  }
   return entry;
 }
 

@@ -7,7 +7,7 @@ import { joinParts, type Parts } from "./bytes.ts";
 import { type Catalog, decodeRecord, type Entry, unreadable } from "./entries.ts";
 import { npyEntry } from "./npy.ts";
 import { encodeNpyHeader } from "./npy_header.ts";
-import { isTorchArchive, torchError } from "./pytorch.ts";
+import { refuseTorchArchive, refuseTorchPickle } from "./pytorch.ts";
 import {
   type DecodeRecordOptions,
   inEntry,
@@ -59,8 +59,9 @@ function* memberEntry(file: Source, member: ZipMember): Steps<Entry> {
 }
 
 export function* openNpz(file: Source): Steps<Catalog> {
+  yield* refuseTorchPickle(file);
   const members = yield* listMembers(file), catalog = new Map<string, () => Steps<Entry>>();
-  if (isTorchArchive(members.map(({ name }) => name))) throw torchError();
+  refuseTorchArchive(members);
   for (const member of members) {
     const isFolder = member.name.endsWith("/") && member.size === 0, name = member.name.replace(/\.npy$/, "");
     if (catalog.has(name)) throw rangeError(`the archive holds ${show(name)} twice`);

@@ -4,6 +4,7 @@ import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { checkLimits, type Shape, sizeOf } from "../dispatch/layout.ts";
 import { isPlainObject } from "../ops/core/arguments.ts";
 import { decodeJsonObject, packUints, type Parts, readUint } from "./bytes.ts";
+import { refuseTorchFile } from "./pytorch.ts";
 import { checkEntryCount, inEntry } from "./records.ts";
 import { readRange, type Source } from "./source.ts";
 import type { Steps } from "./steps.ts";
@@ -84,6 +85,7 @@ export function* readHeader(file: Source): Steps<Header> {
   if (file.length <= 8) throw cutShort();
   const head = yield* readRange(file, 0, 9);
   if (!isSafetensors(head)) {
+    yield* refuseTorchFile(file);
     throw rangeError('this is not a .safetensors file: it does not start with a length and "{"');
   }
   const length = readUint(head, 0, 8), dataOffset = 8 + length;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
-import { decodeNpz, decodeSafetensors, inspectFile, load, save, tensor } from "../../mod.ts";
+import { decodeNpy, decodeNpz, decodeSafetensors, inspectFile, load, save, tensor } from "../../mod.ts";
 import { field, safetensorsFile, zipFile } from "./made_up_files.ts";
 import { npyFile, npyHeader } from "./npy_file.ts";
 import { folderTest, refuses } from "./support.ts";
@@ -123,8 +123,10 @@ folderTest("a PyTorch file is named for what it is", async (folder) => {
         await refuses(op.name, () => op(`${folder}/${name}`), "TypeError", advice);
       }
     }
+    for (const decode of [decodeNpy, decodeNpz, decodeSafetensors]) {
+      await refuses(decode.name, () => decode(file), "TypeError", advice);
+    }
   }
-  await refuses("decodeNpz", () => decodeNpz(zipped), "TypeError", advice);
   const ours = await zipFile({ "x.npy": GOOD, "more/data.pkl": "" });
   assert.deepEqual(Object.keys(await decodeNpz(ours, { names: ["x"] })), ["x"]);
 });
