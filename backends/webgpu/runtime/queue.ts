@@ -133,7 +133,7 @@ export class Queue {
     return this.#open;
   }
 
-  /** Copies host bytes to the start of a memory. */
+  /** Copies host bytes into a memory, from `byteOffset` on. */
   upload(memory: GpuMemory, bytes: Uint8Array, byteOffset = 0): void {
     const slab = memory.slab!, { queue } = this.device, record = [...memory.faults];
     if (hasFailed(record)) return;
