@@ -2,8 +2,8 @@ import { runUnnamed } from "../dispatch/context.ts";
 import type { DType, FloatDType } from "../dispatch/dtype.ts";
 import { show, typeError } from "../dispatch/errors.ts";
 import { defineOp } from "../ops/core/define_op.ts";
-import { alias } from "../ops/core/ownership.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
+import { withOwnHandles } from "./own_handles.ts";
 import { mapTensors, tensorsOf } from "./walk.ts";
 
 /**
@@ -55,10 +55,10 @@ function map(fn: (...tensors: Tensor[]) => unknown, ...trees: unknown[]): unknow
   if (trees.length === 0) throw typeError("expected a tree after the function");
   // Trees that differ are refused before `fn` has made anything.
   mapTensors(trees, () => undefined);
-  return mapTensors(trees, (tensors) => {
-    const result = runUnnamed(() => fn(...tensors));
-    return tensors.includes(result as Tensor) ? alias(result as Tensor) : result;
-  });
+  return mapTensors(
+    trees,
+    (tensors) => withOwnHandles(runUnnamed(() => fn(...tensors)), (t) => tensors.includes(t)),
+  );
 }
 
 /**

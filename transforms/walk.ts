@@ -76,7 +76,7 @@ export function mapTensors(
     const [first] = leaves, odd = leaves.findIndex((leaf) => isTensor(leaf) !== isTensor(first));
     if (odd >= 0) throw differError(path, first, leaves[odd]);
     if (isTensor(first)) return visit(leaves as Tensor[], path);
-    checkHidesNone(first, path);
+    for (const leaf of leaves) checkHidesNone(leaf, path);
     return first;
   });
 }

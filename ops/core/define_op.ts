@@ -109,10 +109,16 @@ export function defineAsyncOp<F>(
         resume(() => {
           throw error;
         });
+      // A loop of calls that fail must let the event loop turn too.
+      const failFairly = (error: unknown): Promise<never> =>
+        Promise.resolve(fairly(undefined)).then(() => fail(error));
       try {
-        return runPending(() => (run(...args) as Promise<unknown>).then(fairly, fail), TENSOR_OWNERSHIP);
+        return runPending(
+          () => (run(...args) as Promise<unknown>).then(fairly, failFairly),
+          TENSOR_OWNERSHIP,
+        );
       } catch (error) {
-        return Promise.reject(error).catch(fail);
+        return failFairly(error);
       }
     }),
   );

@@ -18,7 +18,7 @@ Deno.test("a key named __proto__ stays a key", () => {
 });
 
 Deno.test("map never hands back an argument's own handle", async () => {
-  const first = [tensor(1)], same = tree.map((t) => t, first);
+  const first = [tensor(1)], same = tree.map((t) => [t], first);
   tree.dispose(first);
   assert.deepEqual(await values(same), [1]);
   assert.throws(() => first[0].neg(), /disposed/);
@@ -44,6 +44,7 @@ Deno.test("trees that differ are refused by path, before the function runs", () 
 Deno.test("what is no tree is refused", () => {
   assert.throws(() => tree.leaves({ a: new Map([[1, tensor(1)]]) }), /the object at a holds tensors/);
   assert.throws(() => tree.dispose([Promise.resolve()]), /at 0 there is a promise/);
+  assert.throws(() => tree.map(assert.fail, [1], [new Set([tensor(1)])]), /the object at 0 holds tensors/);
   const circle = {};
   circle.self = circle;
   assert.throws(() => tree.leaves(circle), { name: "RangeError", message: /contains itself/ });

@@ -214,6 +214,12 @@ leakTest("a fused function's results are never its caller's handles", async () =
   using x = tensor([1, 2]), outer = tensor(3);
   fuse((t) => t)(x).dispose();
   tree.dispose(fuse((t, { inner }) => ({ list: [t, inner], outer, n: 1 }))(x, { inner: x }));
+  const settings = { rate: NaN }, record = Object.assign(Object.create(null), { x });
+  settings.self = settings;
+  const result = fuse(() => ({ settings, record }))();
+  assert.equal(result.settings, settings);
+  assert.equal(Object.getPrototypeOf(result.record), null);
+  result.record.x.dispose();
   assert.deepEqual([await x.toArray(), await outer.item()], [[1, 2], 3]);
 });
 
@@ -232,8 +238,10 @@ Deno.test("a loop of awaited reads lets timers fire, and a lone read waits for n
   setImmediate(() => turned = true);
   await t.item();
   assert.equal(turned, false);
-  let fired = false, reads = 0;
-  setTimeout(() => fired = true, 30);
-  while (!fired && ++reads < 1e7) await t.item();
-  assert.ok(fired);
+  for (const read of [() => t.item(), () => t.item("surplus").catch(() => {})]) {
+    let fired = false, reads = 0;
+    setTimeout(() => fired = true, 30);
+    while (!fired && ++reads < 1e6) await read();
+    assert.ok(fired);
+  }
 });
