@@ -60,6 +60,7 @@ export * from "./ops/elementwise/logical.ts";
 export { positive } from "./ops/elementwise/positive.ts";
 export * from "./ops/elementwise/primitives.ts";
 export * from "./ops/elementwise/shorthands.ts";
+export { stopGradient } from "./ops/elementwise/stop_gradient.ts";
 export { maskedSelect, nonzero } from "./ops/index/masks.ts";
 export { repeat, tile } from "./ops/index/repeating.ts";
 export {
@@ -146,5 +147,11 @@ export {
   resultType,
 } from "./ops/types/dtype_info.ts";
 export type { TensorLike } from "./ops/types/result_types.ts";
+export { checkpoint } from "./transforms/checkpoint.ts";
+export { customVjp } from "./transforms/custom_vjp.ts";
 export { fuse, type Fused, type FuseOptions, type Plan } from "./transforms/fuse.ts";
+export { grad, type GradOptions, valueAndGrad } from "./transforms/grad.ts";
+export { hessian, jacobian } from "./transforms/jacobian.ts";
 export { tree, type Trees } from "./transforms/tree.ts";
+export { jvp, type Pullback, vjp } from "./transforms/vjp.ts";
+export { type BatchAxes, vmap, type VmapOptions } from "./transforms/vmap.ts";

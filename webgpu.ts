@@ -16,6 +16,7 @@ import { type DType, DTYPES } from "./dispatch/dtype.ts";
 import type { Shape } from "./dispatch/layout.ts";
 import { checkDType, checkOptions, checkShape } from "./ops/core/arguments.ts";
 import { defineOp } from "./ops/core/define_op.ts";
+import { refuseBatched } from "./ops/core/levels.ts";
 import { type Tensor, viewOf, wrap } from "./ops/core/tensor.ts";
 
 export type { BufferPlace };
@@ -57,4 +58,8 @@ export const fromGpuBuffer: <D extends DType>(
  * [buffer instanceof GPUBuffer, strides]; // [true, [3, 1]]
  * ```
  */
-export const gpuBufferOf: (t: Tensor) => BufferPlace = defineOp("gpuBufferOf", (t) => placeOf(viewOf(t)));
+export const gpuBufferOf: (t: Tensor) => BufferPlace = defineOp("gpuBufferOf", (t) => {
+  const view = viewOf(t);
+  refuseBatched(t);
+  return placeOf(view);
+});

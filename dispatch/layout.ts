@@ -92,6 +92,11 @@ export function permuteLayout({ shape, strides, offset }: Layout, axes: readonly
 /** What becomes of the next axis: one index of it, or a range within it. `null` is a new axis of length 1. */
 export type Cut = number | { readonly start: number; readonly count: number; readonly step: number } | null;
 
+/** The cuts that take all of a shape. */
+export function wholeCuts(shape: Shape): Cut[] {
+  return shape.map((count) => ({ start: 0, count, step: 1 }));
+}
+
 /** The part of a layout that `cuts` select. They name every axis. */
 export function cutLayout(layout: Layout, cuts: readonly Cut[]): Layout {
   const shape: number[] = [], strides: number[] = [];

@@ -105,8 +105,8 @@ function enter<R>(scope: Scope, fn: () => R): R {
 }
 
 /** Runs synchronous `fn` in a new scope. */
-export function runInScope<R>(fn: () => R, ownership: Ownership): R {
-  const scope = new Scope(currentScope(), ownership);
+export function runInScope<R>(fn: () => R, ownership: Ownership, options?: { bounded: boolean }): R {
+  const scope = new Scope(currentScope(), ownership, options?.bounded);
   return finish(scope, enter(scope, fn));
 }
 

@@ -12,6 +12,7 @@ import * as logical from "./elementwise/logical.ts";
 import * as positive from "./elementwise/positive.ts";
 import * as primitives from "./elementwise/primitives.ts";
 import * as shorthands from "./elementwise/shorthands.ts";
+import * as stopGradient from "./elementwise/stop_gradient.ts";
 import * as masks from "./index/masks.ts";
 import * as repeating from "./index/repeating.ts";
 import * as sumByIndex from "./index/sum_by_index.ts";
@@ -46,6 +47,7 @@ type Ops =
   & typeof positive
   & typeof primitives
   & typeof shorthands
+  & typeof stopGradient
   & typeof masks
   & typeof repeating
   & typeof sumByIndex
@@ -79,6 +81,7 @@ const OPS: Ops = {
   ...positive,
   ...primitives,
   ...shorthands,
+  ...stopGradient,
   ...masks,
   ...repeating,
   ...sumByIndex,

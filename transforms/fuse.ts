@@ -1,4 +1,4 @@
-import { runAs, runOp, runUnnamed, withArithmetic } from "../dispatch/context.ts";
+import { runOp, runUnnamed, withArithmetic } from "../dispatch/context.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { refuseWhileRecording } from "../dispatch/graph/recording.ts";
 import type { KernelReport } from "../dispatch/graph/run.ts";
@@ -8,6 +8,7 @@ import { defineOp, named } from "../ops/core/define_op.ts";
 import { scope } from "../ops/core/lifetimes.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import { withOwnHandles } from "./own_handles.ts";
+import { checkFunction, refusePromise } from "./user_function.ts";
 
 /** Options of `fuse`. */
 export interface FuseOptions {
@@ -52,13 +53,6 @@ function checkChoice<Word extends string>(name: string, value: unknown, [usual, 
   throw error(`${name} must be "${usual}" or "${other}", not ${show(value)}`);
 }
 
-function refusePromise<R>(result: R): R {
-  if (!(result instanceof Promise)) return result;
-  result.catch(() => {});
-  const cause = "the function must not be async: it only describes work, so it has no values to wait for";
-  throw runAs("fuse", () => typeError(cause));
-}
-
 function showPlan(kernels: readonly KernelReport[]): string {
   const titles = kernels.map(({ name, device }, i) => `${i + 1}. ${name} on ${device}`);
   const listings = kernels.flatMap(({ ir, wgsl }, i) =>
@@ -72,12 +66,12 @@ function createFused<Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
   options?: FuseOptions,
 ): Fused<Args, Result> {
-  if (typeof fn !== "function") throw typeError(`expected a function, not ${show(fn)}`);
+  checkFunction(fn);
   const { half, math } = checkOptions(options, ["half", "math"]);
   const wideHalves = checkChoice("half", half, ["round", "wide"]) === "wide";
   const fast = checkChoice("math", math, ["exact", "fast"]) === "fast";
   const call = (self: unknown, args: Args, report?: KernelReport[]): Result => {
-    const body = (): Result => withOwnHandles(refusePromise(fn.apply(self, args)));
+    const body = (): Result => withOwnHandles(refusePromise(fn.apply(self, args), "fuse"));
     return runUnnamed(() =>
       composite(fast ? () => withArithmetic("fast", body) : body, { wideHalves, report })
     );

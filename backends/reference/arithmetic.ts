@@ -19,6 +19,7 @@ export const arithmetic = {
     bigint: (a, b) => BigInt.asIntN(64, a * b),
     float: (a, b) => a * b,
   }),
+  chainRule: elementwise({ float: (cotangent, slope) => cotangent === 0 ? cotangent : cotangent * slope }),
   div: elementwise({ float: (a, b) => a / b }),
   square: elementwise({
     int: (a) => Math.imul(a, a),

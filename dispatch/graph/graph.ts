@@ -19,6 +19,8 @@ export interface GraphNode {
   readonly arithmetic?: Arithmetic;
   /** A user's own stub. It may have effects, and may not take other dtypes. */
   readonly foreign?: boolean;
+  /** It computes a value again, so that the first need not be kept. */
+  readonly repeats?: boolean;
 }
 
 /** Nodes in an order that they can run in. Its results are the outputs that some tensor still holds. */

@@ -14,18 +14,32 @@ export interface Recording {
   readonly nodes: GraphNode[];
   /** The inputs that have memory. The function may dispose them before the graph runs. */
   readonly held: Set<Storage>;
+  /** Whether the calls from now on repeat earlier ones on purpose. */
+  repeats?: boolean;
 }
 
 export function isRecording(): boolean {
   return currentContext().recording !== undefined;
 }
 
-export function addNode({ nodes, held }: Recording, node: GraphNode): void {
-  nodes.push(node);
+export function addNode({ nodes, held, repeats }: Recording, node: GraphNode): void {
+  nodes.push(repeats ? { ...node, repeats } : node);
   for (const input of node.inputs) {
     if (input.kind === "scalar" || input.storage.pending || held.has(input.storage)) continue;
     input.storage.retain();
     held.add(input.storage);
+  }
+}
+
+/** Runs `fn`, whose calls must not share the results of earlier ones: those would then have to be kept. */
+export function recordingApart<R>(fn: () => R): R {
+  const { recording } = currentContext();
+  if (!recording || recording.repeats) return fn();
+  recording.repeats = true;
+  try {
+    return fn();
+  } finally {
+    recording.repeats = false;
   }
 }
 

@@ -65,7 +65,10 @@ export function shareCommonNodes(graph: Graph): Graph {
       : input;
   return graph.map((recorded) => {
     const node = replaced.size > 0 ? { ...recorded, inputs: recorded.inputs.map(redirect) } : recorded;
-    if (node.foreign || node.inputs.length === 0 || node.inputs.some(({ kind }) => kind === "scalar")) {
+    if (
+      node.foreign || node.repeats || node.inputs.length === 0 ||
+      node.inputs.some(({ kind }) => kind === "scalar")
+    ) {
       return node;
     }
     const key = keys.of(node), twin = first.get(key);

@@ -6,6 +6,7 @@ import { assert } from "../../dispatch/errors.ts";
 import type { ScalarOperand } from "../../dispatch/scalar.ts";
 import { type Operand, readScalar, viewOver } from "../../dispatch/view.ts";
 import { COPY } from "./kernel_primitives.ts";
+import { topLevelOf } from "./levels.ts";
 import { isBoundAsScalar, mayJoinAny } from "./operands.ts";
 import type { KernelPrimitive, Primitive, ViewPrimitive } from "./primitive.ts";
 import { isTensor, share, type Tensor, viewOf, wrap } from "./tensor.ts";
@@ -19,9 +20,12 @@ export function apply<Attributes>(
   inputs: readonly Input[],
   attributes: NoInfer<Attributes>,
 ): Tensor[] {
+  const level = topLevelOf(inputs);
+  if (level) return level.apply(primitive, inputs, attributes);
+  if (primitive.kind === "kernel") return applyKernel(primitive, inputs, attributes);
   return primitive.kind === "view"
     ? applyView(primitive, inputs[0], attributes)
-    : applyKernel(primitive, inputs, attributes);
+    : primitive.run(inputs as readonly Tensor[], attributes);
 }
 
 function applyView<Attributes>(

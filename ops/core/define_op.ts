@@ -4,7 +4,8 @@ import { refuseWhileRecording } from "../../dispatch/graph/recording.ts";
 import { runPending } from "../../dispatch/scope.ts";
 import { fairly } from "../../dispatch/turns.ts";
 import { checkNoSurplus } from "./arguments.ts";
-import { TENSOR_OWNERSHIP, withTemporaries } from "./ownership.ts";
+import { openLevels, refuseBatched } from "./levels.ts";
+import { findTensors, TENSOR_OWNERSHIP, withTemporaries } from "./ownership.ts";
 import type { Tensor } from "./tensor.ts";
 
 /** What an op does about an argument beyond those that its implementation declares. */
@@ -89,7 +90,7 @@ export function defineOp<F>(
 }
 
 /**
- * Makes an op that waits for values. Inside a fused function it throws at once, where a rejection would go
+ * Makes an op that waits for values. Inside a fused function or `vmap` it throws at once, where a rejection would go
  * unnoticed. Other errors reject. After an await, the implementation has to resume its context.
  */
 export function defineAsyncOp<F>(
@@ -103,6 +104,7 @@ export function defineAsyncOp<F>(
     implementation as Untyped,
     asOp(name, (...args) => {
       refuseWhileRecording();
+      if (openLevels.length > 0) findTensors(args).forEach(refuseBatched);
       const resume = captureContext();
       // Thrown within the op's context, a failure to allocate gets its name.
       const fail = (error: unknown): never =>

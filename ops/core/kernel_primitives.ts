@@ -5,7 +5,8 @@ import { indexError } from "../../dispatch/errors.ts";
 import {
   broadcastLayout,
   broadcastShapes,
-  type Layout,
+  type Cut,
+  cutLayout,
   permuteLayout,
   rowMajor,
   sameShape,
@@ -82,11 +83,24 @@ export const RANDOM_WORDS: KernelPrimitive<NewTensor & { stream: number }> = pla
   })),
 );
 
-export const ASSEMBLE: KernelPrimitive<{ dtype: DType; shape: Shape; places: readonly Layout[] }> =
-  kernelPrimitive(
-    stubs.assemble,
-    (_, { dtype, shape, places }) => ({ outputs: [{ dtype, shape }], attributes: { places } }),
-  );
+/** Where the parts of a new tensor go. With `replaces` the second lies over the first. Else only scalars overlap. */
+export interface Assembly {
+  readonly dtype: DType;
+  readonly shape: Shape;
+  readonly places: readonly (readonly Cut[])[];
+  readonly replaces?: boolean;
+}
+
+export const ASSEMBLE: KernelPrimitive<Assembly> = kernelPrimitive(
+  stubs.assemble,
+  (_, { dtype, shape, places }) => {
+    const whole = rowMajor(shape);
+    return {
+      outputs: [{ dtype, shape }],
+      attributes: { places: places.map((cuts) => cutLayout(whole, cuts)) },
+    };
+  },
+);
 
 export const GATHER: KernelPrimitive<{ axis: number }> = kernelPrimitive(
   stubs.gather,

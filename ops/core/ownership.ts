@@ -1,13 +1,23 @@
 // How scopes own tensors.
-import { type Ownership, runInScope } from "../../dispatch/scope.ts";
-import { apply } from "./apply.ts";
-import { adopt, freeAs, isTensor, scopeOf, type Tensor } from "./tensor.ts";
-import { IDENTITY } from "./view_primitives.ts";
+import { currentScope, type Ownership, runInScope } from "../../dispatch/scope.ts";
+import { adopt, freeAs, freeHandle, isTensor, scopeOf, type Tensor, traceOf, viewOf } from "./tensor.ts";
+
+/** The tensors that some functions of ours hold. They go from scope to scope with their function. */
+const holdings = new WeakMap<object, readonly Tensor[]>();
+
+export function setHoldings(fn: object, tensors: readonly Tensor[]): void {
+  holdings.set(fn, tensors);
+}
+
+/** Adds a value that may be or hold tensors to `found`. */
+function addHolder(value: unknown, found: object[]): void {
+  if (typeof value === "object" && value !== null) found.push(value);
+  else if (typeof value === "function" && holdings.has(value)) found.push(holdings.get(value)!);
+}
 
 /** Adds the objects in a container to `found`. It runs no getter. */
 function addMembers(container: object, found: object[]): void {
-  const add = (member: unknown): unknown =>
-    typeof member === "object" && member !== null && found.push(member);
+  const add = (member: unknown): void => addHolder(member, found);
   if (Array.isArray(container)) Object.values(container).forEach(add);
   else if (container instanceof Map) container.forEach((value, key) => (add(key), add(value)));
   else if (container instanceof Set) container.forEach(add);
@@ -22,7 +32,8 @@ function addMembers(container: object, found: object[]): void {
 export function findTensors(value: unknown): Tensor[] {
   if (isTensor(value)) return [value];
   const tensors: Tensor[] = [], seen = new Set<object>();
-  const found = typeof value === "object" && value !== null ? [value] : [];
+  const found: object[] = [];
+  addHolder(value, found);
   for (const item of found) {
     if (seen.has(item)) continue;
     const before = found.length;
@@ -46,7 +57,18 @@ export function withTemporaries<R>(fn: () => R): R {
   return runInScope(fn, TENSOR_OWNERSHIP);
 }
 
+/** Gives a handle that no scope owns to the current one. */
+export function scoped(t: Tensor): Tensor {
+  adopt(t, currentScope());
+  return t;
+}
+
+/** An alias that no scope owns. */
+export function hold(t: Tensor): Tensor {
+  return freeHandle(viewOf(t), traceOf(t));
+}
+
 /** A further tensor over the elements of `t`, which is disposed apart from it. */
 export function alias(t: Tensor): Tensor {
-  return apply(IDENTITY, [t], undefined)[0];
+  return scoped(hold(t));
 }

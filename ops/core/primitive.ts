@@ -1,9 +1,10 @@
-// The two kinds of step that every op comes down to. Their attributes say what they mean, not how they run.
+// The three kinds of step that every op comes down to. Their attributes say what they mean, not how they run.
 import type { Backend } from "../../dispatch/backend.ts";
 import type { Call } from "../../dispatch/call.ts";
 import type { Layout } from "../../dispatch/layout.ts";
 import type { Stub } from "../../dispatch/registry.ts";
 import type { Operand } from "../../dispatch/view.ts";
+import type { Tensor } from "./tensor.ts";
 
 /** Shows the elements of its one input in other layouts. */
 export interface ViewPrimitive<Attributes> {
@@ -26,6 +27,8 @@ export interface KernelPlan<KernelAttributes> {
 export interface KernelPrimitive<Attributes> {
   readonly kind: "kernel";
   readonly stub: Stub<unknown>;
+  /** An elementwise primitive is known by this. */
+  readonly name?: string;
   /** Whether the stub is a user's own. */
   readonly foreign?: boolean;
   /** Where it runs, if its inputs do not say. */
@@ -33,7 +36,16 @@ export interface KernelPrimitive<Attributes> {
   plan(inputs: readonly Operand[], attributes: Attributes): KernelPlan<unknown>;
 }
 
-export type Primitive<Attributes> = ViewPrimitive<Attributes> | KernelPrimitive<Attributes>;
+/** Other ops do its work, but a transform sees one step. Its results are new handles. */
+export interface CompositePrimitive<Attributes> {
+  readonly kind: "composite";
+  run(inputs: readonly Tensor[], attributes: Attributes): Tensor[];
+}
+
+export type Primitive<Attributes> =
+  | ViewPrimitive<Attributes>
+  | KernelPrimitive<Attributes>
+  | CompositePrimitive<Attributes>;
 
 export function viewPrimitive<Attributes = undefined>(
   layouts: ViewPrimitive<Attributes>["layouts"],

@@ -7,6 +7,7 @@ import type { View } from "../../dispatch/view.ts";
 import type { TensorMethods } from "../methods.ts";
 import type { Bounded } from "../types/dtype_checks.ts";
 import { disposedError, type FreedBy } from "./disposed.ts";
+import type { Trace } from "./trace.ts";
 
 const INTERNAL = Symbol();
 
@@ -16,10 +17,35 @@ export let wrap: <D extends DType>(view: View) => Tensor<D>;
 export let viewOf: (tensor: unknown) => View;
 /** Makes `scope` the owner of a tensor. */
 export let adopt: (tensor: Tensor, scope: Scope | undefined) => void;
+/** A further tensor over a view whose storage already has a holder. No scope owns it. */
+export let freeHandle: (view: View, trace: Trace | undefined) => Tensor;
+/** Its place in the highest transform that it is in. */
+export let traceOf: (tensor: Tensor) => Trace | undefined;
+export let retrace: (tensor: Tensor, view: View, trace: Trace) => void;
 export let scopeOf: (tensor: Tensor) => Scope | undefined;
 export let isDisposed: (tensor: Tensor) => boolean;
 export let freeAs: (tensor: Tensor, cause: FreedBy) => void;
 export let isTensor: (value: unknown) => value is Tensor;
+
+/** While it is set, it is told of each tensor that is used. One that it vouches for counts as live. */
+export type Watcher = (tensor: Tensor) => boolean;
+let watcher: Watcher | undefined;
+
+/** Runs `fn` with one more watcher. */
+export function watching<R>(own: Watcher, fn: () => R): R {
+  const outer = watcher;
+  // The outer one must hear of each tensor too.
+  watcher = outer ? (tensor) => [own(tensor), outer(tensor)].includes(true) : own;
+  try {
+    return fn();
+  } finally {
+    watcher = outer;
+  }
+}
+
+export function isUsable(tensor: Tensor): boolean {
+  return watcher?.(tensor) || !isDisposed(tensor);
+}
 
 // The methods are installed by methods.ts, which this file knows by type alone.
 /** An immutable array of `D` values with any number of axes, on one device. */
@@ -35,26 +61,45 @@ export interface Tensor<out D extends DType = DType> extends TensorMethods, Boun
  * ```
  */
 export class Tensor<out D extends DType = DType> {
-  readonly #view: View;
+  #view: View;
+  #trace: Trace | undefined;
   #shape: Shape | undefined;
   #scope: Scope | undefined;
   #hold: LooseHold | undefined;
   #freedBy: FreedBy | undefined;
 
-  private constructor(key: symbol, view: View) {
+  private constructor(key: symbol, view: View, scope: Scope | undefined) {
     if (key !== INTERNAL) {
       throw runOp("new Tensor", () => typeError("tensors are made by tensor() and fromBytes()"));
     }
     this.#view = view;
-    adopt(this, currentScope());
+    if (scope) adopt(this, scope);
   }
 
   static {
-    wrap = (view) => new Tensor(INTERNAL, view);
+    wrap = (view) => new Tensor(INTERNAL, view, currentScope());
+    freeHandle = (view, trace) => {
+      const tensor = new Tensor(INTERNAL, view, undefined);
+      view.storage.retain();
+      tensor.#trace = trace;
+      return tensor;
+    };
+    traceOf = (tensor) => tensor.#trace;
+    retrace = (tensor, view, trace) => {
+      if (view !== tensor.#view) tensor.#shape = undefined;
+      tensor.#view = view;
+      tensor.#trace = trace;
+    };
     isTensor = (value): value is Tensor => typeof value === "object" && value !== null && #view in value;
     viewOf = (tensor) => {
       if (!isTensor(tensor)) throw typeError(`expected a tensor, not ${show(tensor)}`);
-      if (isDisposed(tensor)) throw disposedError(tensor, tensor.#freedBy ?? "scope");
+      const level = tensor.#trace?.level;
+      if (level?.batches && !level.open) {
+        throw typeError(
+          "a batched tensor is used after its vmap has returned; return it from the function instead",
+        );
+      }
+      if (!isUsable(tensor)) throw disposedError(tensor, tensor.#freedBy ?? "scope");
       return tensor.#view;
     };
     adopt = (tensor, scope) => {

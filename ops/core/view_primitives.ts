@@ -9,7 +9,8 @@ import {
 } from "../../dispatch/layout.ts";
 import { type ViewPrimitive, viewPrimitive } from "./primitive.ts";
 
-export const IDENTITY: ViewPrimitive<undefined> = viewPrimitive((input) => [input]);
+/** The same elements, as a constant to differentiation. */
+export const STOP_GRADIENT: ViewPrimitive<undefined> = viewPrimitive((input) => [input]);
 
 /** The elements in row-major order, in a shape of the same size. */
 export const RESHAPE: ViewPrimitive<{ shape: Shape }> = viewPrimitive((input, { shape }) => {

@@ -10,6 +10,7 @@ import { joinDevice } from "../core/join_device.ts";
 import { COPY } from "../core/kernel_primitives.ts";
 import { mayJoinAny } from "../core/operands.ts";
 import { withTemporaries } from "../core/ownership.ts";
+import type { CompositePrimitive } from "../core/primitive.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
 
@@ -25,7 +26,7 @@ function openedBackend(device: unknown): Backend {
 }
 
 /** A copy of `t` on another device. Its values must be at hand, as they are in the host's memory. */
-export function moveNow(t: Tensor, device: unknown): Tensor {
+function moveNow(t: Tensor, device: unknown): Tensor {
   const view = viewOf(t), { dtype, shape, storage: { backend: home } } = view, target = openedBackend(device);
   if (isRecording()) {
     if (mayJoinAny(view)) return joinDevice(target, t);
@@ -41,3 +42,8 @@ export function moveNow(t: Tensor, device: unknown): Tensor {
     return upload(target, { dtype, shape, bytes });
   });
 }
+
+export const MOVE: CompositePrimitive<{ device: unknown }> = {
+  kind: "composite",
+  run: ([t], { device }) => [moveNow(t, device)],
+};

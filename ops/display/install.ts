@@ -1,5 +1,6 @@
 // Makes tensors show their values in the console and in `deno jupyter`.
 import { runAs } from "../../dispatch/context.ts";
+import { isBatched } from "../core/levels.ts";
 import { data } from "../core/read.ts";
 import { isDisposed, isTensor, share, Tensor, viewOf } from "../core/tensor.ts";
 import { formatTable, TABLE_EDGE } from "./html.ts";
@@ -8,12 +9,13 @@ import { formatSample, formatTensor, TEXT_EDGE } from "./text.ts";
 
 function inspect(this: unknown): unknown {
   if (!isTensor(this)) return this;
+  if (isBatched(this)) return `${this} (batched)`;
   return isDisposed(this) ? `${this} (disposed)` : runAs("console.log", () => formatTensor(viewOf(this)));
 }
 
 /** A notebook can wait, so it shows values on every device. */
 async function display(this: Tensor): Promise<Record<string, string>> {
-  if (isDisposed(this)) return { "text/plain": `${inspect.call(this)}` };
+  if (isDisposed(this) || isBatched(this)) return { "text/plain": `${inspect.call(this)}` };
   const view = runAs("display", () => viewOf(this));
   const render = async (edge: number, format: typeof formatTable): Promise<string | undefined> => {
     const sample = sampleOf(view, edge);

@@ -5,7 +5,7 @@ import { defineOp } from "../core/define_op.ts";
 import { CAST, COPY } from "../core/kernel_primitives.ts";
 import { alias, withTemporaries } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
-import { moveNow } from "../create/move.ts";
+import { MOVE } from "../create/move.ts";
 import type { METHOD } from "../types/signatures.ts";
 
 /** Options of the ops that may share their operand's memory. */
@@ -43,7 +43,7 @@ export const astype: Astype = defineOp("astype", (t, dtype, options) => {
   const isSame = viewOf(t).dtype === checkDType(dtype);
   const { copy, device } = checkOptions(options, ["copy", "device"]), copies = checkFlag("copy", copy);
   if (device !== undefined && device !== t.device) {
-    return withTemporaries(() => astype(moveNow(t, device), dtype));
+    return withTemporaries(() => astype(apply(MOVE, [t], { device })[0], dtype));
   }
   if (!isSame) return apply(CAST, [t], { dtype })[0];
   return copies ? apply(COPY, [t], undefined)[0] : alias(t);

@@ -36,22 +36,26 @@ export type Elementwise = KernelPrimitive<Promotion & { readonly dtype: DType }>
 
 /** Defines a stub and its primitive. `convert` gives the value of a 0-d CPU tensor the dtype of its operand. */
 export function elementwise(name: string, convert = boundAs): Elementwise {
-  return kernelPrimitive(defineStub(name), (operands: readonly Operand[], { dtypes, dtype }) => {
-    const views: View[] = [];
-    let inputs = operands;
-    for (let i = 0; i < operands.length; i++) {
-      const operand = operands[i];
-      if (operand.kind === "view") views.push(operand);
-      else if (operand.dtype !== dtypes[i]) inputs = inputs.with(i, convert(operand.value, dtypes[i]));
-    }
-    let { shape } = views[0];
-    for (let i = 1; i < views.length; i++) shape = broadcastShapes(shape, views[i].shape);
-    return {
-      inputs,
-      outputs: [{ dtype, shape, strides: resultStrides(shape, views) }],
-      attributes: undefined,
-    };
-  });
+  const primitive: Elementwise = kernelPrimitive(
+    defineStub(name),
+    (operands: readonly Operand[], { dtypes, dtype }) => {
+      const views: View[] = [];
+      let inputs = operands;
+      for (let i = 0; i < operands.length; i++) {
+        const operand = operands[i];
+        if (operand.kind === "view") views.push(operand);
+        else if (operand.dtype !== dtypes[i]) inputs = inputs.with(i, convert(operand.value, dtypes[i]));
+      }
+      let { shape } = views[0];
+      for (let i = 1; i < views.length; i++) shape = broadcastShapes(shape, views[i].shape);
+      return {
+        inputs,
+        outputs: [{ dtype, shape, strides: resultStrides(shape, views) }],
+        attributes: undefined,
+      };
+    },
+  );
+  return { ...primitive, name };
 }
 
 /** Checks the operands, promotes them as `rule` says, and applies the primitive. */
@@ -71,7 +75,7 @@ function checkTensor(value: unknown): Tensor {
   throw typeError(`expected a tensor, not ${show(value)}; make one with tensor()`);
 }
 
-function ofOne<R extends Rule>(name: string, run: (t: Tensor) => Tensor): Unary<R> {
+export function ofOne<R extends Rule>(name: string, run: (t: Tensor) => Tensor): Unary<R> {
   return defineOp<typeof run>(name, (t) => run(checkTensor(t)), { surplus: "refusedButForMap" }) as Unary<R>;
 }
 

@@ -1,14 +1,14 @@
 // The ops whose result is one of their operands.
 import { applyPromoted } from "../core/apply_promoted.ts";
 import { checkNoSurplus, checkOptions, isPlainObject } from "../core/arguments.ts";
-import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { commonBackend, promoteOperands } from "../core/operands.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { TensorLike } from "../types/result_types.ts";
 import type { Bound, Clip, Where } from "../types/select_signatures.ts";
 import type { Binary } from "../types/signatures.ts";
-import { applyRule, binary, elementwise } from "./define.ts";
+import { applyRule, elementwise, ofTwo } from "./define.ts";
+import { CLIP_ABOVE, CLIP_BELOW, MAXIMUM, MINIMUM } from "./variants.ts";
 
 /**
  * The larger of the two. It passes NaN on, and +0 is above -0.
@@ -17,7 +17,7 @@ import { applyRule, binary, elementwise } from "./define.ts";
  * await maximum(tensor([1, 5]), 3).toArray(); // [3, 5]
  * ```
  */
-export const maximum: Binary<"same"> = binary("maximum", "same");
+export const maximum: Binary<"same"> = ofTwo("maximum", (a, b) => applyRule(MAXIMUM, "same", [a, b]));
 
 /**
  * The smaller of the two. It passes NaN on, and -0 is below +0.
@@ -26,7 +26,7 @@ export const maximum: Binary<"same"> = binary("maximum", "same");
  * await minimum(tensor([1, 5]), 3).toArray(); // [1, 3]
  * ```
  */
-export const minimum: Binary<"same"> = binary("minimum", "same");
+export const minimum: Binary<"same"> = ofTwo("minimum", (a, b) => applyRule(MINIMUM, "same", [a, b]));
 
 const WHERE = elementwise("where"), CLIP = elementwise("clip");
 
@@ -64,8 +64,8 @@ export const clip: Clip = defineOp<(t: TensorLike, first: unknown, second: unkno
   "clip",
   (t, first, second) => {
     const [low, high] = boundsOf(first, second);
-    if (high === undefined || high === null) return composite(() => maximum(t, low ?? t));
-    if (low === undefined || low === null) return composite(() => minimum(t, high));
+    if (high === undefined || high === null) return applyRule(CLIP_BELOW, "same", [t, low ?? t]);
+    if (low === undefined || low === null) return applyRule(CLIP_ABOVE, "same", [t, high]);
     return applyRule(CLIP, "same", [t, low, high]);
   },
   { surplus: "refused" },

@@ -2,8 +2,8 @@
 import { ONE, ZERO } from "../core/operands.ts";
 import type { Unary } from "../types/signatures.ts";
 import { div } from "./arithmetic.ts";
-import { derivedUnary } from "./define.ts";
-import { maximum } from "./select.ts";
+import { applyRule, ofOne } from "./define.ts";
+import { RELU } from "./variants.ts";
 
 /**
  * `1 / t`, correctly rounded. Integers are divided in their float dtype.
@@ -12,7 +12,7 @@ import { maximum } from "./select.ts";
  * await reciprocal(tensor([2, 4])).toArray(); // [0.5, 0.25]
  * ```
  */
-export const reciprocal: Unary<"float"> = derivedUnary("reciprocal", (t) => div(ONE, t));
+export const reciprocal: Unary<"float"> = ofOne("reciprocal", (t) => div(ONE, t));
 
 /**
  * Replaces negative values with zero: `maximum(t, 0)`.
@@ -21,4 +21,4 @@ export const reciprocal: Unary<"float"> = derivedUnary("reciprocal", (t) => div(
  * await relu(tensor([-1, 2])).toArray(); // [0, 2]
  * ```
  */
-export const relu: Unary<"same"> = derivedUnary("relu", (t) => maximum(t, ZERO));
+export const relu: Unary<"same"> = ofOne("relu", (t) => applyRule(RELU, "same", [t, ZERO]));

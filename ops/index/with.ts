@@ -1,9 +1,9 @@
 import { rangeError, show } from "../../dispatch/errors.ts";
-import { broadcastLayout, broadcastShapes, rowMajor, sameShape } from "../../dispatch/layout.ts";
+import { broadcastShapes, cutLayout, rowMajor, sameShape, wholeCuts } from "../../dispatch/layout.ts";
 import { defineOp, named } from "../core/define_op.ts";
 import { isTensor, viewOf } from "../core/tensor.ts";
 import { assemble } from "../shape/assemble.ts";
-import { sliceLayout, type SliceSpec } from "../shape/slice_specs.ts";
+import { resolveSlice, type SliceSpec } from "../shape/slice_specs.ts";
 import type { TensorLike } from "../types/result_types.ts";
 import type { Op } from "../types/signatures.ts";
 
@@ -18,16 +18,20 @@ import type { Op } from "../types/signatures.ts";
 const withSlice: Op<[specs: SliceSpec | readonly SliceSpec[], value: TensorLike], "same"> = defineOp(
   "with",
   (t, specs, value) => {
-    const { dtype, shape } = viewOf(t), whole = rowMajor(shape);
-    const place = sliceLayout(whole, Array.isArray(specs) ? specs : [specs]);
+    const { dtype, shape } = viewOf(t), cuts = resolveSlice(shape, Array.isArray(specs) ? specs : [specs]);
+    const place = cutLayout(rowMajor(shape), cuts);
     const own = isTensor(value) ? viewOf(value).shape : [];
     // As in NumPy, the value may have further axes of length 1 in front.
-    const extra = Array<number>(Math.max(0, own.length - place.shape.length)).fill(1);
-    const padded = broadcastLayout(place, [...extra, ...place.shape]);
-    if (!sameShape(broadcastShapes(own, place.shape), padded.shape)) {
+    const extra = Array<null>(Math.max(0, own.length - place.shape.length)).fill(null);
+    if (!sameShape(broadcastShapes(own, place.shape), [...extra.map(() => 1), ...place.shape])) {
       throw rangeError(`shape ${show(own)} does not broadcast to ${show(place.shape)}`);
     }
-    return assemble([t, value], [whole, padded], shape, dtype);
+    return assemble([t, value], {
+      dtype,
+      shape,
+      places: [wholeCuts(shape), [...extra, ...cuts]],
+      replaces: true,
+    });
   },
   { surplus: "refused" },
 );

@@ -1,5 +1,5 @@
 // Norms, made of reductions. The 16-bit floats are widened first and rounded once at the end.
-import { type DType, isHalf, reachesItsEnds } from "../../dispatch/dtype.ts";
+import { type DType, isFloat, isHalf, reachesItsEnds } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { checkAxes } from "../core/arguments.ts";
@@ -43,7 +43,7 @@ function vectorNorm(values: Tensor, axes: readonly number[], p: number, source: 
   if (p === 0) return total(values.ne(0));
   if (p === 1) return totalSize(values, axes, source);
   if (p === 2) {
-    const root = reachesItsEnds(source) && reduceIfAble(ROOT_SUM_OF_SQUARES, values, axes);
+    const root = isFloat(source) && reduceIfAble(ROOT_SUM_OF_SQUARES, values, axes);
     return root || total(values.square()).sqrt();
   }
   const sizes = values.abs();

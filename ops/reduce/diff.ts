@@ -1,6 +1,6 @@
 import type { DType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
-import { rowMajor, sizeOf } from "../../dispatch/layout.ts";
+import { sizeOf, wholeCuts } from "../../dispatch/layout.ts";
 import type { Scalar } from "../../dispatch/scalar.ts";
 import { checkAxis, checkCount, checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
@@ -74,9 +74,15 @@ export const diff: Diff = defineOp("diff", (t: Tensor, options?: DiffOptions) =>
     if (isTensor(end) && end.ndim > 0) {
       throw rangeError(`shapes ${show(end.shape)} and ${show(shape)} may differ only along axis ${axis}`);
     }
-    const one = shape.with(axis, 1), nothing = slice(t, ":0");
+    const one = shape.with(axis, 1), nothing = slice(t, ...shape.map(() => ":0"));
     // The empty part only names the device.
-    return [assemble([end as TensorLike, nothing], [rowMajor(one), rowMajor(nothing.shape)], one, dtype)];
+    return [
+      assemble([end as TensorLike, nothing], {
+        dtype,
+        shape: one,
+        places: [one, nothing.shape].map(wholeCuts),
+      }),
+    ];
   };
   return withTemporaries(() => {
     const parts = [...extension(prepend), t, ...extension(append)];

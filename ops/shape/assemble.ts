@@ -1,8 +1,8 @@
 import type { DType } from "../../dispatch/dtype.ts";
-import { checkLimits, type Layout, type Shape } from "../../dispatch/layout.ts";
+import { checkLimits } from "../../dispatch/layout.ts";
 import { isScalar } from "../../dispatch/scalar.ts";
 import { apply } from "../core/apply.ts";
-import { ASSEMBLE } from "../core/kernel_primitives.ts";
+import { ASSEMBLE, type Assembly } from "../core/kernel_primitives.ts";
 import { boundAs, commonBackend, promoteOperands } from "../core/operands.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { TensorLike } from "../types/result_types.ts";
@@ -10,13 +10,11 @@ import type { TensorLike } from "../types/result_types.ts";
 /** A new tensor into which each part is cast and broadcast, in order, at its place. The places must cover it. */
 export function assemble(
   parts: readonly TensorLike[],
-  places: readonly Layout[],
-  shape: Shape,
-  asked?: DType,
+  assembly: Omit<Assembly, "dtype"> & { readonly dtype?: DType },
 ): Tensor {
-  checkLimits(shape);
+  checkLimits(assembly.shape);
   commonBackend(parts);
-  const dtype = asked ?? promoteOperands(parts);
+  const dtype = assembly.dtype ?? promoteOperands(parts);
   const inputs = parts.map((part) => isScalar(part) ? boundAs(part, dtype) : part);
-  return apply(ASSEMBLE, inputs, { dtype, shape, places })[0];
+  return apply(ASSEMBLE, inputs, { ...assembly, dtype })[0];
 }

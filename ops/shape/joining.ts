@@ -1,7 +1,7 @@
 // Joins tensors along an axis.
 import type { DType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
-import { rowMajorStrides, sameShape } from "../../dispatch/layout.ts";
+import { sameShape, wholeCuts } from "../../dispatch/layout.ts";
 import { checkAxis, checkAxisOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
@@ -57,14 +57,12 @@ export const concat: <const List extends readonly Tensor[], Bounds extends reado
   );
   if (odd) throw rangeError(`shapes ${show(first)} and ${show(odd)} may differ only along axis ${axis}`);
   const shape = first.with(axis, shapes.reduce((sum, own) => sum + own[axis], 0));
-  const strides = rowMajorStrides(shape);
+  const whole = wholeCuts(shape);
   let end = 0;
-  const places = shapes.map((own) => {
-    const offset = end * strides[axis];
-    end += own[axis];
-    return { shape: own, strides, offset };
-  });
-  return assemble(list, places, shape);
+  const places = shapes.map(({ [axis]: count }) =>
+    whole.with(axis, { start: (end += count) - count, count, step: 1 })
+  );
+  return assemble(list, { shape, places });
 });
 
 /**
@@ -84,7 +82,6 @@ export const stack: <const List extends readonly Tensor[], Bounds extends readon
   const [first] = shapes, axis = checkAxis(asked, first.length + 1);
   const odd = shapes.find((own) => !sameShape(own, first));
   if (odd) throw rangeError(`shapes ${show(first)} and ${show(odd)} differ`);
-  const shape = first.toSpliced(axis, 0, list.length), strides = rowMajorStrides(shape);
-  const [step] = strides.splice(axis, 1);
-  return assemble(list, shapes.map((_, i) => ({ shape: first, strides, offset: i * step })), shape);
+  const shape = first.toSpliced(axis, 0, list.length), whole = wholeCuts(shape);
+  return assemble(list, { shape, places: list.map((_, i) => whole.with(axis, i)) });
 });

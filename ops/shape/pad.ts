@@ -1,5 +1,5 @@
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
-import { checkLimits, rowMajor } from "../../dispatch/layout.ts";
+import { checkLimits } from "../../dispatch/layout.ts";
 import { isScalar, type Scalar } from "../../dispatch/scalar.ts";
 import { checkCount, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
@@ -13,7 +13,7 @@ import { clip, minimum } from "../elementwise/select.ts";
 import { take } from "../index/take.ts";
 import type { Op } from "../types/signatures.ts";
 import { assemble } from "./assemble.ts";
-import { along, sliceLayout } from "./slice_specs.ts";
+import { along, resolveSlice } from "./slice_specs.ts";
 
 /** How much to add: on every side, `[before, after]` for every axis, or such a pair for each axis. */
 export type PadWidths = number | readonly number[] | readonly (readonly number[])[];
@@ -71,7 +71,7 @@ export const pad: Op<[widths: PadWidths, options?: PadOptions], "same"> = define
     const shape = pairs.map(([before, after], axis) => before + view.shape[axis] + after);
     checkLimits(shape);
     if (mode === "constant") {
-      const constant = value === undefined ? 0 : value, whole = rowMajor(shape);
+      const constant = value === undefined ? 0 : value;
       if (!isScalar(constant)) {
         throw typeError(`the value must be a number, bigint or boolean, not ${show(value)}`);
       }
@@ -80,8 +80,8 @@ export const pad: Op<[widths: PadWidths, options?: PadOptions], "same"> = define
         { start, stop },
         axis,
       ) => [along(axis, { stop: start }), along(axis, { start: stop })]);
-      const places = [inner, ...borders].map((specs) => sliceLayout(whole, specs));
-      return assemble([t, ...borders.map(() => constant)], places, shape, view.dtype);
+      const places = [inner, ...borders].map((specs) => resolveSlice(shape, specs));
+      return assemble([t, ...borders.map(() => constant)], { dtype: view.dtype, shape, places });
     }
     const sourceOf = SOURCES.get(mode);
     if (!sourceOf) {

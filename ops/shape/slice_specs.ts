@@ -1,6 +1,6 @@
 // Python's basic indexing.
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
-import { type Cut, cutLayout, type Layout, MAX_RANK, type Shape } from "../../dispatch/layout.ts";
+import { type Cut, MAX_RANK, type Shape } from "../../dispatch/layout.ts";
 import { checkInteger, checkOptions, isPlainObject } from "../core/arguments.ts";
 
 /** A range along one axis, as Python's `slice`. Negative ends count from the back. */
@@ -80,11 +80,6 @@ export function resolveSlice(shape: Shape, specs: readonly unknown[]): Cut[] {
     }
   }
   return cuts;
-}
-
-/** The part of a layout that `specs` select. */
-export function sliceLayout(layout: Layout, specs: readonly unknown[]): Layout {
-  return cutLayout(layout, resolveSlice(layout.shape, specs));
 }
 
 /** The specs that take `spec` along one axis, and all of the others. */

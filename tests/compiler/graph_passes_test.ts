@@ -5,10 +5,10 @@ import { referenceBackend } from "../../backends/reference/mod.ts";
 import { pushThrough, stretchResults } from "../../compiler/fusion/compose.ts";
 import { dropDeadNodes, shareCommonNodes } from "../../dispatch/graph/simplify.ts";
 import { widenHalves } from "../../dispatch/graph/widen_halves.ts";
-import { broadcastLayout, permuteLayout, reshapeLayout, rowMajor } from "../../dispatch/layout.ts";
+import { broadcastLayout, cutLayout, permuteLayout, reshapeLayout, rowMajor } from "../../dispatch/layout.ts";
 import { scalarOperand } from "../../dispatch/scalar.ts";
 import { newView } from "../../dispatch/view.ts";
-import { sliceLayout } from "../../ops/shape/slice_specs.ts";
+import { resolveSlice } from "../../ops/shape/slice_specs.ts";
 import { RUNS, SEED } from "../support/effort.ts";
 import { Random } from "../support/random.ts";
 import { placesOf } from "./interpreter.ts";
@@ -103,7 +103,7 @@ function drawView(random, layout, mayReshape) {
   );
   const size = placesOf(layout).length, cut = random.pick([1, 2, 3, 4, 6].filter((n) => size % n === 0));
   return random.pick([
-    () => sliceLayout(layout, specs),
+    () => cutLayout(layout, resolveSlice(layout.shape, specs)),
     () => permuteLayout(layout, order),
     ...mayReshape
       ? [

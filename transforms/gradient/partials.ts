@@ -1,0 +1,47 @@
+// The form of a gradient rule.
+import { isHalf } from "../../dispatch/dtype.ts";
+import type { Shape } from "../../dispatch/layout.ts";
+import type { Tensor } from "../../ops/core/tensor.ts";
+import type { TensorLike } from "../../ops/types/result_types.ts";
+
+/** A primitive's three first inputs, and its two first results. */
+export type Need = "x" | "y" | "z" | "result" | "indices";
+
+/** The input that a gradient is wanted for. */
+export interface Wanted<Attributes> {
+  readonly attributes: Attributes;
+  readonly index: number;
+  readonly shape: Shape;
+  /** Those of all the results. One that nothing depends on has none. */
+  readonly cotangents: readonly (Tensor | undefined)[];
+}
+
+export interface Partial<Attributes> {
+  /** The values that the forward pass keeps for it. It keeps no others. */
+  readonly needs: readonly Need[];
+  /**
+   * The input's gradient, from `g`, which is that of the first result. It may come in a wider dtype, and in a shape
+   * that the input broadcasts to. Written in ops, it can itself be differentiated, batched and fused.
+   */
+  pull(g: Tensor, wanted: Wanted<Attributes>, ...values: TensorLike[]): Tensor;
+}
+
+/** One partial for all inputs, or one for each. An input without one has slope 0. */
+export type Rule<Attributes> = Partial<Attributes> | readonly (Partial<Attributes> | undefined)[];
+
+/** The rule of a primitive whose results are no floats, or are flat wherever they have a slope. */
+export const CONSTANT: readonly never[] = [];
+
+export function partial<Attributes>(
+  needs: readonly Need[],
+  pull: (g: Tensor, wanted: Wanted<Attributes>, ...values: Tensor[]) => Tensor,
+): Partial<Attributes> {
+  return { needs, pull };
+}
+
+export const UNCHANGED: Partial<unknown> = partial([], (g) => g);
+
+/** A formula of several steps works in float32 at least, and is rounded once. */
+export function wide(t: Tensor): Tensor {
+  return isHalf(t.dtype) ? t.astype("float32") : t;
+}

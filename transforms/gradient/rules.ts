@@ -1,0 +1,137 @@
+// The gradients of the primitives that move, reduce or order elements.
+import { type Cut, type Shape, sizeOf, wholeCuts } from "../../dispatch/layout.ts";
+import { apply } from "../../ops/core/apply.ts";
+import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
+import { SLICE } from "../../ops/core/view_primitives.ts";
+import { chainRule } from "../../ops/elementwise/variants.ts";
+import { assemble } from "../../ops/shape/assemble.ts";
+import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
+import { CONSTANT, type Need, type Partial, partial, type Rule, UNCHANGED, wide } from "./partials.ts";
+import { CUMPROD_RULE, MATMUL_RULE, productsOfOthers } from "./product_rules.ts";
+import { putBack } from "./put_back.ts";
+
+interface Reducing {
+  readonly axes: readonly number[];
+  readonly correction?: number;
+}
+
+/** The options that reduce the same axes again, and what a sum over them is divided by. */
+interface Along {
+  readonly over: { readonly axis: readonly number[]; readonly keepdims: true };
+  readonly divisor: number;
+}
+
+/** The formula sees the cotangent and the result with the reduced axes kept. */
+function reduction(
+  needs: readonly Need[],
+  formula: (g: Tensor, along: Along, ...values: Tensor[]) => Tensor,
+): Partial<Reducing> {
+  return partial(needs, (g, { attributes: { axes, correction = 0 }, shape }, ...values) => {
+    const kept = shape.map((length, axis) => axes.includes(axis) ? 1 : length);
+    const divisor = Math.max(sizeOf(axes.map((axis) => shape[axis])) - correction, 0);
+    const lined = (t: Tensor): Tensor => wide(t.ndim === shape.length ? t : t.reshape(kept));
+    return formula(lined(g), { over: { axis: axes, keepdims: true }, divisor }, ...values.map(lined))
+      .broadcastTo(shape);
+  });
+}
+
+/** Ties share equally. */
+const EXTREME = reduction(["x", "result"], (g, { over }, x, best) => {
+  const isBest = x.eq(best).logicalOr(x.isNaN());
+  return isBest.where(g.div(isBest.astype(g.dtype).sum(over)), 0);
+});
+
+/** The second mean takes out the rounding error of the first. */
+function deviations(x: Tensor, { over }: Along): Tensor {
+  const rough = x.sub(x.mean(over));
+  return rough.sub(rough.mean(over));
+}
+
+function replaced(t: Tensor | 0, like: Tensor, shape: Shape, cuts: readonly Cut[], part: Tensor | 0): Tensor {
+  return assemble([t, part], { dtype: like.dtype, shape, places: [wholeCuts(shape), cuts], replaces: true });
+}
+
+const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives[Name]>> } = {
+  STOP_GRADIENT: CONSTANT,
+  RESHAPE: partial([], (g, { shape }) => g.reshape(shape)),
+  PERMUTE: partial(
+    [],
+    (g, { attributes: { axes } }) => g.transpose(axes.map((_, axis) => axes.indexOf(axis))),
+  ),
+  BROADCAST: UNCHANGED,
+  SLICE: partial(
+    [],
+    (g, { attributes: { cuts }, shape }) =>
+      g.size === sizeOf(shape) && cuts.every((cut) => typeof cut !== "object" || !cut || cut.step > 0)
+        ? g.reshape(shape)
+        : replaced(0, g, shape, cuts, g),
+  ),
+  SPLIT: partial([], (_, { attributes: { axis, count, keepsAxis }, shape, cotangents }) => {
+    const whole = wholeCuts(shape), length = shape[axis] / count;
+    const places = cotangents.map((_, i) =>
+      whole.with(axis, keepsAxis ? { start: i * length, count: length, step: 1 } : i)
+    );
+    return assemble(cotangents.map((g) => g ?? 0), { shape, places });
+  }),
+
+  CAST: UNCHANGED,
+  COPY: UNCHANGED,
+  FILL: UNCHANGED,
+  MOVE: partial(["x"], (g, _, x) => g.astype(g.dtype, { device: viewOf(x).storage.backend.device })),
+  ASSEMBLE: partial(
+    [],
+    (g, { attributes: { shape, places, replaces }, index }) =>
+      replaces && index === 0
+        ? replaced(g, g, shape, places[1], 0)
+        : apply(SLICE, [g], { cuts: places[index] })[0],
+  ),
+  GATHER: [partial(["y"], (g, { attributes: { axis }, shape }, indices) => putBack(g, indices, axis, shape))],
+  SUM_BY_INDEX: [undefined, partial(["x"], (g, _, indices) => g.take(indices, { axis: 1 }))],
+
+  SUM: partial(
+    [],
+    (g, { attributes: { axes }, shape }) =>
+      g.reshape(shape.map((length, axis) => axes.includes(axis) ? 1 : length)).broadcastTo(shape),
+  ),
+  MEAN: reduction([], (g, { divisor }) => g.div(divisor)),
+  PROD: reduction(["x"], (g, { over }, x) => chainRule(g, productsOfOthers(x, over.axis))),
+  MIN: EXTREME,
+  MAX: EXTREME,
+  ROOT_SUM_OF_SQUARES: reduction(
+    ["x", "result"],
+    (g, _, x, norm) => norm.eq(0).where(0, chainRule(g, x.div(norm))),
+  ),
+  VARIANCE: reduction(["x"], (g, along, x) => chainRule(g, deviations(x, along).mul(2 / along.divisor))),
+  STD: reduction(
+    ["x", "result"],
+    (g, along, x, std) => std.eq(0).where(0, chainRule(g, deviations(x, along).div(std).div(along.divisor))),
+  ),
+  LOGSUMEXP: reduction(["x"], (g, { over }, x) => chainRule(g, x.softmax({ axis: over.axis }))),
+  SOFTMAX: reduction(["result"], (g, { over }, y) => chainRule(y, g.sub(chainRule(y, g).sum(over)))),
+  LOG_SOFTMAX: reduction(["result"], (g, { over }, y) => g.sub(chainRule(g.sum(over), y.exp()))),
+
+  CUMSUM: partial([], (g, { attributes: { axis } }) => g.flip(axis).cumsum(axis).flip(axis)),
+  CUMPROD: CUMPROD_RULE,
+  MATMUL: MATMUL_RULE,
+
+  SORT: partial(
+    ["x"],
+    (g, { attributes: { axis, descending }, shape }, x) =>
+      putBack(g, x.argsort({ axis, descending }), axis, shape),
+  ),
+  TOPK: partial(
+    ["indices"],
+    (g, { attributes: { axis }, shape }, indices) => putBack(g, indices, axis, shape),
+  ),
+
+  UNIT_SCALE: CONSTANT,
+  ARGMIN: CONSTANT,
+  ARGMAX: CONSTANT,
+  ARGSORT: CONSTANT,
+  SEARCH_SORTED: CONSTANT,
+  FIND_STEPS: CONSTANT,
+  IOTA: CONSTANT,
+  RANDOM_WORDS: CONSTANT,
+};
+
+export const GRADIENT_RULES: ReadonlyMap<unknown, Rule<unknown>> = byPrimitive(RULES);
