@@ -27,13 +27,6 @@ export function currentContext(): Context {
   return current;
 }
 
-/** Those of the outermost op, for as long as its call has not returned. */
-let opArguments: readonly unknown[] = [];
-
-export function currentArguments(): readonly unknown[] {
-  return opArguments;
-}
-
 export function currentOp(): string {
   return current.op ?? "an op";
 }
@@ -50,6 +43,20 @@ const NO_MEMORY = /^(Array buffer allocation failed|out of memory)/i;
 function explainNoMemory(error: unknown): unknown {
   const isNoMemory = current.op !== undefined && error instanceof Error && NO_MEMORY.test(error.message);
   return isNoMemory ? new RangeError(messageFor("the host is out of memory")) : error;
+}
+
+const clarifiers = new WeakMap<object, (args: readonly unknown[]) => Error>();
+
+/** An error that says more once the op's arguments are known. They are not kept at hand, which would slow each call. */
+export function errorOfArguments(make: (args: readonly unknown[]) => Error): Error {
+  const error = make([]);
+  clarifiers.set(error, make);
+  return error;
+}
+
+/** To be called within the op that got `args`. */
+export function clarified(error: unknown, args: readonly unknown[]): unknown {
+  return clarifiers.get(error as object)?.(args) ?? error;
 }
 
 function within<R>(context: Context, fn: () => R): R {
@@ -74,8 +81,15 @@ export function runOp<R>(op: string, fn: () => R): R {
   return current.op === undefined ? runAs(op, fn) : fn();
 }
 
-/** A function that calls `fn` as `runOp` would. Every op's call comes through here, so it makes no closure. */
-export function asOp<Args extends unknown[], R>(op: string, fn: (...args: Args) => R): (...args: Args) => R {
+/**
+ * A function that calls `fn` as `runOp` would, or `guarded` if it gets more than `arity` arguments. Every op's call
+ * comes through here, so it makes no closure and passes its arguments on only once.
+ */
+export function asOp<Args extends unknown[], R>(
+  op: string,
+  fn: (...args: Args) => R,
+  { arity, guarded }: { arity: number; guarded: (...args: Args) => R } = { arity: Infinity, guarded: fn },
+): (...args: Args) => R {
   const alone: Context = { op, part: undefined, arithmetic: "exact", recording: undefined };
   return (...args) => {
     const outer = current;
@@ -83,15 +97,12 @@ export function asOp<Args extends unknown[], R>(op: string, fn: (...args: Args) 
     current = outer === ROOT
       ? alone
       : { op, part: undefined, arithmetic: outer.arithmetic, recording: outer.recording };
-    const outerArguments = opArguments;
-    opArguments = args;
     try {
-      return fn(...args);
+      return args.length > arity ? guarded(...args) : fn(...args);
     } catch (error) {
-      throw explainNoMemory(error);
+      throw explainNoMemory(clarified(error, args));
     } finally {
       current = outer;
-      opArguments = outerArguments;
     }
   };
 }

@@ -35,7 +35,8 @@ export function checkLimits(shape: Shape): void {
   if (shape.length > MAX_RANK) {
     throw rangeError(`${shape.length} axes are more than the limit of ${MAX_RANK}`);
   }
-  if (sizeOf(shape) > MAX_ELEMENTS || shape.some((length) => length > MAX_ELEMENTS)) {
+  const size = sizeOf(shape);
+  if (size > MAX_ELEMENTS || !(size > 0) && shape.some((length) => length > MAX_ELEMENTS)) {
     throw rangeError(`shape ${show(shape)} is past the limit of ${MAX_ELEMENTS} elements`);
   }
 }
@@ -94,7 +95,9 @@ export type Cut = number | { readonly start: number; readonly count: number; rea
 
 /** The cuts that take all of a shape. */
 export function wholeCuts(shape: Shape): Cut[] {
-  return shape.map((count) => ({ start: 0, count, step: 1 }));
+  const cuts = new Array<Cut>(shape.length);
+  for (let axis = 0; axis < shape.length; axis++) cuts[axis] = { start: 0, count: shape[axis], step: 1 };
+  return cuts;
 }
 
 /** The part of a layout that `cuts` select. They name every axis. */

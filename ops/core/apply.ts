@@ -10,6 +10,7 @@ import { topLevelOf } from "./levels.ts";
 import { isBoundAsScalar, mayJoinAny } from "./operands.ts";
 import type { KernelPrimitive, Primitive, ViewPrimitive } from "./primitive.ts";
 import { isTensor, share, type Tensor, viewOf, wrap } from "./tensor.ts";
+import { mayBeTraced } from "./trace.ts";
 
 /** An input of a primitive: a tensor, or a scalar that has been given a dtype. */
 export type Input = Tensor | ScalarOperand;
@@ -20,7 +21,7 @@ export function apply<Attributes>(
   inputs: readonly Input[],
   attributes: NoInfer<Attributes>,
 ): Tensor[] {
-  const level = topLevelOf(inputs);
+  const level = mayBeTraced() && topLevelOf(inputs);
   if (level) return level.apply(primitive, inputs, attributes);
   if (primitive.kind === "kernel") return applyKernel(primitive, inputs, attributes);
   return primitive.kind === "view"

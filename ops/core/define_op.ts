@@ -1,5 +1,5 @@
 // What every public op does around its own work.
-import { asOp, captureContext } from "../../dispatch/context.ts";
+import { asOp, captureContext, clarified } from "../../dispatch/context.ts";
 import { refuseWhileRecording } from "../../dispatch/graph/recording.ts";
 import { runPending } from "../../dispatch/scope.ts";
 import { fairly } from "../../dispatch/turns.ts";
@@ -85,8 +85,8 @@ export function defineOp<F>(
   implementation: NoInfer<Implementation<F>>,
   { surplus = "refusedButForIndex" }: OpOptions = {},
 ): F {
-  const run = guarded(implementation as Untyped, surplus);
-  return expose(name, implementation as Untyped, asOp(name, run));
+  const run = implementation as Untyped;
+  return expose(name, run, asOp(name, run, { arity: run.length, guarded: guarded(run, surplus) }));
 }
 
 /**
@@ -109,7 +109,7 @@ export function defineAsyncOp<F>(
       // Thrown within the op's context, a failure to allocate gets its name.
       const fail = (error: unknown): never =>
         resume(() => {
-          throw error;
+          throw clarified(error, args);
         });
       // A loop of calls that fail must let the event loop turn too.
       const failFairly = (error: unknown): Promise<never> =>

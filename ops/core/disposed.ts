@@ -1,5 +1,5 @@
 // The error for a tensor that was freed. It says which one, since an op may have many.
-import { currentArguments } from "../../dispatch/context.ts";
+import { errorOfArguments } from "../../dispatch/context.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { isPlainObject } from "./arguments.ts";
 
@@ -13,8 +13,8 @@ const CAUSES: Record<FreedBy, string> = {
 const ORDINALS = ["first", "second", "third", "fourth"];
 
 /** The way to a tensor from the running op's arguments, through arrays and plain objects. */
-function pathTo(tensor: object): string[] | undefined {
-  const paths = new Map<unknown, string[]>([[currentArguments(), []]]);
+function pathTo(tensor: object, args: readonly unknown[]): string[] | undefined {
+  const paths = new Map<unknown, string[]>([[args, []]]);
   for (const [part, path] of paths) {
     if (part === tensor) return path;
     if (!Array.isArray(part) && !isPlainObject(part)) continue;
@@ -25,9 +25,13 @@ function pathTo(tensor: object): string[] | undefined {
   return undefined;
 }
 
-export function disposedError(tensor: object, freedBy: FreedBy): TypeError {
-  const [index, ...keys] = pathTo(tensor) ?? [], ordinal = ORDINALS[Number(index)];
+function describe(tensor: object, freedBy: FreedBy, args: readonly unknown[]): TypeError {
+  const [index, ...keys] = pathTo(tensor, args) ?? [], ordinal = ORDINALS[Number(index)];
   const place = (noun: string): string => ordinal ? `the ${ordinal} ${noun}` : `${noun} ${Number(index) + 1}`;
   const which = keys.length === 0 ? place("operand") : `${show(keys.join("."))} of ${place("argument")}`;
   return typeError(`the tensor has been disposed ${CAUSES[freedBy]} (${index ? `${which}, ` : ""}${tensor})`);
+}
+
+export function disposedError(tensor: object, freedBy: FreedBy): Error {
+  return errorOfArguments((args) => describe(tensor, freedBy, args));
 }

@@ -93,6 +93,7 @@ export class Tensor<out D extends DType = DType> {
     isTensor = (value): value is Tensor => typeof value === "object" && value !== null && #view in value;
     viewOf = (tensor) => {
       if (!isTensor(tensor)) throw typeError(`expected a tensor, not ${show(tensor)}`);
+      if (!(tensor.#freedBy ?? tensor.#hold ?? tensor.#trace ?? watcher)) return tensor.#view;
       const level = tensor.#trace?.level;
       if (level?.batches && !level.open) {
         throw typeError(
@@ -115,7 +116,7 @@ export class Tensor<out D extends DType = DType> {
     freeAs = (tensor, cause) => {
       if (isDisposed(tensor)) return;
       tensor.#freedBy = cause;
-      adopt(tensor, undefined);
+      if (tensor.#scope) adopt(tensor, undefined);
       tensor.#view.storage.release();
     };
     showAs(Tensor.prototype, "a tensor");

@@ -6,6 +6,11 @@ import type { Tensor } from "./tensor.ts";
 
 let levels = 0;
 
+/** False until a transform is first called. Until then no op need look at its inputs' traces. */
+export function mayBeTraced(): boolean {
+  return levels > 0;
+}
+
 /** One call of a transform. `apply` hands it each primitive that has one of its tensors among the inputs. */
 export abstract class Level {
   /** A later level lies above an earlier one, and gets its primitives first. */

@@ -29,7 +29,7 @@ const withSlice: Op<[specs: SliceSpec | readonly SliceSpec[], value: TensorLike]
     return assemble([t, value], {
       dtype,
       shape,
-      places: [wholeCuts(shape), [...extra, ...cuts]],
+      places: [wholeCuts(shape), extra.length > 0 ? [...extra, ...cuts] : cuts],
       replaces: true,
     });
   },

@@ -12,9 +12,10 @@ export function assemble(
   parts: readonly TensorLike[],
   assembly: Omit<Assembly, "dtype"> & { readonly dtype?: DType },
 ): Tensor {
-  checkLimits(assembly.shape);
+  const { shape, places, replaces } = assembly;
+  checkLimits(shape);
   commonBackend(parts);
   const dtype = assembly.dtype ?? promoteOperands(parts);
   const inputs = parts.map((part) => isScalar(part) ? boundAs(part, dtype) : part);
-  return apply(ASSEMBLE, inputs, { ...assembly, dtype })[0];
+  return apply(ASSEMBLE, inputs, { dtype, shape, places, replaces })[0];
 }

@@ -57,11 +57,13 @@ export const concat: <const List extends readonly Tensor[], Bounds extends reado
   );
   if (odd) throw rangeError(`shapes ${show(first)} and ${show(odd)} may differ only along axis ${axis}`);
   const shape = first.with(axis, shapes.reduce((sum, own) => sum + own[axis], 0));
-  const whole = wholeCuts(shape);
   let end = 0;
-  const places = shapes.map(({ [axis]: count }) =>
-    whole.with(axis, { start: (end += count) - count, count, step: 1 })
-  );
+  const places = shapes.map((own) => {
+    const cuts = wholeCuts(own);
+    cuts[axis] = { start: end, count: own[axis], step: 1 };
+    end += own[axis];
+    return cuts;
+  });
   return assemble(list, { shape, places });
 });
 

@@ -12,6 +12,7 @@ export interface Wanted<Attributes> {
   readonly attributes: Attributes;
   readonly index: number;
   readonly shape: Shape;
+  readonly device: string;
   /** Those of all the results. One that nothing depends on has none. */
   readonly cotangents: readonly (Tensor | undefined)[];
 }
@@ -19,6 +20,8 @@ export interface Wanted<Attributes> {
 export interface Partial<Attributes> {
   /** The values that the forward pass keeps for it. It keeps no others. */
   readonly needs: readonly Need[];
+  /** Whether it reads values, and so cannot be part of a graph. */
+  readonly reads?: boolean;
   /**
    * The input's gradient, from `g`, which is that of the first result. It may come in a wider dtype, and in a shape
    * that the input broadcasts to. Written in ops, it can itself be differentiated, batched and fused.

@@ -1,7 +1,7 @@
 // The gradients of the primitives that move, reduce or order elements.
 import { type Cut, type Shape, sizeOf, wholeCuts } from "../../dispatch/layout.ts";
 import { apply } from "../../ops/core/apply.ts";
-import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
+import type { Tensor } from "../../ops/core/tensor.ts";
 import { SLICE } from "../../ops/core/view_primitives.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import { assemble } from "../../ops/shape/assemble.ts";
@@ -77,7 +77,7 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   CAST: UNCHANGED,
   COPY: UNCHANGED,
   FILL: UNCHANGED,
-  MOVE: partial(["x"], (g, _, x) => g.astype(g.dtype, { device: viewOf(x).storage.backend.device })),
+  MOVE: { needs: [], reads: true, pull: (g, { device }) => g.astype(g.dtype, { device }) },
   ASSEMBLE: partial(
     [],
     (g, { attributes: { shape, places, replaces }, index }) =>

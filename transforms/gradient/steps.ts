@@ -51,12 +51,14 @@ function stepOfPartials(
   function pull(cotangents: readonly (Tensor | undefined)[], into: Cotangents): void {
     partials.forEach((partial, index) => {
       if (!partial) return;
-      const slot = slots[index]!, wanted = { attributes, index, shape: slot.shape, cotangents };
+      const slot = slots[index]!;
+      const wanted = { attributes, index, shape: slot.shape, device: slot.backend.device, cotangents };
       into.add(slot, partial.pull(cotangents[0]!, wanted, ...partial.needs.map((need) => values[need]!)));
     });
   }
   // Eagerly, each step is one graph. Within a recording the backward pass's own scope frees what it makes.
-  return { saved, pull: (...args) => isRecording() ? pull(...args) : composite(() => pull(...args)) };
+  const run = partials[0]?.reads ? withTemporaries : composite;
+  return { saved, pull: (...args) => isRecording() ? pull(...args) : run(() => pull(...args)) };
 }
 
 function customStep(primitive: CustomPrimitive, { slots, ...call }: Application): ReturnType<StepMaker> {
