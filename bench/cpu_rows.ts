@@ -1,4 +1,5 @@
 // The rows of a default run on the CPU, with their hand-written loops and their NumPy expressions.
+import { GRADIENT_ROWS } from "./gradient_rows.ts";
 import { JOB_ROWS } from "./job_rows.ts";
 import { type Row, ROWS, withTensor } from "./rows.ts";
 
@@ -109,4 +110,5 @@ export const CPU_ROWS: readonly Row[] = [
   row("add 1024", "a + b", each("x + y")),
   { ...withTensor("add", "float32", [16]), name: "add 16", numpy: "a + b", loop: each("x + y") },
   ...JOB_ROWS,
+  ...GRADIENT_ROWS,
 ];

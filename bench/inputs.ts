@@ -9,10 +9,10 @@ export interface InputSpec {
   readonly dtype: DType;
   /**
    * "any": floats within ±1000, integers over their whole range. "divisor": smaller, and never zero. For
-   * floats there are also "small", within ±10, and "positive", up to 1000. A "permutation" has each of its own
+   * floats there are also "small", within ±10, "weight", within ±0.1, and "positive", up to 1000. A "permutation" has each of its own
    * indices once. An "hour" is an integer from 0 to 23, and a "key" one below a million.
    */
-  readonly values: "any" | "divisor" | "small" | "positive" | "permutation" | "hour" | "key";
+  readonly values: "any" | "divisor" | "small" | "weight" | "positive" | "permutation" | "hour" | "key";
   /** By default a matrix of the benchmark's size. A "row" or "column" is as long as one of that matrix. */
   readonly shape?: "row" | "column" | Shape;
   /** Set where one row of the result needs more than the same row of this matrix, as in a column sum. */
@@ -74,6 +74,7 @@ function randomValues({ dtype, values, shape }: Input): () => number | bigint {
       any: () => 2000 * unit() - 1000,
       divisor: () => sign() * (0.5 + 100 * unit()),
       small: () => 20 * unit() - 10,
+      weight: () => 0.2 * unit() - 0.1,
       positive: () => 1000 * (1 - unit()),
     }[values];
     return dtype === "bfloat16" ? () => bfloat16Bits(value()) : value;

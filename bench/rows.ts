@@ -1,5 +1,6 @@
 // What the benchmark measures. A new piece of work is one entry in ROWS.
 import { type DType, fuse, type Tensor } from "../mod.ts";
+import { GRADIENT_ROWS } from "./gradient_rows.ts";
 import type { InputSpec } from "./inputs.ts";
 import { MOVEMENT_ROWS } from "./movement_rows.ts";
 
@@ -13,7 +14,7 @@ export interface Row {
   readonly inputs: readonly InputSpec[];
   /** It must leave no tensor behind but its result: put several ops in `scope` or `fuse`. */
   readonly tenon: (...inputs: Tensor[]) => Tensor;
-  /** A Python expression in `torch` and the inputs `a`, `b` and `c`. */
+  /** A Python expression in `torch` and the inputs `a` to `e`. */
   readonly torch?: string;
   /** Whether PyTorch's expression goes through `torch.compile`. */
   readonly compile?: boolean;
@@ -274,4 +275,5 @@ export const ROWS: readonly Row[] = [
   ...arithmetic("float64", ["mul"], ["add"]),
   emulated("add", "float64"),
   emulated("mul", "float64"),
+  ...GRADIENT_ROWS,
 ];

@@ -1,10 +1,11 @@
 // Least squares by gradient descent: deno run examples/regression.ts
-import { describeDevice, fuse, init, random, scope, type Tensor, tensor, zeros } from "../mod.ts";
+import { describeDevice, fuse, grad, init, random, scope, type Tensor, tensor, zeros } from "../mod.ts";
 
-const descend = fuse((x: Tensor, y: Tensor, weights: Tensor, rate: number) => {
-  const errors = x.matmul(weights).sub(y);
-  return weights.sub(errors.matmul(x).mul(2 * rate / y.size));
-});
+const slope = grad((weights, x, y) => x.matmul(weights).sub(y).square().mean());
+
+const descend = fuse((x: Tensor, y: Tensor, weights: Tensor, rate: number) =>
+  weights.sub(slope(weights, x, y).mul(rate))
+);
 
 /** The weights that bring `x.matmul(weights)` closest to `y`. `x` has a row for each sample. */
 export function fit(x: Tensor, y: Tensor, { steps = 100, rate = 0.1 } = {}): Tensor {

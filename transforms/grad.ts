@@ -10,18 +10,25 @@ import { checkHasTensors, ForwardPass, rebuilt } from "./gradient/forward_pass.t
 import { checkFunction } from "./user_function.ts";
 
 /** Options of `grad` and `valueAndGrad`. */
-export interface GradOptions<Numbers = number | readonly number[], HasAux extends boolean = boolean> {
+export interface GradOptions<Numbers = number | readonly number[]> {
   /** The argument to differentiate by, 0 by default. A list gives a list of gradients. */
   readonly argnums?: Numbers;
   /** Whether the function returns `[value, aux]`, of which only the value is differentiated. */
-  readonly hasAux?: HasAux;
+  readonly hasAux?: boolean;
 }
 
 /** @internal */
 export type Gradient<Args extends unknown[], Numbers> = Numbers extends number ? Args[Numbers]
   : { -readonly [I in keyof Numbers]: Args[Numbers[I] & number] };
 
-type Argnums = number | readonly number[];
+/** @internal */
+export type WithAux<G, Result> = Result extends readonly [unknown, infer Aux] ? [gradient: G, aux: Aux] : G;
+
+/** @internal */
+export type Loss = Tensor | readonly [Tensor, unknown];
+
+/** @internal */
+export type Argnums = number | readonly number[];
 
 function checkLoss(returned: unknown, hasAux: boolean): void {
   if (hasAux && !(Array.isArray(returned) && returned.length === 2)) {
@@ -70,29 +77,22 @@ function differentiate(
 
 /**
  * The function that gives the gradient of `fn`'s 0-d float result by its first argument, in that argument's
- * structure, shapes and dtypes. Parameters without a type are taken to be tensors.
+ * structure, shapes and dtypes. With `hasAux` it gives `[gradient, aux]`. Parameters without a type are taken to be tensors.
  *
  * ```ts
  * await grad((x) => x.square().sum())(tensor([1, 3])).toArray(); // [2, 6]
  * ```
  */
-export const grad: {
-  <Args extends unknown[] = Tensor[], const Numbers extends Argnums = 0>(
-    fn: (...args: Args) => Tensor,
-    options?: GradOptions<Numbers, false>,
-  ): (...args: Args) => Gradient<Args, Numbers>;
-  /**
-   * The same for a function that returns `[value, aux]`. It gives `[gradient, aux]`.
-   *
-   * ```ts
-   * grad((x) => [x.sum(), "aside"], { hasAux: true })(tensor([1, 3]))[1]; // "aside"
-   * ```
-   */
-  <Args extends unknown[] = Tensor[], Aux = unknown, const Numbers extends Argnums = 0>(
-    fn: (...args: Args) => readonly [Tensor, Aux],
-    options: GradOptions<Numbers, true> & { readonly hasAux: true },
-  ): (...args: Args) => [gradient: Gradient<Args, Numbers>, aux: Aux];
-} = defineOp<(fn: unknown, options: unknown) => unknown>(
+export const grad: <
+  Args extends unknown[] = Tensor[],
+  Result extends Loss = Tensor,
+  const Numbers extends Argnums = 0,
+>(
+  fn: (...args: Args) => Result,
+  options?: GradOptions<Numbers>,
+) => (...args: Args) => WithAux<Gradient<Args, NoInfer<Numbers>>, NoInfer<Result>> = defineOp<
+  (fn: unknown, options: unknown) => unknown
+>(
   "grad",
   (fn, options) =>
     differentiate(
@@ -113,12 +113,12 @@ export const grad: {
  */
 export const valueAndGrad: <
   Args extends unknown[] = Tensor[],
-  Result extends Tensor | readonly [Tensor, unknown] = Tensor,
+  Result extends Loss = Tensor,
   const Numbers extends Argnums = 0,
 >(
   fn: (...args: Args) => Result,
   options?: GradOptions<Numbers>,
-) => (...args: Args) => [value: Result, gradient: Gradient<Args, Numbers>] = defineOp<
+) => (...args: Args) => [value: Result, gradient: Gradient<Args, NoInfer<Numbers>>] = defineOp<
   (fn: unknown, options: unknown) => unknown
 >(
   "valueAndGrad",

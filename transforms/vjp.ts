@@ -11,12 +11,20 @@ import { checkFunction } from "./user_function.ts";
 import { mapTensors, tensorsOf } from "./walk.ts";
 
 /**
+ * A tangent or cotangent of a tree. A number stands for a tensor full of it, and null for zeros.
+ * @internal
+ */
+export type Change<T> = T extends Tensor ? Tensor | number | null
+  : T extends object ? { readonly [Key in keyof T]: Change<T[Key]> }
+  : unknown;
+
+/**
  * Takes a cotangent in the structure of a function's result to the gradients of its arguments. It holds tensors
  * until it is disposed, or its scope ends.
  */
 export interface Pullback<Result, Args extends unknown[]> extends Disposable {
   /** One entry for each argument. */
-  (cotangent: Result): Args;
+  (cotangent: Result | Change<Result>): Args;
   /** Frees what the forward pass kept. */
   dispose(): void;
 }
@@ -96,7 +104,7 @@ function pushForward(pass: ForwardPass, tangents: readonly (Tensor | undefined)[
 export const jvp: <Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
   args: readonly [...Args],
-  tangents: NoInfer<Readonly<Args>>,
+  tangents: NoInfer<Readonly<Args> | Change<Args>>,
 ) => [result: Result, tangent: Result] = defineOp<(fn: unknown, args: unknown, tangents: unknown) => unknown>(
   "jvp",
   (fn, args, tangents) => {

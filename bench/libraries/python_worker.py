@@ -47,7 +47,7 @@ class PyTorch(Worker):
         inputs = [self.inputs[key] for key in keys]
         # Tenon divides 64-bit integers in float64. This has PyTorch do the same work.
         torch.set_default_dtype(torch.float64 if inputs[0].dtype == torch.int64 else torch.float32)
-        call = eval(f"lambda {', '.join('abc'[: len(keys)])}: {expression}", {"torch": torch})
+        call = eval(f"lambda {', '.join('abcde'[: len(keys)])}: {expression}", {"torch": torch})
         work = torch.compile(call) if compiled else call
         if transfer == "upload":
             host = inputs[0].cpu()
@@ -75,7 +75,7 @@ class NumPy(Worker):
         self.inputs[key] = np.resize(np.frombuffer(base64.b64decode(period), dtype), shape)
 
     def prepare(self, expression, keys, compiled, transfer):
-        self.call = eval(f"lambda {', '.join('abc'[: len(keys)])}: {expression}", {"np": np})
+        self.call = eval(f"lambda {', '.join('abcde'[: len(keys)])}: {expression}", {"np": np})
         self.operands = [self.inputs[key] for key in keys]
 
     def tail(self, count):

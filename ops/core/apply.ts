@@ -70,7 +70,7 @@ function applyKernel<Attributes>(
   const results = new Array<Tensor>(outputs.length);
   for (let i = 0; i < outputs.length; i++) {
     const view = outputs[i];
-    results[i] = wrap(layouts ? viewOver(view.storage, view.dtype, layouts[i]) : view);
+    results[i] = wrap(layouts ? viewOver(view.storage, plan.dtype ?? view.dtype, layouts[i]) : view);
   }
   return results;
 }

@@ -111,10 +111,24 @@ export const GATHER: KernelPrimitive<{ axis: number }> = kernelPrimitive(
   },
 );
 
-export const SUM_BY_INDEX: KernelPrimitive<{ dtype: DType; shape: Shape; wraps: boolean }> = kernelPrimitive(
-  stubs.sumByIndex,
-  (_, { dtype, shape, wraps }) => ({ outputs: [{ dtype, shape }], attributes: { wraps } }),
-);
+/**
+ * With `distinct`, the terms are float32 or float64, and each slot has at most one that is not +0. Their bits are then
+ * summed as integers, which takes a single pass, and a slot without a term is +0.
+ */
+export const SUM_BY_INDEX: KernelPrimitive<
+  { dtype: DType; shape: Shape; wraps: boolean; distinct?: boolean }
+> = kernelPrimitive(stubs.sumByIndex, ([indices, terms]: View[], { dtype, shape, wraps, distinct }) => {
+  if (!distinct) return { outputs: [{ dtype, shape }], attributes: { wraps } };
+  const word = dtype === "float64" ? "int64" : "int32";
+  const inputs = [indices, viewOver(terms.storage, word, terms)];
+  return {
+    inputs,
+    outputs: [{ dtype: word, shape }],
+    attributes: { wraps },
+    layouts: [rowMajor(shape)],
+    dtype,
+  };
+});
 
 /** The results are shown in `shape`, which may leave out axes of length 1 or add some. */
 export type Reduction = KernelPrimitive<{ axes: readonly number[]; dtype: DType; shape: Shape }>;

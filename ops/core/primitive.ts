@@ -1,6 +1,7 @@
 // The three kinds of step that every op comes down to. Their attributes say what they mean, not how they run.
 import type { Backend } from "../../dispatch/backend.ts";
 import type { Call } from "../../dispatch/call.ts";
+import type { DType } from "../../dispatch/dtype.ts";
 import type { Layout } from "../../dispatch/layout.ts";
 import type { Stub } from "../../dispatch/registry.ts";
 import type { Operand } from "../../dispatch/view.ts";
@@ -21,6 +22,8 @@ export interface KernelPlan<KernelAttributes> {
   readonly attributes: KernelAttributes;
   /** How the results lie over the outputs, if not as the kernel wrote them. */
   readonly layouts?: readonly Layout[];
+  /** With `layouts`: what their bits are read as, if not what the kernel wrote. */
+  readonly dtype?: DType;
 }
 
 /** Computes new elements, by one call of a stub. */

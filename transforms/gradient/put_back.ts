@@ -4,7 +4,6 @@ import { apply } from "../../ops/core/apply.ts";
 import { SUM_BY_INDEX } from "../../ops/core/kernel_primitives.ts";
 import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { filled } from "../../ops/create/filled.ts";
-import { iota } from "../../ops/create/ranges.ts";
 import { flatIndices } from "../../ops/index/flat_indices.ts";
 import { wide } from "./partials.ts";
 
@@ -12,9 +11,9 @@ import { wide } from "./partials.ts";
 const LARGE_TABLE = 2 ** 20, ROWS_PER_INDEX = 4;
 
 /** `terms` is [outer, indices, inner], and the result [outer, length, inner]. */
-function sumByIndex(indices: Tensor, terms: Tensor, length: number): Tensor {
+function sumByIndex(indices: Tensor, terms: Tensor, length: number, { distinct = false } = {}): Tensor {
   const { dtype } = terms, shape = terms.shape.with(1, length);
-  return apply(SUM_BY_INDEX, [indices, terms], { dtype, shape, wraps: true })[0];
+  return apply(SUM_BY_INDEX, [indices, terms], { dtype, shape, wraps: true, distinct })[0];
 }
 
 /** A row without a term comes as -0. */
@@ -24,13 +23,10 @@ function totalsOf(indices: Tensor, terms: Tensor, length: number): Tensor {
 
 /** Sums over the rows that occur, and then writes the table once. Summing into all of it takes several passes. */
 function totalsOfFew(indices: Tensor, terms: Tensor, length: number): Tensor {
-  const rows = indices.astype("int64").remainder(length), order = rows.argsort(), sorted = rows.take(order);
-  // Each row that occurs gets the number of its first place in `sorted`, from 1 on. The others get 0.
-  const numbers = sorted.searchsorted(rows).add(1),
-    places = iota(viewOf(terms).storage.backend, rows.size).add(1);
-  const once = numbers.take(order).eq(places).where(places, 0).reshape([1, rows.size, 1]);
-  const numberOfRow = sumByIndex(indices.take(order), once, length).reshape([length]);
-  return totalsOf(numbers, terms, rows.size + 1).take(numberOfRow, { axis: 1 });
+  const rows = indices.astype("int64").remainder(length), order = rows.argsort();
+  // The total of each row stands at its first place in that order. Its other places get +0.
+  const totals = totalsOf(rows.take(order).searchsorted(rows), terms, rows.size);
+  return sumByIndex(indices.take(order), totals, length, { distinct: true });
 }
 
 /** The gradient of a tensor of `shape`, from that of its `takeAlongAxis`. */
