@@ -1,6 +1,8 @@
 // The one table of ops. It drives the suites in tests/system/agreement, `deno task verify` and `deno task verify:browser`.
 import { type DType, DTYPE_NAMES, isFloat } from "../../dispatch/dtype.ts";
 import * as tenon from "../../mod.ts";
+import { ofTwo } from "../../ops/elementwise/define.ts";
+import { chainRule } from "../../ops/elementwise/variants.ts";
 import { accumulation, drawLike } from "./accumulate_cases.ts";
 import type { Tested } from "./backends.ts";
 import type { Tolerance } from "./compare.ts";
@@ -13,9 +15,12 @@ import { reduction } from "./reduction_cases.ts";
 import { sorting } from "./sorting_cases.ts";
 import { type Domain, INTEGERS } from "./values.ts";
 
+/** What mod.ts exports, a function in place of the namespace `random`, and the stub that only gradients call. */
+const OPS = { ...tenon, random: drawLike, chainRule: ofTwo("chainRule", chainRule) };
+
 export interface OpRow {
-  /** The function of mod.ts. */
-  readonly name: keyof typeof tenon;
+  /** The function that `callOp` calls. */
+  readonly name: keyof typeof OPS;
   /** The number of operands. */
   readonly arity: number;
   /** The operand dtypes that it takes. */
@@ -56,7 +61,7 @@ function inexact(name: OpRow["name"], ...domains: Domain[]): OpRow {
 }
 
 /** The row of a reduction. One that is made of other ops names no stubs, and meets fewer dtypes. */
-function reducing(name: OpRow["name"], stubs?: []): OpRow {
+function reducing(name: OpRow["name"], stubs?: string[]): OpRow {
   const bound = (BOUNDS as Record<string, Bound>)[name];
   return { name, arity: 1, dtypes: ALL, tolerance: "exact", bound, family: reduction(stubs ? 13 : 3), stubs };
 }
@@ -199,6 +204,7 @@ export const OP_TABLE: readonly OpRow[] = [
   { name: "outer",       arity: 2, dtypes: ALL,     tolerance: "exact", family: product, stubs: [] },
   { name: "tensordot",   arity: 2, dtypes: ALL,     tolerance: "exact", family: product, stubs: [] },
   { name: "vecdot",      arity: 2, dtypes: ALL,     tolerance: "exact", family: product, stubs: [] },
+  { name: "chainRule",   arity: 2, dtypes: ALL,     tolerance: "exact", floats: true },
 ];
 
 /** The rows of the elementwise ops of two operands. */
@@ -233,5 +239,5 @@ export function variantsFor(
 
 /** Calls an op by name. It gives a tensor or several, or a promise of that. */
 export function callOp(name: OpRow["name"], ...args: unknown[]): unknown {
-  return ((name === "random" ? drawLike : tenon[name]) as (...args: unknown[]) => unknown)(...args);
+  return (OPS[name] as (...args: unknown[]) => unknown)(...args);
 }
