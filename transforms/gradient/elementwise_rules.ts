@@ -80,12 +80,13 @@ export const ELEMENTWISE_RULES: Readonly<Record<keyof typeof ops | Variant, Rule
     slope(["y", "result"], (y, quotient) => quotient.div(y).neg()),
   ],
   remainder: [UNCHANGED, slope(["x", "y"], (x, y) => x.floorDivide(y).neg())],
-  fmod: [UNCHANGED, slope(["x", "y"], (x, y) => x.div(y).trunc().neg())],
+  // x / y may round up to a whole number that it does not reach.
+  fmod: [UNCHANGED, slope(["x", "y"], (x, y) => x.fmod(y).sub(x).div(y).round())],
   square: slope(["x"], (x) => x.mul(2)),
   sqrt: slope(["result"], (root) => root.mul(2).reciprocal()),
   rsqrt: slope(["result"], (y) => y.square().mul(y).mul(-0.5)),
   pow: [
-    slope(["x", "y"], (x, y) => y.eq(0).where(0, y.mul(x.pow(y.sub(1))))),
+    slope(["x", "y"], (x, y) => chainRule(y, x.pow(y.sub(1)))),
     slope(["x", "y", "result"], (x, y, power) => x.eq(0).logicalAnd(y.ge(0)).where(0, power.mul(x.log()))),
   ],
   hypot: [slope(["x", "result"], shareOfHypot), slope(["y", "result"], shareOfHypot)],
