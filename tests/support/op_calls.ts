@@ -1,0 +1,259 @@
+// How to draw the arguments of each synchronous op on tensors, for random programs.
+import { type DType, isFloat } from "../../dispatch/dtype.ts";
+import type { Shape, Tensor } from "../../mod.ts";
+import { OP_TABLE, type OpRow } from "./op_table.ts";
+import type { Random } from "./random.ts";
+
+export type OpName = OpRow["name"];
+
+/** What a program under construction offers to a call. */
+export interface Supply {
+  readonly random: Random;
+  length(): number;
+  dtype(): DType;
+  scalar(dtype: DType): number | boolean;
+  /** An earlier value or a new input. */
+  operand(shape: Shape): Tensor;
+  /** A new input of integers from `low` to below `end`. */
+  indices(shape: Shape, low: number, end: number): Tensor;
+  sorted(dtype: DType): Tensor;
+  /** Adds a step. */
+  call(op: OpName, ...args: unknown[]): Tensor;
+}
+
+/** The arguments of a call on `x`. The op may refuse them, and then others are drawn. */
+type Call = (x: Tensor, supply: Supply, random: Random) => unknown[];
+
+function shuffled<T>(random: Random, items: readonly T[]): T[] {
+  const left = [...items];
+  return items.map(() => left.splice(random.between(0, left.length - 1), 1)[0]);
+}
+
+const anAxis = (random: Random, rank: number): number => rank && random.between(-rank, rank - 1);
+const allAxes = (random: Random, x: Tensor): number[] => shuffled(random, [...x.shape.keys()]);
+const someAxes = (random: Random, x: Tensor): number[] => allAxes(random, x).slice(random.between(0, x.ndim));
+const axes = (random: Random, x: Tensor): number | number[] | undefined =>
+  random.pick([undefined, anAxis(random, x.ndim), anAxis(random, x.ndim), someAxes(random, x)]);
+const lengths = (supply: Supply, most: number): number[] =>
+  Array.from({ length: supply.random.between(0, most) }, () => supply.length());
+
+/** A shape that broadcasts to `shape`. */
+function within(random: Random, shape: Shape): Shape {
+  if (random.oneIn(2)) return shape;
+  return shape.slice(random.between(0, shape.length)).map((length) => random.oneIn(3) ? 1 : length);
+}
+
+/** A shape that `shape` broadcasts to. */
+function around(supply: Supply, shape: Shape): Shape {
+  return [...lengths(supply, 1), ...shape.map((length) => length === 1 ? supply.length() : length)];
+}
+
+function meeting(supply: Supply, shape: Shape): Shape {
+  return within(supply.random, supply.random.oneIn(3) ? around(supply, shape) : shape);
+}
+
+function tensorOrScalar(supply: Supply, shape: Shape, dtype: DType): unknown {
+  return supply.random.oneIn(4) ? supply.scalar(dtype) : supply.operand(shape);
+}
+
+const SPECS = [":", ":", "::-1", "1:", ":-1", "::2", "-2::-2", 0, -1, null, "1:2"];
+const specs = (random: Random, x: Tensor) => x.shape.map(() => random.pick(SPECS));
+
+const alone: Call = (x) => [x];
+const alongAxis: Call = (x, _, random) => [x, { axis: anAxis(random, x.ndim) }];
+const alongAxes: Call = (x, _, random) => [x, { axis: axes(random, x) }];
+const permuting: Call = (x, _, random) => [x, allAxes(random, x)];
+const triangle: Call = (x, _, random) => [x, random.between(-2, 2)];
+const sorting: Call = (x, _, random) => [x, { axis: anAxis(random, x.ndim), descending: random.oneIn(2) }];
+const scanning: Call = (
+  x,
+  _,
+  random,
+) => [x, { axis: anAxis(random, x.ndim), includeInitial: random.oneIn(3) }];
+const reduced = (random: Random, x: Tensor) => ({ axis: axes(random, x), keepdims: random.oneIn(2) });
+const reducing: Call = (x, _, random) => [x, reduced(random, x)];
+const spreading: Call = (x, _, random) => [x, { ...reduced(random, x), correction: random.between(0, 1) }];
+const locating: Call = (x, _, random) => [x, {
+  axis: random.oneIn(4) ? undefined : anAxis(random, x.ndim),
+  keepdims: random.oneIn(2),
+}];
+
+function elementwise(arity: number): Call {
+  return (x, supply, random) => {
+    const other = (): unknown => tensorOrScalar(supply, meeting(supply, x.shape), x.dtype);
+    return shuffled(random, [x, ...Array.from({ length: arity - 1 }, other)]);
+  };
+}
+
+const CALLS: { readonly [Name in OpName]?: Call } = {
+  ...Object.fromEntries(
+    OP_TABLE.filter((row) => !row.family).map((row) => [row.name, elementwise(row.arity)]),
+  ),
+  where: (x, supply, random) => [
+    supply.call("gt", supply.operand(meeting(supply, x.shape)), 0.5),
+    ...elementwise(2)(x, supply, random),
+  ],
+  clip: (x, supply, random) => {
+    const bound = (): unknown => tensorOrScalar(supply, meeting(supply, x.shape), x.dtype);
+    return [x, ...random.oneIn(2) ? [bound(), bound()] : shuffled(random, [bound(), null])];
+  },
+  divmod: elementwise(2),
+  positive: alone,
+  stopGradient: alone,
+  astype: (x, supply, random) => [x, supply.dtype(), random.oneIn(2) ? { copy: true } : {}],
+  asarray: (x, supply) => [x, { dtype: supply.dtype() }],
+  zerosLike: alone,
+  onesLike: alone,
+  emptyLike: alone,
+  fullLike: (x, supply) => [x, supply.scalar(x.dtype)],
+
+  reshape: (x, _, random) => [x, random.pick([shuffled(random, x.shape), [-1], [2, -1], [-1, 1, 3]])],
+  flatten: alone,
+  transpose: permuting,
+  permuteDims: permuting,
+  matrixTranspose: alone,
+  moveaxis: (x, _, random) => [x, anAxis(random, x.ndim), anAxis(random, x.ndim)],
+  expandDims: (x, _, random) => [x, anAxis(random, x.ndim + 1)],
+  squeeze: alongAxes,
+  flip: alongAxes,
+  slice: (x, _, random) => [x, ...specs(random, x)],
+  broadcastTo: (x, supply) => [x, around(supply, x.shape)],
+  broadcastArrays: (x, supply) => [x, supply.operand(meeting(supply, x.shape))],
+  split: (x, _, random) => [x, random.pick([1, 2, 3, [1], [1, 3], [2, 1]]), anAxis(random, x.ndim)],
+  unstack: alongAxis,
+  meshgrid: (x, supply, random) => [x, supply.operand([supply.length()]), {
+    indexing: random.pick(["xy", "ij"]),
+  }],
+
+  concat: (x, supply, random) => {
+    const axis = anAxis(random, x.ndim);
+    const other = supply.operand(x.ndim > 0 ? x.shape.with(axis, supply.length()) : []);
+    return [shuffled(random, [x, other, x]).slice(random.between(0, 1)), {
+      axis: random.oneIn(5) ? null : axis,
+    }];
+  },
+  stack: (x, supply, random) => [shuffled(random, [x, supply.operand(x.shape)]), anAxis(random, x.ndim + 1)],
+  with: (x, supply, random) => {
+    const part = specs(random, x);
+    return [x, part, tensorOrScalar(supply, within(random, x.slice(...part).shape), x.dtype)];
+  },
+  pad: (x, supply, random) => {
+    const mode = random.pick(["constant", "edge", "reflect", "symmetric", "wrap"]);
+    const widths = x.shape.map(() => [random.pick([0, 1, 4]), random.between(0, 2)]);
+    return [x, widths, mode === "constant" ? { mode, value: supply.scalar(x.dtype) } : { mode }];
+  },
+  roll: (x, _, random) => [x, random.between(-5, 5), { axis: axes(random, x) }],
+  tile: (x, supply) => [x, lengths(supply, 3)],
+  repeat: (x, supply, random) => {
+    const axis = anAxis(random, x.ndim);
+    if (x.ndim === 0 || random.oneIn(4)) return [x, supply.length()];
+    return [
+      x,
+      random.oneIn(2) ? 2 : Array.from({ length: x.shape.at(axis)! }, () => random.between(0, 3)),
+      axis,
+    ];
+  },
+  tril: triangle,
+  triu: triangle,
+
+  take: (x, supply, random) => {
+    const axis = x.ndim === 0 || random.oneIn(4) ? undefined : anAxis(random, x.ndim);
+    const length = axis === undefined ? x.size : x.shape.at(axis)!;
+    return [x, random.oneIn(5) ? [-1, 0, -1] : supply.indices(lengths(supply, 2), -length, length), { axis }];
+  },
+  takeAlongAxis: (x, supply, random) => {
+    const axis = anAxis(random, x.ndim), length = x.shape.at(axis);
+    if (length === undefined || random.oneIn(5)) return [x, supply.call("argsort", x, { axis }), axis];
+    const shape = x.shape.map((own) => own === 1 ? supply.length() : random.oneIn(3) ? 1 : own);
+    return [x, supply.indices(shape.with(axis, supply.length()), -length, length), axis];
+  },
+  scatterAdd: (x, supply, random) => {
+    const axis = anAxis(random, x.ndim), length = x.shape.at(axis) ?? 0, picked = lengths(supply, 2);
+    const shape = within(random, x.shape.toSpliced(axis, 1, ...picked));
+    return [x, supply.indices(picked, -length, length), tensorOrScalar(supply, shape, x.dtype), { axis }];
+  },
+  bincount: (x, supply, random) => {
+    const length = supply.length(), weights = isFloat(x.dtype) || random.oneIn(2) ? x : undefined;
+    return [supply.indices(around(supply, x.shape), 0, length), { length, weights }];
+  },
+
+  sum: reducing,
+  prod: reducing,
+  mean: reducing,
+  min: reducing,
+  max: reducing,
+  any: reducing,
+  all: reducing,
+  countNonzero: reducing,
+  logsumexp: reducing,
+  median: reducing,
+  argmin: locating,
+  argmax: locating,
+  variance: spreading,
+  std: spreading,
+  softmax: alongAxes,
+  logSoftmax: alongAxes,
+  cumsum: scanning,
+  cumprod: scanning,
+  diff: (x, supply, random) => {
+    const end = (): unknown => random.pick([undefined, undefined, x, supply.scalar(x.dtype)]);
+    return [x, { axis: anAxis(random, x.ndim), n: random.between(0, 2), prepend: end(), append: end() }];
+  },
+  norm: (x, _, random) => {
+    const ofMatrices = x.ndim > 1 && random.oneIn(2), ends = [1, Infinity, -Infinity, -1];
+    const ord = random.pick(ofMatrices ? [...ends, "fro"] : [...ends, 0, 2, 3, 0.25, 1.5, -2]);
+    const axis = ofMatrices ? allAxes(random, x).slice(0, 2) : anAxis(random, x.ndim);
+    return [x, { ...reduced(random, x), ...random.oneIn(6) ? {} : { ord, axis } }];
+  },
+
+  sort: sorting,
+  argsort: sorting,
+  topk: (x, _, random) => {
+    const axis = anAxis(random, x.ndim);
+    return [x, random.between(0, x.shape.at(axis) ?? 0), { axis, largest: random.oneIn(2) }];
+  },
+  quantile: (x, _, random) => [x, random.pick([0, 0.3, 0.5, 1, [0.75, 0.1, 0.75]]), {
+    ...reduced(random, x),
+    method: random.pick(["linear", "linear", "lower", "higher", "nearest", "midpoint"]),
+  }],
+  searchsorted: (x, supply, random) => [
+    supply.sorted(random.oneIn(4) ? supply.dtype() : x.dtype),
+    random.oneIn(6) ? supply.scalar(x.dtype) : x,
+    { side: random.pick(["left", "right"]) },
+  ],
+  isin: (x, supply, random) => [
+    ...shuffled(random, [x, tensorOrScalar(supply, lengths(supply, 2), x.dtype)]),
+    { invert: random.oneIn(2) },
+  ],
+
+  matmul: (x, supply, random) => {
+    const isLeft = random.oneIn(2), depth = x.shape.at(isLeft || x.ndim < 2 ? -1 : -2) ?? 1;
+    const matrix = isLeft ? [depth, supply.length()] : [supply.length(), depth];
+    const batch = random.oneIn(3)
+      ? around(supply, x.shape.slice(0, -2))
+      : meeting(supply, x.shape.slice(0, -2));
+    const other = supply.operand(random.oneIn(3) ? [depth] : [...batch, ...matrix]);
+    return isLeft ? [x, other] : [other, x];
+  },
+  dot: (x, supply, random) => {
+    const depth = x.shape.slice(-1);
+    return [x, supply.operand(random.pick([[], depth, [...lengths(supply, 1), ...depth, supply.length()]]))];
+  },
+  outer: (x, supply) => [x, supply.operand(lengths(supply, 2))],
+  tensordot: (x, supply, random) => {
+    const own = someAxes(random, x), free = lengths(supply, 1);
+    const other = supply.operand([...free, ...own.map((axis) => x.shape[axis])]);
+    return [x, other, { axes: [own, own.map((_, i) => free.length + i)] }];
+  },
+  vecdot: (x, supply, random) => {
+    if (random.oneIn(2)) return [x, supply.operand(x.shape), anAxis(random, x.ndim)];
+    return [x, supply.operand([...meeting(supply, x.shape.slice(0, -1)), ...x.shape.slice(-1)])];
+  },
+};
+
+/** The ops that random programs are made of. */
+export const DRAWN_OPS = Object.keys(CALLS) as readonly OpName[];
+
+export function drawArguments(op: OpName, x: Tensor, supply: Supply): unknown[] {
+  return CALLS[op]!(x, supply, supply.random);
+}

@@ -1,0 +1,105 @@
+// Random programs under `vmap` on each device, against a loop over the entries on the reference.
+import assert from "node:assert/strict";
+import { isFloat, RANGES } from "../../../dispatch/dtype.ts";
+import { fuse, memory, scope, Tensor, vmap, zerosLike } from "../../../mod.ts";
+import { CPU, REFERENCE, WEBGPU } from "../../support/backends.ts";
+import { evaluate } from "../../support/check.ts";
+import { findDifference, snapshot } from "../../support/compare.ts";
+import { modesOf, testOn } from "../../support/each_backend.ts";
+import { DRAWN_OPS } from "../../support/op_calls.ts";
+import { dtypesOf, mapArguments, outputsOf, resultsOf, traceProgram } from "../../support/op_programs.ts";
+import { assertForPrograms } from "../../support/op_search.ts";
+import { OP_TABLE } from "../../support/op_table.ts";
+import { Random } from "../../support/random.ts";
+import { BOUNDS, boundsOf } from "../../support/reduction_bounds.ts";
+import { batchedInputs, drawMappings, loop } from "./loop.ts";
+
+/** These add terms in an order of their own, and have no bound in the op table. */
+const SUMS = ["cumsum", "matmul", "dot", "tensordot", "vecdot", "scatterAdd", "bincount"];
+const rowOf = (op) => OP_TABLE.find(({ name }) => name === op);
+const toleranceOf = (op) => rowOf(op)?.tolerance ?? "exact";
+const isBounded = (op) => op in BOUNDS || SUMS.includes(op) || op === "cumprod";
+
+/** Few values, so that there are ties, and now and then an edge of the dtype. */
+function elements(random, dtype) {
+  if (dtype === "bool") return (random) => random.between(0, 1);
+  const edges = isFloat(dtype) ? [NaN, Infinity, -Infinity, -0] : RANGES[dtype].map(Number);
+  const rarity = random.pick([5, 50, 1000]), unit = isFloat(dtype) ? random.pick([1, 0.3]) : 1;
+  const least = dtype.startsWith("uint") ? 0 : -4;
+  return (random) => random.oneIn(rarity) ? random.pick(edges) : random.between(least, 6) * unit;
+}
+
+function recipe(op, random) {
+  const own = random.pick(dtypesOf(op));
+  return {
+    dtypes: [own, own, own, random.pick(dtypesOf(op))],
+    ops: DRAWN_OPS,
+    reach: 2,
+    elements,
+    // An inexact result ends its chain, so that each output has the bound of a single op.
+    continues: (op, { dtype }) => !isFloat(dtype) || (toleranceOf(op) === "exact" && !isBounded(op)),
+  };
+}
+
+/** The error allowed in each element of a step's result. */
+function boundsOfStep({ op, args }, result, values) {
+  if (!isFloat(result.dtype) || !isBounded(op) || result.size === 0) {
+    return zerosLike(result, { dtype: "float64" });
+  }
+  const given = mapArguments(args, (arg) => values.get(arg) ?? arg);
+  if (op in BOUNDS) return boundsOf(BOUNDS[op], given[0], result, given[1]);
+  if (op === "cumprod") return boundsOf((_, y, __, ofSum) => y.abs().mul(ofSum), given[0], result);
+  const sizes = mapArguments(given, (arg) => arg instanceof Tensor && isFloat(arg.dtype) ? arg.abs() : arg);
+  if (op === "scatterAdd" && typeof sizes[2] === "number") sizes[2] = Math.abs(sizes[2]);
+  return boundsOf((total, _, __, ofSum) => total.abs().mul(ofSum), resultsOf(op, sizes)[0], result);
+}
+
+async function check(device, depth, program, random) {
+  const mappings = drawMappings(program, depth, random), seed = random.word(), fuses = random.oneIn(3);
+  const argsOn = (device) => {
+    const random = new Random(seed);
+    return batchedInputs(program, mappings, device, ({ draw }) => draw(random));
+  };
+  const steps = program.outputs.map((name) => program.steps.find(({ results }) => results.includes(name)));
+  const withBounds = (...args) => {
+    const values = traceProgram(program, args), outputs = program.outputs.map((name) => values.get(name));
+    return [...outputs, ...outputs.map((t, i) => boundsOfStep(steps[i], t, values))];
+  };
+  const expected = await evaluate(() => mappings.reduce(loop, withBounds)(...argsOn("reference")));
+  const mapped = mappings.reduce(
+    (fn, { inAxes, outAxes }) => vmap(fn, { inAxes, outAxes }),
+    (...args) => outputsOf(program, args),
+  );
+
+  // No scope tidies up here, so whatever `vmap` leaves behind shows.
+  const before = memory(device).live, args = scope(() => argsOn(device));
+  const results = (fuses ? fuse(mapped) : mapped)(...args), actual = await Promise.all(results.map(snapshot));
+  for (const t of [...args, ...results]) t.dispose();
+  const where = `${fuses ? "fused, " : ""}${JSON.stringify(mappings)}`;
+  assert.equal(memory(device).live, before, `memory is left, ${where}`);
+
+  steps.forEach(({ op }, i) => {
+    const bounds = isBounded(op)
+      ? new Float64Array(expected[steps.length + i].bytes.slice().buffer)
+      : undefined;
+    const difference = findDifference(actual[i], expected[i], toleranceOf(op), bounds);
+    assert.ok(!difference, `${program.outputs[i]}: ${difference?.message}\n  ${where}`);
+  });
+}
+
+for (const [tested, runs] of [[REFERENCE, 3], [CPU, 0.5], [WEBGPU, 0.06]]) {
+  for (const depth of [1, 2]) {
+    for (const portable of tested === REFERENCE ? [false] : modesOf(tested, depth)) {
+      const name = `${depth === 1 ? "vmap" : "vmap of vmap"} gives what a loop gives${
+        portable ? ", portable" : ""
+      }`;
+      testOn(tested, name, async () => {
+        await tested.use({ portable });
+        await assertForPrograms(
+          { name: `${name} on ${tested.device}`, ops: DRAWN_OPS, runs: runs / depth ** 2, recipe },
+          (program, random) => check(tested.device, depth, program, random),
+        );
+      });
+    }
+  }
+}
