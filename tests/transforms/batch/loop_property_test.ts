@@ -24,13 +24,15 @@ const isBounded = (op) => op in BOUNDS || SUMS.includes(op) || op === "cumprod";
 function elements(random, dtype) {
   if (dtype === "bool") return (random) => random.between(0, 1);
   const edges = isFloat(dtype) ? [NaN, Infinity, -Infinity, -0] : RANGES[dtype].map(Number);
-  const rarity = random.pick([5, 50, 1000]), unit = isFloat(dtype) ? random.pick([1, 0.3]) : 1;
+  const rarity = random.pick([3, 3, 30, 1000]), unit = isFloat(dtype) ? random.pick([1, 0.3]) : 1;
   const least = dtype.startsWith("uint") ? 0 : -4;
   return (random) => random.oneIn(rarity) ? random.pick(edges) : random.between(least, 6) * unit;
 }
 
 function recipe(op, random) {
-  const own = random.pick(dtypesOf(op));
+  // Floats have the most special cases.
+  const floats = dtypesOf(op).filter(isFloat);
+  const own = random.pick(floats.length > 0 && random.oneIn(3) ? floats : dtypesOf(op));
   return {
     dtypes: [own, own, own, random.pick(dtypesOf(op))],
     ops: DRAWN_OPS,
@@ -103,3 +105,14 @@ for (const [tested, runs] of [[REFERENCE, 3], [CPU, 0.5], [WEBGPU, 0.06]]) {
     }
   }
 }
+
+// A batch of sorted vectors has a search of its own, which must order NaN and the zeros as the kernel does.
+testOn(REFERENCE, "vmap searches among NaNs as a loop does", async ({ device }) => {
+  await REFERENCE.use();
+  const elements = () => (random) => random.pick([NaN, NaN, -Infinity, Infinity, -0, 0, 1]);
+  const edges = (op, random) => ({ ...recipe(op, random), dtypes: ["float32"], reach: 0, elements });
+  await assertForPrograms(
+    { name: "searches", ops: ["searchsorted", "isin"], runs: 10, recipe: edges },
+    (program, random) => check(device, 1, program, random),
+  );
+});
