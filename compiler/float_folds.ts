@@ -51,14 +51,20 @@ function sumsAtScales(
   };
 }
 
-/** `x` times 2^exponent, which makes a subnormal float32 normal. The hardware's product might take it for 0. */
+/**
+ * `x` times a power of two, also where `x` is a subnormal float32, which the hardware's product might take for 0.
+ * `unit` holds the bits of the least normal number times that power.
+ */
+export function scaledExactly(x: Value, scale: Value, unit: Value): Value {
+  const withLeadingOne = fromBits(x.type, toBits(x).or(unit));
+  return magnitudeBits(x).lt(formatOf(x.type).leadingOne)
+    .select(withLeadingOne.fastSub(fromBits(x.type, signBits(x).or(unit))), x.fastMul(scale));
+}
+
 function lifted(x: Value, exponent: number): Value {
-  const product = x.fastMul(2 ** exponent);
-  if (x.type === "float64") return product;
-  const { leadingOne } = formatOf(x.type), field = BigInt(exponent + 1) * leadingOne;
-  const withLeadingOne = fromBits(x.type, toBits(x).or(field));
-  return magnitudeBits(x).lt(leadingOne)
-    .select(withLeadingOne.fastSub(fromBits(x.type, signBits(x).or(field))), product);
+  if (x.type === "float64") return x.fastMul(2 ** exponent);
+  const unit = BigInt(exponent + 1) * formatOf(x.type).leadingOne;
+  return scaledExactly(x, constant(x.type, 2 ** exponent), constant("uint32", unit));
 }
 
 /** No count reaches this, so a sum of terms that are divided by it stays in range. */

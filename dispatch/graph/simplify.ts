@@ -39,16 +39,20 @@ class NodeKeys {
   }
 }
 
-/** Whether two calls of one stub start from one storage. Without that none are equal, and keys are dear to make. */
+/** Past so many calls that start from one storage, comparing each pair would cost more than their keys. */
+const MAX_COMPARED = 8;
+
+/** Whether two calls of one stub read the same storages. Without that none are equal, and keys are dear to make. */
 function mayHaveTwins(graph: Graph): boolean {
-  const stubsOf = new Map<Storage, unknown[]>();
-  return graph.some(({ stub, inputs }) => {
+  const readers = new Map<Storage, GraphNode[]>();
+  return graph.some((node) => {
+    const { stub, inputs } = node;
     if (inputs.length === 0 || !inputs.every(isView)) return false;
-    const stubs = stubsOf.get(inputs[0].storage);
-    if (stubs?.includes(stub)) return true;
-    if (stubs) stubs.push(stub);
-    else stubsOf.set(inputs[0].storage, [stub]);
-    return false;
+    const earlier = readers.get(inputs[0].storage);
+    if (!earlier) return void readers.set(inputs[0].storage, [node]);
+    const isTwin = (other: GraphNode): boolean =>
+      other.stub === stub && inputs.every(({ storage }, i) => (other.inputs[i] as View)?.storage === storage);
+    return earlier.some(isTwin) || earlier.push(node) > MAX_COMPARED;
   });
 }
 

@@ -23,7 +23,7 @@ function totalsOf(indices: Tensor, terms: Tensor, length: number): Tensor {
 
 /** Sums over the rows that occur, and then writes the table once. Summing into all of it takes several passes. */
 function totalsOfFew(indices: Tensor, terms: Tensor, length: number): Tensor {
-  const rows = indices.astype("int64").remainder(length), order = rows.argsort();
+  const rows = indices.astype("int32").remainder(length), order = rows.argsort();
   // The total of each row stands at its first place in that order. Its other places get +0.
   const totals = totalsOf(rows.take(order).searchsorted(rows), terms, rows.size);
   return sumByIndex(indices.take(order), totals, length, { distinct: true });

@@ -1,9 +1,8 @@
 // The steps that keep a variance in range. Done in full, they would take longer than the rest of its kernel.
-import { ABOVE_COUNTS, belowInfinity } from "../../../compiler/float_folds.ts";
+import { ABOVE_COUNTS, belowInfinity, scaledExactly } from "../../../compiler/float_folds.ts";
 import type { Reducer } from "../../../compiler/folds.ts";
-import { unless } from "../../../compiler/ir/control.ts";
 import { constant } from "../../../compiler/ir/value.ts";
-import { bitsOfNumber, isFinite, toBits } from "../../../compiler/numerics/format.ts";
+import { formatOf, isFinite, toBits } from "../../../compiler/numerics/format.ts";
 import { formula } from "../../../compiler/program.ts";
 import type { Target } from "../../../compiler/target.ts";
 
@@ -21,11 +20,10 @@ const mean: Reducer = {
   }),
 };
 
-/** A subnormal counts only among tiny numbers, and then the scale is huge. */
-const mul = formula(
-  "scale",
-  (x, scale) =>
-    unless(toBits(scale).gt(bitsOfNumber("float32", 2 ** 64)), x.fastMul(scale).pin(), () => x.mul(scale)),
-);
+/** Under a scale below 1 a subnormal counts for nothing, whatever becomes of it. */
+const mul = formula("scale", (x, scale) => {
+  const { one, leadingOne } = formatOf("float32");
+  return scaledExactly(x, scale, toBits(scale).max(one).sub(one - leadingOne));
+});
 
 export const GUARDS: Target["guards"] = { mean, mul };
