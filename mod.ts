@@ -148,8 +148,10 @@ export {
 } from "./ops/types/dtype_info.ts";
 export type { TensorLike } from "./ops/types/result_types.ts";
 export { checkpoint } from "./transforms/checkpoint.ts";
+export { compile, type Compiled, type CompileOptions } from "./transforms/compile.ts";
 export { customVjp } from "./transforms/custom_vjp.ts";
-export { fuse, type Fused, type FuseOptions, type Plan } from "./transforms/fuse.ts";
+export { fuse, type Fused, type FuseOptions } from "./transforms/fuse.ts";
+export type { Plan } from "./transforms/fusing.ts";
 export { grad, type GradOptions, valueAndGrad } from "./transforms/grad.ts";
 export { hessian, jacobian } from "./transforms/jacobian.ts";
 export { tree, type Trees } from "./transforms/tree.ts";

@@ -13,6 +13,8 @@ export class Storage<Memory = unknown> {
   readonly byteLength: number;
   #memory: Memory | undefined;
   #holders = 1;
+  /** Set where the memory is the user's. */
+  readOnly = false;
   /** Set while it has memory. */
   #ticket: Ticket | undefined;
   #trace: Trace | undefined;
@@ -36,6 +38,18 @@ export class Storage<Memory = unknown> {
   /** Whether it has a holder. */
   get held(): boolean {
     return this.#holders > 0;
+  }
+
+  /** Whether its one holder may write over it. */
+  get isOwnedAlone(): boolean {
+    return this.#holders === 1 && !this.readOnly;
+  }
+
+  /** Takes the memory of another storage of its size, which is left without. */
+  takeOver(other: Storage<Memory>): void {
+    this.#memory = other.#memory;
+    this.#ticket = other.#ticket;
+    other.#memory = other.#ticket = undefined;
   }
 
   /** Gets its memory. */

@@ -8,7 +8,10 @@ export interface ReductionAttributes {
   readonly axes: readonly number[];
 }
 
-/** Each input is cast and broadcast to its place in the output, in order. The places cover the output. */
+/**
+ * Each input is cast and broadcast to its place in the output, in order. The places cover the output. A backend
+ * that fuses may get the output itself as its first input.
+ */
 export interface AssemblyAttributes {
   readonly places: readonly Layout[];
 }

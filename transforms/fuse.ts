@@ -1,12 +1,7 @@
-import { runOp, runUnnamed, withArithmetic } from "../dispatch/context.ts";
-import { rangeError, show, typeError } from "../dispatch/errors.ts";
-import { refuseWhileRecording } from "../dispatch/graph/recording.ts";
-import type { KernelReport } from "../dispatch/graph/run.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
-import { composite } from "../ops/core/composite.ts";
 import { defineOp, named } from "../ops/core/define_op.ts";
-import { scope } from "../ops/core/lifetimes.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
+import { checkFusing, type Plan, planOf, runFused } from "./fusing.ts";
 import { withOwnHandles } from "./own_handles.ts";
 import { checkFunction, refusePromise } from "./user_function.ts";
 
@@ -21,14 +16,6 @@ export interface FuseOptions {
   readonly math?: "exact" | "fast";
 }
 
-/** What a fused call runs. */
-export interface Plan {
-  /** One entry for each kernel, or on a GPU for each dispatch, in order. */
-  readonly kernels: readonly KernelReport[];
-  /** The kernels with their IR and WGSL, as text. */
-  toString(): string;
-}
-
 /** A function that `fuse` made. */
 export type Fused<Args extends unknown[], Result> = ((...args: Args) => Result) & {
   /** Makes the call, frees its results, and tells which kernels it ran. */
@@ -39,53 +26,23 @@ export type Fused<Args extends unknown[], Result> = ((...args: Args) => Result) 
  * `Fused`, unless `Args` and `Result` lose something of `F`, as they do of a generic or overloaded function.
  * @internal
  */
-type FusedAs<F, Args extends unknown[], Result> = [F] extends [never] ? Fused<Args, Result>
+export type FusedAs<F, Args extends unknown[], Result> = [F] extends [never] ? Fused<Args, Result>
   : ((...args: Args) => Result) extends F ? Fused<Args, Result>
   // Under another name, `F` is not inferred from the type that the caller expects.
   : F extends infer Own ? Own & Pick<Fused<Args, Result>, "explain">
   : never;
-
-/** One of two words, of which the first is the default. */
-function checkChoice<Word extends string>(name: string, value: unknown, [usual, other]: [Word, Word]): Word {
-  if (value === undefined || value === usual) return usual;
-  if (value === other) return other;
-  const error = typeof value === "string" ? rangeError : typeError;
-  throw error(`${name} must be "${usual}" or "${other}", not ${show(value)}`);
-}
-
-function showPlan(kernels: readonly KernelReport[]): string {
-  const titles = kernels.map(({ name, device }, i) => `${i + 1}. ${name} on ${device}`);
-  const listings = kernels.flatMap(({ ir, wgsl }, i) =>
-    ir ? [`== ${titles[i]}: IR ==\n${ir}`, `== ${titles[i]}: WGSL ==\n${wgsl}`] : []
-  );
-  return [[`${kernels.length} kernel${kernels.length === 1 ? "" : "s"}`, ...titles].join("\n"), ...listings]
-    .join("\n\n");
-}
 
 function createFused<Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
   options?: FuseOptions,
 ): Fused<Args, Result> {
   checkFunction(fn);
-  const { half, math } = checkOptions(options, ["half", "math"]);
-  const wideHalves = checkChoice("half", half, ["round", "wide"]) === "wide";
-  const fast = checkChoice("math", math, ["exact", "fast"]) === "fast";
-  const call = (self: unknown, args: Args, report?: KernelReport[]): Result => {
-    const body = (): Result => withOwnHandles(refusePromise(fn.apply(self, args), "fuse"));
-    return runUnnamed(() =>
-      composite(fast ? () => withArithmetic("fast", body) : body, { wideHalves, report })
-    );
-  };
-
-  function explain(...args: Args): Plan {
-    runOp("explain", refuseWhileRecording);
-    const kernels: KernelReport[] = [];
-    scope(() => void call(undefined, args, kernels));
-    return { kernels, toString: () => showPlan(kernels) };
-  }
-
+  const fusing = checkFusing(checkOptions(options, ["half", "math"]));
+  const bodyFor = (self: unknown, args: Args) => (): Result =>
+    withOwnHandles(refusePromise(fn.apply(self, args), "fuse"));
+  const explain = (...args: Args): Plan => planOf(fusing, bodyFor(undefined, args));
   const fused = named(fn.name, function (this: unknown, ...args: Args) {
-    return call(this, args);
+    return runFused(fusing, bodyFor(this, args));
   });
   return Object.assign(Object.defineProperty(fused, "length", { value: fn.length }), { explain });
 }

@@ -15,6 +15,11 @@ export function showPath(path: Path): string {
   return path.length === 0 ? "at the root" : `at ${show(path.join(".")).slice(1, -1)}`;
 }
 
+export function checkDepth(path: Path): void {
+  if (path.length <= MAX_DEPTH) return;
+  throw rangeError(`the tree contains itself, or is over ${MAX_DEPTH} levels deep, ${showPath(path)}`);
+}
+
 function describe(part: unknown): string {
   return Array.isArray(part) ? `an array of ${part.length}` : show(part);
 }
@@ -46,9 +51,8 @@ export function mapLeaves(
     const [first] = parts;
     if (parts.length > 1) checkAlike(parts, path);
     const child = (key: string | number): unknown => {
-      if (path.push(key) > MAX_DEPTH) {
-        throw rangeError(`the tree contains itself, or is over ${MAX_DEPTH} levels deep, ${showPath(path)}`);
-      }
+      path.push(key);
+      checkDepth(path);
       const result = walk(parts.map((part) => (part as Record<string | number, unknown>)[key]));
       path.pop();
       return result;

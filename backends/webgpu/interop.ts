@@ -34,6 +34,7 @@ export function borrowBuffer(buffer: GPUBuffer, dtype: DType, shape: Shape): Vie
     throw rangeError(`${dtype} of shape ${show(shape)} needs more than the buffer's ${buffer.size} bytes`);
   }
   view.storage.adopt({ slab: gpu.pool.borrow(buffer), faults: [] });
+  view.storage.readOnly = true;
   return view;
 }
 

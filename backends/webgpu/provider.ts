@@ -19,5 +19,6 @@ export function webgpuKernel(name: keyof typeof import("./mod.ts").KERNELS): Ker
 
 export const webgpuFuser: Fuser = {
   plan: (gpu: Gpu, outline) => gpu.code.fuser.plan(gpu, outline),
+  memorize: (gpu: Gpu, ...rest) => gpu.code.fuser.memorize(gpu, ...rest),
   watch: (gpu: Gpu, report, run) => gpu.code.fuser.watch(gpu, report, run),
 };

@@ -21,6 +21,7 @@ import { lower } from "./passes/lower.ts";
 import type { Abilities } from "./runtime/abilities.ts";
 import type { Gpu } from "./runtime/gpu.ts";
 import { MAX_UNIFORM_WORDS } from "./runtime/queue.ts";
+import { memorize } from "./runtime/replay.ts";
 import { printWgsl } from "./wgsl/module.ts";
 
 export const RULES: Record<keyof typeof rules, Rule> = { ...rules, ...sharedComparisons };
@@ -62,6 +63,7 @@ export function targetFor(abilities: Abilities): Target {
 
 export const FUSER: Required<Fuser> = {
   plan: (gpu: Gpu, outline) => planFusion(outline, targetFor(gpu.abilities)),
+  memorize: memorize as Required<Fuser>["memorize"],
   watch(gpu: Gpu, report, run) {
     const { abilities, device } = gpu;
     gpu.onLaunch = (kernel) =>

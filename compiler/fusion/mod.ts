@@ -7,6 +7,7 @@ import {
   viewIn,
   type ViewSlot,
 } from "../../dispatch/graph/outline.ts";
+import { isRowMajor, sameShape } from "../../dispatch/layout.ts";
 import type { View } from "../../dispatch/view.ts";
 import { describeSteps, Program, type Term } from "../program.ts";
 import type { Target } from "../target.ts";
@@ -50,8 +51,18 @@ function fusedStep(kernel: FusedKernel, outline: Outline, target: Target): Step 
   };
 }
 
+/** These stubs copy their first input, and change a part. Given it as their output too, they only change the part. */
+const UPDATING = ["assemble", "withFrom"];
+
+function ownStep(outline: Outline, call: number): Step {
+  const step = stepFor(outline, call), { stub, inputs: [first], outputs: [output] } = outline[call];
+  const updates = UPDATING.includes(stub!) && first.kind === "view" && first.dtype === output.dtype &&
+    sameShape(first.shape, output.shape) && isRowMajor(first) && step.reads.lastIndexOf(first.storage) === 0;
+  return updates ? { ...step, overwrites: first } : step;
+}
+
 export function planFusion(outline: Outline, target: Target): Step[] {
   return schedule(outline, target).map((entry) =>
-    typeof entry === "number" ? stepFor(outline, entry) : fusedStep(entry, outline, target)
+    typeof entry === "number" ? ownStep(outline, entry) : fusedStep(entry, outline, target)
   );
 }

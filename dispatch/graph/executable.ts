@@ -2,7 +2,7 @@
 import { runAs } from "../context.ts";
 import { findKernel } from "../registry.ts";
 import type { Storage } from "../storage.ts";
-import { type Frame, operandIn, type Outline, viewIn } from "./outline.ts";
+import { type Frame, operandIn, type Outline, viewIn, type ViewSlot } from "./outline.ts";
 
 /** Work that fills some of a frame's storages. */
 export interface Step {
@@ -12,6 +12,8 @@ export interface Step {
   readonly call: number;
   readonly reads: readonly number[];
   readonly writes: readonly number[];
+  /** An input that it may turn into its one output in place, if that is a whole storage and is needed no more. */
+  readonly overwrites?: ViewSlot;
   /** Whether it is right for other offsets than it was planned with. Without this, it is for any. */
   suits?(offsets: readonly number[]): boolean;
   launch(frame: Frame): void;
@@ -38,7 +40,7 @@ export function stepFor(outline: Outline, call: number): Step {
 }
 
 export class Executable {
-  /** For each step, the storages that the executable has filled and needs no more after it. */
+  /** For each step, the storages that are needed no more after it. */
   readonly #spent: number[][];
   readonly #offsets: readonly number[];
 
@@ -47,7 +49,7 @@ export class Executable {
     const lastUse = new Map<number, number>();
     steps.forEach(({ reads, writes }, i) => {
       for (const storage of writes) lastUse.set(storage, i);
-      for (const storage of reads) if (lastUse.has(storage)) lastUse.set(storage, i);
+      for (const storage of reads) lastUse.set(storage, i);
     });
     this.#spent = steps.map(() => []);
     for (const [storage, i] of lastUse) this.#spent[i].push(storage);
@@ -60,23 +62,37 @@ export class Executable {
       this.steps.every((step) => step.suits?.(offsets) ?? true);
   }
 
-  /** An intermediate gets its memory just in time, and loses it after its last use. */
-  run(frame: Frame): void {
-    const { steps } = this, { storages, calls } = frame, holding = new Set<Storage>();
+  /**
+   * An intermediate gets its memory just in time, and loses it after its last use. So do the inputs in `holding`, of
+   * which the caller hands over a holder each.
+   */
+  run(frame: Frame, holding: Set<Storage> = new Set()): void {
+    const { steps } = this, { storages, calls } = frame;
     try {
       for (let i = 0; i < steps.length; i++) {
-        runAs(calls[steps[i].call].op, () => {
-          for (const slot of steps[i].writes) {
-            storages[slot].retain();
-            holding.add(storages[slot]);
-            storages[slot].allocate();
-          }
-          steps[i].launch(frame);
-        });
+        runAs(calls[steps[i].call].op, () => this.#runStep(i, frame, holding));
         for (const slot of this.#spent[i]) if (holding.delete(storages[slot])) storages[slot].release();
       }
     } finally {
       for (const storage of holding) storage.release();
+      holding.clear();
     }
+  }
+
+  #runStep(i: number, frame: Frame, holding: Set<Storage>): void {
+    const step = this.steps[i], { writes, overwrites } = step, { storages } = frame;
+    for (const slot of writes) {
+      storages[slot].retain();
+      holding.add(storages[slot]);
+    }
+    const old = overwrites && storages[overwrites.storage], output = storages[writes[0]];
+    const inPlace = old && holding.has(old) && old.isOwnedAlone && old.byteLength === output.byteLength &&
+      this.#spent[i].includes(overwrites.storage);
+    if (inPlace) {
+      output.takeOver(old);
+      return step.launch({ ...frame, storages: storages.with(overwrites.storage, output) });
+    }
+    for (const slot of writes) storages[slot].allocate();
+    step.launch(frame);
   }
 }

@@ -2,7 +2,7 @@
 import { currentContext, withRecording } from "../context.ts";
 import { typeError } from "../errors.ts";
 import type { Storage } from "../storage.ts";
-import type { GraphNode } from "./graph.ts";
+import type { Graph, GraphNode } from "./graph.ts";
 import { runGraph, type RunOptions } from "./run.ts";
 import { widenHalves } from "./widen_halves.ts";
 
@@ -12,6 +12,8 @@ export interface RecordOptions extends RunOptions {
 
 export interface Recording {
   readonly nodes: GraphNode[];
+  /** The recording that its nodes will join. */
+  readonly outer?: Recording;
   /** The inputs that have memory. The function may dispose them before the graph runs. */
   readonly held: Set<Storage>;
   /** Whether the calls from now on repeat earlier ones on purpose. */
@@ -57,13 +59,29 @@ export function refuseWhileRecording(): void {
 export function record<R>(fn: () => R, options: RecordOptions = {}): R {
   const outer = currentContext().recording;
   if (outer && !options.wideHalves) return fn();
-  const own: Recording = { nodes: [], held: new Set() };
+  const { result, nodes, release } = recordOnly(fn, options, outer);
   try {
-    const result = withRecording(own, fn), graph = options.wideHalves ? widenHalves(own.nodes) : own.nodes;
-    if (!outer) runGraph(graph, options);
-    else for (const node of graph) addNode(outer, node);
+    if (!outer) runGraph(nodes, options);
+    else for (const node of nodes) addNode(outer, node);
     return result;
   } finally {
-    for (const storage of own.held) storage.release();
+    release();
+  }
+}
+
+/** Records the calls that `fn` makes, and runs none. The inputs that have memory are held until `release`. */
+export function recordOnly<R>(
+  fn: () => R,
+  { wideHalves }: RecordOptions = {},
+  outer?: Recording,
+): { result: R; nodes: Graph; release(): void } {
+  const own: Recording = { nodes: [], held: new Set(), outer };
+  const release = (): void => own.held.forEach((storage) => storage.release());
+  try {
+    const result = withRecording(own, fn);
+    return { result, nodes: wideHalves ? widenHalves(own.nodes) : own.nodes, release };
+  } catch (error) {
+    release();
+    throw error;
   }
 }

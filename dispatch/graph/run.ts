@@ -1,10 +1,11 @@
 // Runs a graph: it finds or makes the executable, and gives that the graph's frame.
 import type { Backend } from "../backend.ts";
+import type { Storage } from "../storage.ts";
 import { type Operand, readScalar } from "../view.ts";
 import { ExecutableCache } from "./cache.ts";
 import { Executable, type Step, stepFor } from "./executable.ts";
 import { type Graph, type GraphNode, storagesOf } from "./graph.ts";
-import { type Outline, splitGraph } from "./outline.ts";
+import { type Frame, type Outline, splitGraph } from "./outline.ts";
 import { dropDeadNodes, shareCommonNodes } from "./simplify.ts";
 
 /** One kernel that a fused call ran. */
@@ -30,7 +31,17 @@ export interface Fuser {
   plan(backend: Backend, outline: Outline): readonly Step[];
   /** Calls `run` and reports its kernels. Without this, each step counts as one. */
   watch?(backend: Backend, report: KernelReport[], run: () => void): void;
+  /** Calls `run`, which fills `outputs` from `inputs` and constants, and gives a quicker way to do that again. */
+  memorize?(
+    backend: Backend,
+    inputs: readonly Storage[],
+    outputs: readonly Storage[],
+    run: () => void,
+  ): Replay;
 }
+
+/** The storages are of the same sizes as the first time. It gives false if it has done nothing. */
+export type Replay = (inputs: readonly Storage[], outputs: readonly Storage[]) => boolean;
 
 const fusers = new Map<string, Fuser>(), caches = new WeakMap<Backend, ExecutableCache>();
 
@@ -40,6 +51,10 @@ export function registerFuser(device: string, fuser: Fuser): void {
 
 export function canFuse({ device }: Backend): boolean {
   return fusers.has(device);
+}
+
+export function fuserOf({ device }: Backend): Fuser | undefined {
+  return fusers.get(device);
 }
 
 function cacheOf(backend: Backend, fuser: Fuser): ExecutableCache {
@@ -52,27 +67,36 @@ function cacheOf(backend: Backend, fuser: Fuser): ExecutableCache {
   return caches.get(backend)!;
 }
 
-function runOn(backend: Backend, graph: Graph, { report }: RunOptions): void {
-  const { device } = backend, fuser = fusers.get(device), { outline, frame } = splitGraph(backend, graph);
-  const executable = fuser
+export function executableFor(backend: Backend, outline: Outline, frame: Frame): Executable {
+  const fuser = fuserOf(backend);
+  return fuser
     ? cacheOf(backend, fuser).get(outline, frame)
     : new Executable(outline.map((_, call) => stepFor(outline, call)), frame.offsets);
+}
+
+function runOn(backend: Backend, graph: Graph, { report }: RunOptions): void {
+  const { device } = backend, fuser = fuserOf(backend), { outline, frame } = splitGraph(backend, graph);
+  const executable = executableFor(backend, outline, frame);
   if (report && fuser?.watch) return fuser.watch(backend, report, () => executable.run(frame));
   executable.run(frame);
   for (const step of report ? executable.steps : []) report!.push({ name: step.name(frame), device });
 }
 
 /** A 0-d CPU tensor that joins another backend's op, and that the graph has yet to compute. */
-function isGuest(node: GraphNode, input: Operand): boolean {
+export function isGuest(node: GraphNode, input: Operand): boolean {
   return input.kind === "view" && input.storage.backend !== node.backend;
+}
+
+/** In the order that they run in: that of the guests comes first. */
+export function backendsOf(graph: Graph, guests: readonly Storage[]): Backend[] {
+  return [...new Set([...guests, ...graph].map((item) => item.backend))];
 }
 
 function runOnSeveral(graph: Graph, options: RunOptions): void {
   const guests = graph.flatMap((node) => storagesOf(node.inputs.filter((input) => isGuest(node, input))));
   for (const storage of guests) storage.retain();
   try {
-    // The guests' own backend comes first.
-    for (const backend of new Set([...guests, ...graph].map((item) => item.backend))) {
+    for (const backend of backendsOf(graph, guests)) {
       const own = graph.filter((node) => node.backend === backend).map((node) => ({
         ...node,
         inputs: node.inputs.map((input) =>

@@ -22,9 +22,26 @@ export function withinLevels<R>(levels: readonly Level[], fn: () => R): R {
   }
 }
 
+/** The level that gets every primitive, also those of tensors that are in none. */
+let floor: Level | undefined;
+
+export function hasFloor(): boolean {
+  return floor !== undefined;
+}
+
+export function withFloor<R>(level: Level | undefined, fn: () => R): R {
+  const outer = floor;
+  floor = level;
+  try {
+    return fn();
+  } finally {
+    floor = outer;
+  }
+}
+
 /** The highest level that any of the values is in. */
 export function topLevelOf(values: readonly unknown[]): Level | undefined {
-  let top: Level | undefined;
+  let top = floor;
   for (let i = 0; i < values.length; i++) {
     const value = values[i], level = isTensor(value) ? traceOf(value)?.level : undefined;
     if (level && (!top || level.height > top.height)) top = level;

@@ -100,6 +100,7 @@ export class Tensor<out D extends DType = DType> {
           "a batched tensor is used after its vmap has returned; return it from the function instead",
         );
       }
+      if (level?.afterwards && !level.open) throw typeError(level.afterwards);
       if (!isUsable(tensor)) throw disposedError(tensor, tensor.#freedBy ?? "scope");
       return tensor.#view;
     };

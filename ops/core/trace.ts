@@ -19,6 +19,8 @@ export abstract class Level {
   open = false;
   /** Whether its tensors each stand for many, and so have no values of their own. */
   abstract readonly batches: boolean;
+  /** Why its tensors cannot be used once its function has returned. Without a reason they are constants then. */
+  readonly afterwards?: string;
 
   /** It applies primitives to the inputs as they are one level down, and raises the results. */
   abstract apply<Attributes>(

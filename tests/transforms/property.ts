@@ -2,7 +2,7 @@
 import * as fc from "fast-check";
 import type { Backend } from "../../dispatch/backend.ts";
 import { useBackend } from "../../dispatch/devices.ts";
-import { fuse, type Tensor } from "../../mod.ts";
+import { compile, fuse, type Tensor } from "../../mod.ts";
 import { type Effort, evaluate, searchForFault, showError } from "../support/check.ts";
 import { findDifference, type Snapshot } from "../support/compare.ts";
 import { drawProgram, makeInputs, type Program, runInFloat32, runProgram, showProgram } from "./programs.ts";
@@ -51,12 +51,39 @@ const roundedOnce: Check = async (program, device) => {
   return forms.map((actual, i) => compare(`float32 (form ${i})`, program, actual, expected)).find(Boolean);
 };
 
+/** Over several calls with other inputs: some lie the other way round, and some are donated, shared or not. */
+const replayedAlike: Check = async (program, device) => {
+  const run = (inputs: Tensor[]): Tensor[] => runProgram(program, inputs);
+  using plain = compile(run), donating = compile(run, { donate: 0 });
+  const turns: ((t: Tensor) => Tensor)[] = [
+    (t) => t.astype(t.dtype, { copy: true }),
+    (t) => t.flip().reshape(t.shape, { copy: true }),
+    (t) => t.slice(),
+    (t) => t.flip(),
+  ];
+  for (const [i, turn] of [...turns, turns[0]].entries()) {
+    const [expected, ...forms] = await Promise.all(
+      [fuse(run), plain, donating].map((form) =>
+        evaluate(() => {
+          const inputs = makeInputs(program, device), outputs = form(inputs.map(turn));
+          return [...outputs, ...inputs].map((t) => t.slice());
+        })
+      ),
+    );
+    for (const [k, actual] of forms.flat().entries()) {
+      const difference = findDifference(actual, expected[k % expected.length], "exact");
+      if (difference) return `compiled against fused, call ${i}, result ${k}: ${difference.message}`;
+    }
+  }
+};
+
 export interface Search extends Effort {
   /** It picks the programs, together with the seed. */
   readonly name: string;
   /** How many steps a program has. */
   readonly steps: readonly [least: number, most: number];
   readonly half?: "wide";
+  readonly compiled?: boolean;
 }
 
 /** Checks random programs on a backend, and describes the first wrong one. */
@@ -67,7 +94,10 @@ export function checkPrograms(backend: Backend, search: Search): Promise<string 
     const program = half
       ? drawProgram(seed, length, ["float16", "float16", "bfloat16", "bfloat16", "float32", "int16"])
       : drawProgram(seed, length);
-    const fault = await (half ? roundedOnce : sameBits)(program, backend.device).catch(showError);
+    const fault = await (half ? roundedOnce : search.compiled ? replayedAlike : sameBits)(
+      program,
+      backend.device,
+    ).catch(showError);
     return fault && `${showProgram(program)}\n  ${fault}`;
   }, search);
 }

@@ -49,6 +49,7 @@ export const assemble: CpuKernel<AssemblyAttributes> = (
 ) =>
   places.forEach((place, i) => {
     const input = inputs[i], to = viewOver(output.storage, output.dtype, place);
+    if (input.kind === "view" && input.storage === output.storage) return;
     if (input.kind === "view" && isPlainCopy(input, to)) return copyBytes(input, to);
     // What the next input will overwrite need not be copied.
     const isWhole = input.kind === "view" &&

@@ -29,6 +29,8 @@ export class KernelBuilder<Args> {
   readonly uniforms: Place[] = [];
   readonly binders: ((args: Args) => Binding)[] = [];
   readonly writers: WriteUniform<Args>[] = [];
+  /** Which word of the uniforms tells the kernel its flag, if it has one. A replay changes that word. */
+  flagWord = -1;
 
   constructor(readonly abilities: Abilities) {}
 
@@ -109,9 +111,11 @@ export function defineKernel<Form, Args>(definition: KernelDefinition<Form, Args
       abilities,
       () => build(form, abilities),
     );
-    const { binders, writers } = source.builder, words: number[] = [];
+    const { binders, writers, flagWord } = source.builder, words: number[] = [];
     for (const write of writers) write(args, words);
     gpu.onLaunch?.(source.kernel);
-    gpu.queue.launch(pipeline, binders.map((bind) => bind(args)), words, workgroups);
+    const bindings = binders.map((bind) => bind(args));
+    gpu.recorder?.launches.push({ pipeline, bindings, uniforms: words, workgroups, flagWord });
+    gpu.queue.launch(pipeline, bindings, words, workgroups);
   };
 }

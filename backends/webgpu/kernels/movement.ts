@@ -37,6 +37,7 @@ export const assemble: Kernel<AssemblyAttributes, GpuMemory> = (
   { inputs, outputs: [output], attributes },
 ) => {
   attributes.places.forEach((place, i) => {
-    if (!place.shape.includes(0)) copyInto(inputs[i], viewOver(output.storage, output.dtype, place));
+    const input = inputs[i], isThere = input.kind === "view" && input.storage === output.storage;
+    if (!place.shape.includes(0) && !isThere) copyInto(input, viewOver(output.storage, output.dtype, place));
   });
 };

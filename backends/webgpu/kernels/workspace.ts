@@ -4,6 +4,7 @@ import { rangeError } from "../../../dispatch/errors.ts";
 import { isRowMajor, type Shape } from "../../../dispatch/layout.ts";
 import { scalarOperand } from "../../../dispatch/scalar.ts";
 import { allocateView, type Operand } from "../../../dispatch/view.ts";
+import { wordCount } from "../numerics/words.ts";
 import type { GpuMemory } from "../runtime/buffers.ts";
 import type { Flag } from "../runtime/flags.ts";
 import type { Gpu } from "../runtime/gpu.ts";
@@ -71,6 +72,7 @@ export function withWorkspace(backend: unknown, work: (space: Workspace) => void
 
 /** Declares a kernel's flag, which `gpu.flags.take` supplies. Calling the result emits the code that raises it. */
 export function declareFlag<Args>(k: KernelBuilder<Args>, get: (args: Args) => Flag): () => void {
+  k.flagWord = k.uniforms.reduce((words, { type }) => words + wordCount(type), 0);
   const flags = k.output("flags", "uint32", get, { atomic: true }),
     word = k.index("flag", (args) => get(args).word);
   return () => flags.store(word, 1);

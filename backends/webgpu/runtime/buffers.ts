@@ -82,6 +82,16 @@ export class BufferPool {
     return slab;
   }
 
+  /** One of the slabs with these numbers, if it is free. */
+  takeKnown(size: number, ids: readonly number[]): Slab | undefined {
+    const free = this.#free.get(size) ?? [];
+    for (const id of ids) {
+      const at = free.findIndex((slab) => slab.id === id && !slab.allocation.failed);
+      if (at >= 0) return this.#forget(free.splice(at, 1)[0]);
+    }
+    return undefined;
+  }
+
   #create(size: number): Slab {
     const { device, abilities } = this,
       usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
@@ -130,11 +140,13 @@ export class BufferPool {
     };
   }
 
-  give(slab: Slab): void {
+  /** With `last`, others take it only when its size has no other. */
+  give(slab: Slab, options?: { last: boolean }): void {
     const free = this.#free.get(slab.size) ?? [];
     if (slab.size !== this.#latestSize) this.#free.delete(slab.size);
     this.#free.set(this.#latestSize = slab.size, free);
-    free.push(slab);
+    if (options?.last) free.unshift(slab);
+    else free.push(slab);
     slab.recycled = true;
     this.bytes += slab.size;
     this.#count++;

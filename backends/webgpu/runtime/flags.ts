@@ -8,6 +8,12 @@ import type { Reader } from "./reader.ts";
 /** A word that a kernel sets on finding bad input. Whatever that kernel writes then rejects when read. */
 export interface Flag extends Binding {
   readonly word: number;
+  /** Takes another flag for the same error. */
+  readonly again: () => Flag;
+}
+
+export function isFlag(binding: Binding): binding is Flag {
+  return "again" in binding;
 }
 
 const PAGE_WORDS = 1024, PAGE_BYTES = PAGE_WORDS * 4;
@@ -48,8 +54,18 @@ export class Flags {
       slab,
       faults: [...faults, checkOf(page.words.promise, word, error, this.#isClear.bind(this, page, word))],
     };
-    const byteOffset = Math.floor(word / 64) * 256;
-    return { memory, byteOffset, byteLength: 256, word: word % 64 };
+    // All of a page is bound, so that one bind group serves each of its flags.
+    return {
+      memory,
+      byteOffset: 0,
+      byteLength: PAGE_BYTES,
+      word,
+      again: this.#takeAs.bind(this, currentOp(), error),
+    };
+  }
+
+  #takeAs(op: string, error: () => Error): Flag {
+    return runAs(op, () => this.take(error));
   }
 
   /** Starts to read back the flags that have been taken, which settles their checks. */

@@ -4,12 +4,13 @@ import { IdleWatch } from "../../../dispatch/idle.ts";
 import type { Kernel } from "../../../compiler/ir/nodes.ts";
 import type { Abilities, Stats } from "./abilities.ts";
 import type { OpenDevice } from "./adapter.ts";
-import { BufferPool, type GpuMemory } from "./buffers.ts";
+import { BufferPool, type GpuMemory, type Slab } from "./buffers.ts";
 import { SOUND, watch } from "./faults.ts";
 import { Flags } from "./flags.ts";
 import { PipelineCache } from "./pipelines.ts";
 import { Queue } from "./queue.ts";
 import { Reader } from "./reader.ts";
+import type { Recorder } from "./replay.ts";
 
 /** A loss is announced a turn of the event loop after the calls that meet it. */
 function nextTurn(): Promise<void> {
@@ -34,6 +35,8 @@ export class Gpu implements Backend<GpuMemory> {
   readonly flags: Flags;
   /** Told of each launch while a fused call is being explained. */
   onLaunch: ((kernel: Kernel) => void) | undefined;
+  /** Set during the run of a graph that is to be replayed. */
+  recorder: Recorder | undefined;
   readonly #idle = new IdleWatch(() => this.pool.makeRoom());
   #abilities: Abilities;
   #loss: Error | undefined;
@@ -103,8 +106,14 @@ export class Gpu implements Backend<GpuMemory> {
   }
 
   allocate(byteLength: number): GpuMemory {
+    const memory = this.memoryOver(byteLength > 0 ? this.pool.take(byteLength) : undefined);
+    this.recorder?.allocated(memory);
+    return memory;
+  }
+
+  /** New memory in a slab from the pool. */
+  memoryOver(slab: Slab | undefined): GpuMemory {
     if (!this.#loss) this.#idle.touch();
-    const slab = byteLength > 0 ? this.pool.take(byteLength) : undefined;
     return { slab, faults: !slab || slab.allocation.fault === null ? SOUND : [slab.allocation] };
   }
 
@@ -136,7 +145,9 @@ export class Gpu implements Backend<GpuMemory> {
     return this.#loss ? undefined : this.reader.readNow(memory, byteOffset, byteLength);
   }
 
-  free({ slab }: GpuMemory): void {
+  free(memory: GpuMemory): void {
+    const { slab } = memory;
+    this.recorder?.freed(memory);
     if (this.#loss || slab?.borrowed) return;
     this.#idle.touch();
     if (slab) this.pool.give(slab);

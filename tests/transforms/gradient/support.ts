@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { memory, scope, tree } from "../../../mod.ts";
+import { init, memory, scope, tree } from "../../../mod.ts";
 
 /** A tree with each tensor's values in its place. */
 export async function valuesOf(value) {
@@ -24,6 +24,7 @@ export function assertLeavesNothing(call) {
   }
 }
 
+/** A test on the CPU, in a scope. */
 export function scopedTest(name, body) {
-  Deno.test(name, () => scope(body));
+  Deno.test(name, () => init("cpu").then(() => scope(body)));
 }

@@ -1,0 +1,118 @@
+// A compiled function for one signature: its listing, and a graph for each way that its arguments lie in memory.
+import { isRecording, recordOnly } from "../../dispatch/graph/recording.ts";
+import { storagesOf } from "../../dispatch/graph/graph.ts";
+import { Replayable } from "../../dispatch/graph/replayable.ts";
+import type { Storage } from "../../dispatch/storage.ts";
+import type { View } from "../../dispatch/view.ts";
+import { apply } from "../../ops/core/apply.ts";
+import { COPY } from "../../ops/core/kernel_primitives.ts";
+import { hasFloor } from "../../ops/core/levels.ts";
+import { withTemporaries } from "../../ops/core/ownership.ts";
+import { placeholdersFor, tensorsOver } from "../../ops/core/placeholders.ts";
+import { type Tensor, traceOf, viewOf } from "../../ops/core/tensor.ts";
+import { type Fusing, runFused, withMath } from "../fusing.ts";
+import type { Listing } from "./listing.ts";
+import { Recent } from "./recent.ts";
+import { firstDifference, type Signature } from "./signature.ts";
+
+const MAX_LAYOUTS = 4;
+
+interface Graph {
+  readonly replayable: Replayable;
+  /** Of each argument's tensor. */
+  readonly layouts: readonly Signature[];
+  dispose(): void;
+}
+
+function distinctStorages(views: readonly View[]): Storage[] {
+  return [...new Set(storagesOf(views))];
+}
+
+/** For each view: which storage it has, and how it lies there. */
+function layoutsOf(views: readonly View[]): number[][] {
+  const numbers = new Map<Storage, number>();
+  return views.map(({ storage, offset, strides }, i) => {
+    if (!numbers.has(storage)) numbers.set(storage, i);
+    return [numbers.get(storage)!, storage.byteLength, offset, ...strides];
+  });
+}
+
+export class Program {
+  readonly #graphs = new Recent<Graph>(MAX_LAYOUTS);
+  readonly #isForeign: boolean;
+  /** The tensors that have come in too many layouts, such as each time another slice. They are copied first. */
+  readonly #restless = new Set<number>();
+  #isSound = false;
+
+  constructor(readonly listing: Listing, readonly fusing: Fusing) {
+    this.#isForeign = listing.isForeign;
+  }
+
+  /** False if the fused function that was to compute one of its constants has failed. */
+  get isUsable(): boolean {
+    return (this.#isSound ||= !this.listing.lacksValues) || isRecording();
+  }
+
+  /** `giveUp` disposes the donated arguments. */
+  run(tensors: readonly Tensor[], giveUp: () => void): Tensor[] {
+    // A user's kernel may have effects, and another transform has to see each primitive.
+    if (this.#isForeign || isRecording() || hasFloor() || tensors.some(traceOf)) {
+      return runFused(this.fusing, () => {
+        const results = this.listing.applyTo(tensors);
+        giveUp();
+        return results;
+      });
+    }
+    const copies: Tensor[] = [];
+    const release = (): void => copies.forEach((t) => t.dispose());
+    try {
+      const views = tensors.map((t, i) =>
+        viewOf(this.#restless.has(i) ? copies[copies.push(apply(COPY, [t], undefined)[0]) - 1] : t)
+      );
+      return tensorsOver(this.#graphFor(views).run(distinctStorages(views), () => (giveUp(), release())));
+    } finally {
+      release();
+    }
+  }
+
+  #graphFor(views: readonly View[]): Replayable {
+    const layouts = layoutsOf(views),
+      key = ([] as number[]).concat(...layouts),
+      found = this.#graphs.find(key);
+    if (found) return found.replayable;
+    const { entries } = this.#graphs;
+    layouts.forEach((layout, i) => {
+      const isNew = entries.every(({ value }) => firstDifference(value.layouts[i], layout) >= 0);
+      if (isNew && entries.length === MAX_LAYOUTS) this.#restless.add(i);
+    });
+    return this.#graphs.add(key, { ...this.#record(views), layouts }).replayable;
+  }
+
+  #record(views: readonly View[]): Omit<Graph, "layouts"> {
+    let graph!: Omit<Graph, "layouts">;
+    withTemporaries(() => {
+      const placeholders = placeholdersFor(views), { wideHalves } = this.fusing;
+      const { result, nodes, release } = recordOnly(
+        () => withTemporaries(() => withMath(this.fusing, () => this.listing.applyTo(placeholders))),
+        { wideHalves },
+      );
+      try {
+        const results = result.map(viewOf), inputs = distinctStorages(placeholders.map(viewOf));
+        const replayable = new Replayable(nodes, inputs, results);
+        // An empty result has its memory already.
+        const given = storagesOf(results).filter(({ pending }) => !pending);
+        for (const storage of given) storage.retain();
+        graph = { replayable, dispose: () => (release(), given.forEach((storage) => storage.release())) };
+      } catch (error) {
+        release();
+        throw error;
+      }
+    });
+    return graph;
+  }
+
+  dispose(): void {
+    this.#graphs.dispose();
+    this.listing.dispose();
+  }
+}
