@@ -39,6 +39,10 @@ function pullAgain(
   }
 }
 
+function refuseKept(): never {
+  throw typeError("a tensor left a checkpoint through keep(), and so has no gradient; return it instead");
+}
+
 function callCheckpointed(fn: UserFunction, given: readonly unknown[]): unknown {
   const args = mapLeaves([given], ([leaf]) => leaf) as unknown[];
   const body = (): unknown => mapTensors([callUser(fn, args)], ([t]) => alias(t));
@@ -58,9 +62,13 @@ function callCheckpointed(fn: UserFunction, given: readonly unknown[]): unknown 
   // What is still there came from outside: the arguments, and what `fn` closes over. Their scopes will have ended
   // by the backward pass, so their memory is held, and they are vouched for then.
   const outside = new Set([...used].filter(isUsable));
-  const outputs = tensorsOf(result).map((t) => tape.slotOf(t)).map((slot) =>
-    slot && slot.number >= firstSlot ? slot : undefined
-  );
+  const newSlotOf = (t: Tensor): Slot | undefined => {
+    const slot = tape.slotOf(t);
+    return slot && slot.number >= firstSlot ? slot : undefined;
+  };
+  const outputs = tensorsOf(result).map(newSlotOf);
+  // The step for the results is passed first, so this one only sees what reaches a tensor that `fn` kept.
+  tape.steps.push({ outputs: Array.from(outside, newSlotOf), saved: [], pull: refuseKept });
   tape.steps.push({
     outputs,
     saved: Array.from(outside, (t) => freeHandle(viewOf(t), undefined)),

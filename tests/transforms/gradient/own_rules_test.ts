@@ -7,6 +7,7 @@ import {
   grad,
   jacobian,
   jvp,
+  keep,
   memory,
   ones,
   scope,
@@ -116,4 +117,14 @@ scopedTest("a checkpoint that changes its result is refused", () => {
   let length = 1;
   const changing = checkpoint((x) => x.square().broadcastTo([++length])), x = tensor(1);
   assert.throws(() => assertLeavesNothing(() => grad((t) => changing(t).sum())(x)), /gave another result/);
+});
+
+scopedTest("a tensor that a checkpoint keeps may be read, but gives no silent zero", async () => {
+  let aside;
+  const block = checkpoint((x) => {
+    aside = keep(x.square());
+    return x.mul(3);
+  });
+  await assertValues(grad(block)(tensor(2)), 3);
+  assert.throws(() => grad((x) => block(x).add(aside))(tensor(2)), /left a checkpoint through keep/);
 });
