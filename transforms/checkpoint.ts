@@ -2,15 +2,34 @@ import { asOp } from "../dispatch/context.ts";
 import { typeError } from "../dispatch/errors.ts";
 import { recordingApart } from "../dispatch/graph/recording.ts";
 import { sameShape } from "../dispatch/layout.ts";
+import type { Scope } from "../dispatch/scope.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import { openLevels } from "../ops/core/levels.ts";
 import { alias } from "../ops/core/ownership.ts";
-import { freeHandle, isUsable, type Tensor, viewOf, watching } from "../ops/core/tensor.ts";
+import { freeHandle, isUsable, scopeOf, type Tensor, viewOf, watching } from "../ops/core/tensor.ts";
 import type { Level } from "../ops/core/trace.ts";
 import type { Cotangents, Slot } from "./gradient/cotangents.ts";
 import { freeSteps, runBackward, Tape } from "./gradient/tape.ts";
 import { callUser, checkFunction, runWithin, type UserFunction } from "./user_function.ts";
 import { mapLeaves, mapTensors, tensorsOf } from "./walk.ts";
+
+/** Runs `body` again. Of the tensors that it does not make, it may use only those of its first run. */
+function repeat(body: () => unknown, known: ReadonlySet<Tensor>): unknown {
+  const homes = new Map<Tensor, Scope | undefined>();
+  const result = watching((t) => {
+    if (known.has(t)) return true;
+    if (!homes.has(t)) homes.set(t, scopeOf(t));
+    return false;
+  }, () => runWithin([], body));
+  // What it made began in a scope that has now ended.
+  for (const [t, home] of homes) {
+    if (home?.open === false || !isUsable(t)) continue;
+    throw typeError(
+      "the function of a checkpoint used another tensor when it ran again; pass what changes as an argument",
+    );
+  }
+  return result;
+}
 
 /** Runs `body` again on the tape, and takes the cotangents of its first run's `outputs` back through that. */
 function pullAgain(
@@ -72,8 +91,7 @@ function callCheckpointed(fn: UserFunction, given: readonly unknown[]): unknown 
   tape.steps.push({
     outputs,
     saved: Array.from(outside, (t) => freeHandle(viewOf(t), undefined)),
-    pull: (seeds, into) =>
-      pullAgain(levels, () => watching((t) => outside.has(t), body), outputs, seeds, into),
+    pull: (seeds, into) => pullAgain(levels, () => repeat(body, outside), outputs, seeds, into),
   });
   return result;
 }

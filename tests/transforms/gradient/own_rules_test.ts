@@ -128,3 +128,16 @@ scopedTest("a tensor that a checkpoint keeps may be read, but gives no silent ze
   await assertValues(grad(block)(tensor(2)), 3);
   assert.throws(() => grad((x) => block(x).add(aside))(tensor(2)), /left a checkpoint through keep/);
 });
+
+scopedTest("a checkpoint notices that a variable it closes over holds another tensor", async () => {
+  const masks = [tensor(2), tensor(3)], start = tensor(1);
+  let mask;
+  const [closed, open] = [checkpoint((x) => x.mul(mask)), checkpoint((x, m) => x.mul(m))];
+  const through = (block) =>
+    grad((x) => {
+      for (mask of masks) x = block(x);
+      return x;
+    })(start);
+  assert.throws(() => assertLeavesNothing(() => through(closed)), /used another tensor when it ran again/);
+  await assertValues(through((x) => open(x, mask)), 6);
+});
