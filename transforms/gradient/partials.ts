@@ -2,6 +2,7 @@
 import { isHalf } from "../../dispatch/dtype.ts";
 import type { Shape } from "../../dispatch/layout.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
+import { chainRule } from "../../ops/elementwise/variants.ts";
 import type { TensorLike } from "../../ops/types/result_types.ts";
 
 /** A primitive's three first inputs, and its two first results. */
@@ -47,4 +48,9 @@ export const UNCHANGED: Partial<unknown> = partial([], (g) => g);
 /** A formula of several steps works in float32 at least, and is rounded once. */
 export function wide(t: Tensor): Tensor {
   return isHalf(t.dtype) ? t.astype("float32") : t;
+}
+
+/** A product that is zero if either factor is, whatever the other. */
+export function zeroWins(a: Tensor, b: Tensor): Tensor {
+  return a.eq(0).where(chainRule(a, b), chainRule(b, a));
 }

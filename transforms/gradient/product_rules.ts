@@ -4,7 +4,7 @@ import type { Tensor } from "../../ops/core/tensor.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import { concat } from "../../ops/shape/joining.ts";
 import { along } from "../../ops/shape/slice_specs.ts";
-import { type Partial, partial, wide } from "./partials.ts";
+import { type Partial, partial, wide, zeroWins } from "./partials.ts";
 
 /** The product of the elements before each. */
 function productsBefore(x: Tensor, axis: number): Tensor {
@@ -17,7 +17,7 @@ export function productsOfOthers(x: Tensor, axes: readonly number[]): Tensor {
   const kept = moved.shape.slice(0, x.ndim - axes.length), axis = kept.length;
   const rows = moved.reshape([...kept, sizeOf(moved.shape.slice(axis))]);
   const before = productsBefore(rows, axis), after = productsBefore(rows.flip(axis), axis).flip(axis);
-  return after.eq(0).where(chainRule(after, before), chainRule(before, after)).reshape(moved.shape).moveaxis(
+  return zeroWins(after, before).reshape(moved.shape).moveaxis(
     last,
     axes,
   );
@@ -32,8 +32,7 @@ function cumprodGradient(g: Tensor, x: Tensor, axis: number): Tensor {
     sums = concat([carried, part(sums, -span)], axis);
     factors = chainRule(part(factors, 0, -span), part(factors, span));
   }
-  const before = productsBefore(x, axis);
-  return before.eq(0).where(chainRule(before, sums), chainRule(sums, before));
+  return zeroWins(productsBefore(x, axis), sums);
 }
 
 /** `left.matmul(right)`, for an operand of this rank. One without batch axes gets their sum from one product. */

@@ -6,7 +6,16 @@ import { SLICE } from "../../ops/core/view_primitives.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import { assemble } from "../../ops/shape/assemble.ts";
 import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
-import { CONSTANT, type Need, type Partial, partial, type Rule, UNCHANGED, wide } from "./partials.ts";
+import {
+  CONSTANT,
+  type Need,
+  type Partial,
+  partial,
+  type Rule,
+  UNCHANGED,
+  wide,
+  zeroWins,
+} from "./partials.ts";
 import { CUMPROD_RULE, MATMUL_RULE, productsOfOthers } from "./product_rules.ts";
 import { putBack } from "./put_back.ts";
 
@@ -107,7 +116,7 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
     (g, along, x, std) => std.eq(0).where(0, chainRule(g, deviations(x, along).div(std).div(along.divisor))),
   ),
   LOGSUMEXP: reduction(["x"], (g, { over }, x) => chainRule(g, x.softmax({ axis: over.axis }))),
-  SOFTMAX: reduction(["result"], (g, { over }, y) => chainRule(y, g.sub(chainRule(y, g).sum(over)))),
+  SOFTMAX: reduction(["result"], (g, { over }, y) => zeroWins(y, g.sub(zeroWins(y, g).sum(over)))),
   LOG_SOFTMAX: reduction(["result"], (g, { over }, y) => g.sub(chainRule(g.sum(over), y.exp()))),
 
   CUMSUM: partial([], (g, { attributes: { axis } }) => g.flip(axis).cumsum(axis).flip(axis)),

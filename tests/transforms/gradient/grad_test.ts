@@ -183,3 +183,11 @@ scopedTest("bad use names its cause", () => {
     ]
   ) assert.throws(mistake, { name, message });
 });
+
+scopedTest("a row of softmax that is all masked and not taken poisons nothing", async () => {
+  const scores = tensor([[0, 0], [-Infinity, -Infinity]]), taken = tensor([[1, 0], [0, 0]]).gt(0);
+  await assertValues(grad((x) => taken.where(x.softmax({ axis: 1 }), 0).sum())(scores), [[0.25, -0.25], [
+    0,
+    0,
+  ]]);
+});
