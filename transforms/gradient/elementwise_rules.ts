@@ -5,6 +5,7 @@ import { filled } from "../../ops/create/filled.ts";
 import type * as ops from "../../ops/elementwise/primitives.ts";
 import { where } from "../../ops/elementwise/select.ts";
 import { chainRule, type Variant } from "../../ops/elementwise/variants.ts";
+import { finfo } from "../../ops/types/dtype_info.ts";
 import type { TensorLike } from "../../ops/types/result_types.ts";
 import { CONSTANT, type Need, type Partial, partial, type Rule, UNCHANGED, wide } from "./partials.ts";
 
@@ -31,6 +32,15 @@ function slope(needs: readonly Need[], formula: Formula<Tensor>): Partial<unknow
       return chainRule(g, formula(...beside(g, values)));
     },
   };
+}
+
+/** Of a logarithm. 1 / x overflows at a subnormal x, where the cotangent is often as small, as in x log x. */
+function overX(factor: number): Partial<unknown> {
+  return partial(["x"], (narrow, _, value) => {
+    const g = wide(narrow), [x, one, top] = beside(g, [value, 1, factor]);
+    const scale = x.abs().lt(finfo(g.dtype).smallestNormal).where(2 ** 64, one);
+    return chainRule(g, top.div(x.mul(scale))).mul(scale);
+  });
 }
 
 /** The cotangent where an input was chosen. A selection, unlike a product, stops an infinite one too. */
@@ -93,10 +103,10 @@ export const ELEMENTWISE_RULES: Readonly<Record<keyof typeof ops | Variant, Rule
 
   exp: slope(["result"], (y) => y),
   expm1: slope(["x"], (x) => x.exp()),
-  log: slope(["x"], (x) => x.reciprocal()),
+  log: overX(1),
   log1p: slope(["x"], (x) => x.add(1).reciprocal()),
-  log2: slope(["x"], (x) => x.reciprocal().mul(Math.LOG2E)),
-  log10: slope(["x"], (x) => x.reciprocal().mul(Math.LOG10E)),
+  log2: overX(Math.LOG2E),
+  log10: overX(Math.LOG10E),
   logaddexp: [slope(["x", "y"], shareOfSum), slope(["y", "x"], shareOfSum)],
 
   sin: slope(["x"], (x) => x.cos()),

@@ -191,3 +191,11 @@ scopedTest("a row of softmax that is all masked and not taken poisons nothing", 
     0,
   ]]);
 });
+
+scopedTest("an entropy has a finite gradient where a probability is subnormal", async () => {
+  for (const [dtype, power] of [["float32", -140], ["float64", -1060]]) {
+    const p = tensor([2 ** power, 0], { dtype });
+    const slope = grad((x) => x.gt(0).where(x.mul(x.log()), 0).sum())(p);
+    await assertValues(slope.round(), [Math.round(power * Math.LN2 + 1), 0]);
+  }
+});
