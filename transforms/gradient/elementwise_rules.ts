@@ -66,9 +66,9 @@ function extreme(loses: "lt" | "gt"): Rule<unknown> {
 
 /** 1 - x², without its cancellation near 1. */
 const gapToOne = (x: Tensor): Tensor => x.add(1).mul(x.neg().add(1));
-/** x / (x² + y²), without squares that could overflow. */
-const overSquares = (x: Tensor, y: Tensor): Tensor => x.div(x.hypot(y)).div(x.hypot(y));
 const shareOfHypot = (x: Tensor, length: Tensor): Tensor => length.eq(0).where(0, x.div(length));
+/** x / (x² + y²), without squares that could overflow. */
+const overSquares = (x: Tensor, y: Tensor): Tensor => shareOfHypot(shareOfHypot(x, x.hypot(y)), x.hypot(y));
 /** Equal infinities share equally too. */
 const shareOfSum = (x: Tensor, y: Tensor): Tensor =>
   x.isInf().logicalAnd(x.eq(y)).where(0, x.sub(y)).sigmoid();

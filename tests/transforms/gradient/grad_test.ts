@@ -199,3 +199,7 @@ scopedTest("an entropy has a finite gradient where a probability is subnormal", 
     await assertValues(slope.round(), [Math.round(power * Math.LN2 + 1), 0]);
   }
 });
+
+scopedTest("atan2 has slope 0 at the origin", async () => {
+  await assertValues(grad((y, x) => y.atan2(x), { argnums: [0, 1] })(tensor(0), tensor(0)), [0, 0]);
+});
