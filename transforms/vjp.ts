@@ -2,13 +2,14 @@
 import { asOp } from "../dispatch/context.ts";
 import { isFloat } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
+import { isScalar } from "../dispatch/scalar.ts";
 import { composite } from "../ops/core/composite.ts";
 import { defineOp, named } from "../ops/core/define_op.ts";
 import { scoped, setHoldings, withTemporaries } from "../ops/core/ownership.ts";
-import { isDisposed, type Tensor } from "../ops/core/tensor.ts";
+import { isDisposed, isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { changesFor, checkHasTensors, ForwardPass, rebuilt, zerosOf } from "./gradient/forward_pass.ts";
 import { checkFunction } from "./user_function.ts";
-import { mapTensors, tensorsOf } from "./walk.ts";
+import { mapLeaves, mapTensors, showPath, tensorsOf } from "./walk.ts";
 
 /**
  * A tangent or cotangent of a tree. A number stands for a tensor full of it, and null for zeros.
@@ -80,6 +81,16 @@ export const vjp: <Args extends unknown[], Result>(
   { surplus: "variadic" },
 ) as typeof vjp;
 
+/** A setting does not move. Its tangent may be zero, or the setting itself, as `tree.map` leaves it. */
+function checkSettingsRest(args: unknown, tangents: unknown): void {
+  mapLeaves([args, tangents], ([own, tangent], path) => {
+    if (isTensor(own) || !tangent || tangent === own || !(isTensor(tangent) || isScalar(tangent))) return;
+    throw typeError(
+      `${showPath(path)}, ${show(own)} has a tangent, which only a tensor can; make one with tensor()`,
+    );
+  });
+}
+
 /** The tangents of a pass's outputs. As one graph, the cotangents that nothing needs are never computed. */
 function pushForward(pass: ForwardPass, tangents: readonly (Tensor | undefined)[]): Tensor[] {
   return composite(() => {
@@ -116,6 +127,7 @@ export const jvp: <Args extends unknown[], Result>(
     if (args.length !== tangents.length) {
       throw rangeError(`${tangents.length} tangents do not suit ${args.length} arguments`);
     }
+    checkSettingsRest(args, tangents);
     return withTemporaries(() => {
       const pass = passByAll(fn, args);
       try {

@@ -102,3 +102,9 @@ scopedTest("bad use names its cause", () => {
     /hessian: the function's result must be float tensors, not bool/,
   );
 });
+
+scopedTest("jvp refuses a tangent for a number, which it would pass over", async () => {
+  const along = (tangent) => jvp((x, k) => x.mul(k), [tensor(2), 7], [1, tangent])[1];
+  await assertValues([along(0), along(null), along(7)], [7, 7, 7]);
+  for (const tangent of [1, tensor(1)]) assert.throws(() => along(tangent), /at 1, 7 has a tangent/);
+});
