@@ -1,4 +1,4 @@
-import { asOp } from "../dispatch/context.ts";
+import { asOp, runAs } from "../dispatch/context.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { apply } from "../ops/core/apply.ts";
 import { defineOp } from "../ops/core/define_op.ts";
@@ -39,7 +39,7 @@ function callWithRule(fn: UserFunction, backward: UserFunction, args: readonly u
     backward(cotangents, results, inputs) {
       const trees = [cotangents, results].map((tensors) => treeOf(resultModel, tensors));
       const given = callUser(backward, [...trees, ...treeOf(argsModel, inputs) as unknown[]]);
-      return checkGradients(rebuilt(argsModel, inputs) as unknown[], given);
+      return runAs("customVjp", () => checkGradients(rebuilt(argsModel, inputs) as unknown[], given));
     },
   };
   return withTemporaries(() => {

@@ -141,3 +141,8 @@ scopedTest("a checkpoint notices that a variable it closes over holds another te
   assert.throws(() => assertLeavesNothing(() => through(closed)), /used another tensor when it ran again/);
   await assertValues(through((x) => open(x, mask)), 6);
 });
+
+scopedTest("a gradient of the wrong shape is blamed on the rule", () => {
+  const summed = customVjp((x) => x, (g) => [g.sum()]);
+  assert.throws(() => grad((x) => summed(x).sum())(ones(2)), /customVjp: .*shape \[\] stands for/);
+});
