@@ -2,7 +2,9 @@ import { isFloat } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { sameShape } from "../../dispatch/layout.ts";
 import { isScalar } from "../../dispatch/scalar.ts";
+import { joinDevice } from "../../ops/core/join_device.ts";
 import { lowered } from "../../ops/core/levels.ts";
+import { mayJoinAny } from "../../ops/core/operands.ts";
 import { alias, scoped, withTemporaries } from "../../ops/core/ownership.ts";
 import { isTensor, type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { filled } from "../../ops/create/filled.ts";
@@ -109,7 +111,13 @@ export class ForwardPass {
     const cotangents = new Cotangents();
     try {
       return withTemporaries(() => {
-        this.#outputSlots.forEach((slot, i) => slot && seeds[i] && cotangents.add(slot, seeds[i]));
+        this.#outputSlots.forEach((slot, i) => {
+          const seed = seeds[i];
+          // Once it has been broadcast, a 0-d CPU tensor can no longer join another device.
+          if (slot && seed) {
+            cotangents.add(slot, mayJoinAny(viewOf(seed)) ? joinDevice(slot.backend, seed) : seed);
+          }
+        });
         runBackward(this.tape.steps, cotangents, { consumes });
         return this.inputs.map((slot) => {
           const g = cotangents.take(slot);

@@ -108,3 +108,9 @@ scopedTest("jvp refuses a tangent for a number, which it would pass over", async
   await assertValues([along(0), along(null), along(7)], [7, 7, 7]);
   for (const tangent of [1, tensor(1)]) assert.throws(() => along(tangent), /at 1, 7 has a tangent/);
 });
+
+onEachDevice("a 0-d CPU tensor serves as a tangent or a cotangent on any device", async () => {
+  const x = tensor([1, 2, 3]), rate = tensor(2, { device: "cpu" });
+  await assertValues(jvp((r) => x.mul(r), [rate], [1])[1], [1, 2, 3]);
+  await assertValues(vjp((t) => t.square().sum(), x)[1](rate), [[4, 8, 12]]);
+});
