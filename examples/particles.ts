@@ -1,22 +1,20 @@
-// Particles that fall and bounce on a floor, in fused steps: deno run examples/particles.ts
-import { describeDevice, fuse, init, random, scope, type Tensor, where } from "../mod.ts";
+// Particles that fall and bounce on a floor, in compiled steps: deno run examples/particles.ts
+import { compile, describeDevice, init, random, scope, type Tensor, where } from "../mod.ts";
 
 const GRAVITY = 9.81, DRAG = 0.1, BOUNCE = 0.8;
 
-const step = fuse((height: Tensor, velocity: Tensor, dt: number) => {
+function step([height, velocity]: Tensor[], dt: number): Tensor[] {
   const faster = velocity.sub(velocity.mul(DRAG).add(GRAVITY).mul(dt));
   const moved = height.add(faster.mul(dt));
   return [moved.abs(), where(moved.lt(0), faster.mul(-BOUNCE), faster)];
-});
+}
 
-/** The heights and velocities after one or more steps of `dt` seconds. Every device gives the same bits. */
+/** The heights and velocities after some steps of `dt` seconds. Every device gives the same bits. */
 export function simulate(height: Tensor, velocity: Tensor, steps: number, dt: number): Tensor[] {
-  let state = step(height, velocity, dt);
-  for (let i = 1; i < steps; i++) {
-    // Each state is freed as soon as the next is made.
-    using height = state[0], velocity = state[1];
-    state = step(height, velocity, dt);
-  }
+  // `step` runs once. Each call replays its kernel, and frees the state before.
+  using next = compile(step, { donate: [0] });
+  let state = [height.slice(), velocity.slice()];
+  for (let i = 0; i < steps; i++) state = next(state, dt);
   return state;
 }
 

@@ -51,7 +51,8 @@ function mayHaveTwins(graph: Graph): boolean {
     const earlier = readers.get(inputs[0].storage);
     if (!earlier) return void readers.set(inputs[0].storage, [node]);
     const isTwin = (other: GraphNode): boolean =>
-      other.stub === stub && inputs.every(({ storage }, i) => (other.inputs[i] as View)?.storage === storage);
+      other.stub.name === stub.name &&
+      inputs.every(({ storage }, i) => (other.inputs[i] as View)?.storage === storage);
     return earlier.some(isTwin) || earlier.push(node) > MAX_COMPARED;
   });
 }

@@ -52,7 +52,8 @@ function vectorNorm(values: Tensor, axes: readonly number[], p: number, source: 
   // Such powers are far from both ends of the range, and a ratio that underflows would still count.
   if (sizes.size === 0 || Math.abs(p) < 0.5) return root(sizes);
   // Scaled by the element that counts most, no power is above 1.
-  const leader = extreme(sizes, axes, p), scale = leader.isFinite().logicalAnd(leader.gt(0)).where(leader, 1);
+  const leader = extreme(sizes, axes, p),
+    scale = leader.isFinite().logicalAnd(leader.gt(0)).where(leader, 1).stopGradient();
   return root(sizes.div(scale)).mul(scale);
 }
 

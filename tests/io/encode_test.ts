@@ -142,7 +142,7 @@ Deno.test("the encoders check their arguments", async () => {
     ...[encodeNpz, encodeSafetensors].flatMap((encode) => [
       [encode, [t], "TypeError", "plain object of tensors"],
       [encode, [new Map([["t", t]])], "TypeError", "plain object of tensors"],
-      [encode, [{ t, gone }], "TypeError", 'in "gone", .*disposed'],
+      [encode, [{ t, gone }], "TypeError", 'disposed .*"gone" of the first argument'],
       [encode, [{ "\ud800": t }], "RangeError", "well-formed"],
       [encode, [{ ...Array(100_001).fill(t) }], "RangeError", "past the limit of 100000"],
       [encode, [{ t }, { level: 9 }], "TypeError", "unknown option"],

@@ -1,5 +1,5 @@
 import type { Backend } from "../../dispatch/backend.ts";
-import type { DType } from "../../dispatch/dtype.ts";
+import { type DType, isHalf } from "../../dispatch/dtype.ts";
 import { sameShape, type Shape } from "../../dispatch/layout.ts";
 import { hold } from "../../ops/core/ownership.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
@@ -14,7 +14,7 @@ export interface Slot {
 }
 
 /** Undoes the broadcast and the cast that a value went through. */
-function fitted(g: Tensor, { dtype, shape }: Slot): Tensor {
+function fitted(g: Tensor, shape: Shape, dtype: DType): Tensor {
   if (sameShape(g.shape, shape)) return g.dtype === dtype ? g : g.astype(dtype);
   const added = g.ndim - shape.length;
   const axis = g.shape.flatMap((length, i) => length !== (shape[i - added] ?? 1) ? [i] : []);
@@ -26,7 +26,9 @@ export class Cotangents {
   readonly #sums = new Map<Slot, Tensor>();
 
   add(slot: Slot, g: Tensor): void {
-    const before = this.#sums.get(slot), term = fitted(g, slot);
+    // Many terms would stop adding up in 16 bits.
+    const before = this.#sums.get(slot), dtype = before && isHalf(slot.dtype) ? "float32" : slot.dtype;
+    const term = fitted(g, slot.shape, dtype);
     this.#sums.set(slot, hold(before ? before.add(term) : term));
     before?.dispose();
   }
@@ -34,8 +36,11 @@ export class Cotangents {
   /** The caller must dispose it. */
   take(slot: Slot | undefined): Tensor | undefined {
     const sum = slot && this.#sums.get(slot);
-    if (sum) this.#sums.delete(slot!);
-    return sum;
+    if (!sum) return undefined;
+    const rounded = sum.dtype === slot.dtype ? sum : sum.astype(slot.dtype);
+    this.#sums.delete(slot);
+    if (rounded !== sum) sum.dispose();
+    return rounded;
   }
 
   dispose(): void {

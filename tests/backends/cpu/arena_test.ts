@@ -1,5 +1,7 @@
 // Small heaps reach the paths that gigabytes would. large_test.ts runs every kind of op past the heap's size.
 import assert from "node:assert/strict";
+import { runPending } from "../../../dispatch/scope.ts";
+import { TENSOR_OWNERSHIP } from "../../../ops/core/ownership.ts";
 import { OUTSIDE } from "../../../backends/cpu/runtime/block.ts";
 import { callStub, defineStub, registerKernel } from "../../../dispatch.ts";
 import { useBackend } from "../../../dispatch/devices.ts";
@@ -19,7 +21,8 @@ function withHeap(name, heapBytes, fn) {
     Deno.test(`${name}${portable ? ", portable" : ""} (cpu)`, async () => {
       const cpu = newCpu({ heapBytes }, { portable });
       useBackend(cpu);
-      await scope(() => fn(cpu));
+      // An op's scope, unlike a user's, leaves nothing to the collector however much it owns.
+      await scope(() => runPending(async () => await fn(cpu), TENSOR_OWNERSHIP));
       assert.equal(cpu.arena?.heap.held ?? 0, 0);
     });
   }

@@ -28,6 +28,15 @@ scopedTest("a gradient has its argument's structure, shapes and dtypes", async (
   assert.deepEqual(gradient.w.map(({ dtype }) => dtype), ["float16", "float64"]);
 });
 
+scopedTest("a 16-bit value's many uses add up, and a norm's scale is no part of its slope", async () => {
+  const uses = grad((x) =>
+    Array.from({ length: 512 }).reduce((sum) => sum.add(x), x.astype("float32").mul(0))
+  );
+  const gradient = uses(tensor(1, { dtype: "bfloat16" }));
+  assert.equal(gradient.dtype, "bfloat16");
+  await assertValues([gradient, slopes((x) => x.norm({ ord: 0.5 }), [0, 1, 4])], [512, [0, 3, 1.5]]);
+});
+
 scopedTest("argnums, hasAux and valueAndGrad", async () => {
   const [a, b] = [tensor(2), tensor(5)], product = (x, y, k) => x.mul(y).mul(k);
   await assertValues(grad(product, { argnums: 1 })(a, b, 3), 6);
