@@ -10,8 +10,17 @@ const COALESCED_THREADS = 32;
 /** A split has at least this many rounds, to be worth its block stage and the second dispatch. */
 const MIN_SPLIT_ROUNDS = 4;
 
-/** In a resident kernel a thread holds this many elements, so a row of 8,192 fits a workgroup. */
+/** In a resident kernel a thread holds at most this many elements, so a row of 8,192 fits a workgroup. */
 export const HELD_ELEMENTS = 32;
+/** A shader is written out for each element that a thread holds, so fewer compile sooner. */
+const FEW_HELD = 4, USUAL_HELD = 16;
+/** Up to this size a kernel is over before the merges that more threads make could matter. */
+const SMALL_SIZE = 2 ** 20;
+
+/** How many elements a thread holds, of `size` in rows of `length`. */
+export function heldElements(size: number, length: number): number {
+  return Math.max(size <= SMALL_SIZE ? FEW_HELD : USUAL_HELD, powerOfTwoAbove(length / WORKGROUP_SIZE));
+}
 
 /** No thread makes more rounds over elements than this. The last merge may make twice as many. */
 export const MAX_ROUNDS = 64;

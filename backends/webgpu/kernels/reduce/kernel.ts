@@ -210,6 +210,7 @@ class ReduceBuilder {
 
 export const launchReduce: Launcher<ReduceForm, ReduceArgs> = defineKernel({
   name: ({ steps, columns }) => `${describeSteps(steps)}_${columns ? "columns" : "rows"}`,
-  key: (f) => `${f.key}${f.results} ${f.columns} ${f.keptRank} ${f.reducedRank} ${f.inputs} ${f.outputs}`,
+  key: (f) =>
+    `${f.key}${f.results} ${f.columns} ${f.runs} ${f.keptRank} ${f.reducedRank} ${f.inputs} ${f.outputs}`,
   build: (k, form) => new ReduceBuilder(k, form).build(),
 });

@@ -1,4 +1,5 @@
 // Chooses a reduction kernel's form from the layouts of its operands.
+import { sizeOf } from "../../../../dispatch/layout.ts";
 import { largestOf } from "../../../../dispatch/view.ts";
 import { type Iteration, planReduction, runsAcross } from "../../../../dispatch/plan.ts";
 import { type GpuView, hasWholeVectors, lanesFor } from "../access.ts";
@@ -6,7 +7,7 @@ import type { Program } from "../../../../compiler/program.ts";
 import type { Domain } from "../../../../compiler/target.ts";
 import { perResultSteps, phasesOf } from "../../../../compiler/phases.ts";
 import type { Movement, ReduceForm } from "./form.ts";
-import { HELD_ELEMENTS } from "./geometry.ts";
+import { heldElements } from "./geometry.ts";
 
 /** A thread folds at most this many elements between two merges, and loads at most this many runs. */
 const ROUND_ELEMENTS = 16, ROUND_RUNS = 4;
@@ -46,7 +47,8 @@ export function planReduce(
     views.filter((_, i) => movements[i] !== "perResult"),
   );
   const lanes = columns ? Math.min(most, COLUMN_LANES) : most;
-  const runs = resident ? HELD_ELEMENTS / lanes : Math.min(ROUND_RUNS, ROUND_ELEMENTS / lanes);
+  const held = heldElements(sizeOf(shape), sizeOf(iteration.shape.slice(keptRank)));
+  const runs = resident ? Math.ceil(held / lanes) : Math.min(ROUND_RUNS, ROUND_ELEMENTS / lanes);
 
   const ofOutputs = outputs.map((_, i): Movement => {
     const whole = iteration.shape.at(-1)! % lanes === 0 &&
