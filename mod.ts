@@ -43,13 +43,15 @@ export { fromBytes, tensor, type TensorOptions, type TensorValues } from "./ops/
 export { type DiagonalOptions, eye, meshgrid, type MeshgridOptions } from "./ops/create/grids.ts";
 export { emptyLike, fullLike, onesLike, zerosLike } from "./ops/create/like.ts";
 export { linspace, type LinspaceOptions } from "./ops/create/linspace.ts";
-export {
-  type IntegersOptions,
-  type NormalOptions,
-  random,
-  type RandomOptions,
-  type UniformOptions,
-} from "./ops/create/random.ts";
+export { random } from "./ops/create/random/mod.ts";
+export type {
+  BernoulliOptions,
+  IntegersOptions,
+  NormalOptions,
+  RandomOptions,
+  Seed,
+  UniformOptions,
+} from "./ops/create/random/options.ts";
 export { arange } from "./ops/create/ranges.ts";
 export { tril, triu } from "./ops/create/triangles.ts";
 export * from "./ops/elementwise/aliases.ts";
@@ -133,7 +135,7 @@ export { broadcastArrays, broadcastShapes } from "./ops/shape/broadcasting.ts";
 export { concat, stack } from "./ops/shape/joining.ts";
 export { pad, type PadOptions, type PadWidths } from "./ops/shape/pad.ts";
 export { roll } from "./ops/shape/roll.ts";
-export type { SliceRange, SliceSpec } from "./ops/shape/slice_specs.ts";
+export type { SliceRange, SliceSpec, SliceWindow } from "./ops/shape/slice_specs.ts";
 export { split, unstack } from "./ops/shape/splitting.ts";
 export { broadcastTo, reshape, slice, transpose } from "./ops/shape/views.ts";
 export {

@@ -1,5 +1,5 @@
 // The built-in stubs that are not plain elementwise ops. Those are defined with their dtype rule in ops/.
-import type { Layout } from "./layout.ts";
+import type { Cut, Layout } from "./layout.ts";
 import { defineStub, type Kernel, type Stub } from "./registry.ts";
 
 /** A reduction has one input. Its output has length 1 along `axes`, none of which is empty. */
@@ -22,6 +22,31 @@ export interface AssemblyAttributes {
  */
 export interface GatherAttributes {
   readonly axis: number;
+}
+
+/** So many neighbours along an axis, which is at least that long, from a start that a tensor gives. */
+export interface Span {
+  readonly axis: number;
+  readonly length: number;
+}
+
+/**
+ * The inputs are a source and, for each span, a 0-d integer view: its start. The output is the window that they
+ * select. In place of an empty output it is one unused element, so that the kernel still checks the starts.
+ */
+export interface SliceFromAttributes {
+  /** By rising axis. */
+  readonly spans: readonly Span[];
+}
+
+/**
+ * The inputs are a target, a view or scalar of its dtype that broadcasts to the window, and the starts. The output
+ * is the target with that window replaced, or one unused element as above. If the output's storage is the target's,
+ * which no other input may then share, only the window is written, and nothing if a start is out of range.
+ */
+export interface WithFromAttributes extends SliceFromAttributes {
+  /** They select the region of the target whose axes the spans name. */
+  readonly cuts: readonly Cut[];
 }
 
 /** A stable sort of the one input along its last axis. NaN is the largest, and the two zeros are equal. */
@@ -51,8 +76,9 @@ export interface SumByIndexAttributes {
 
 /**
  * Fills a uint32 or uint64 output from Philox4x32-10's counters [0, 0, stream, 0], [1, 0, stream, 0] and so on.
- * The inputs are scalars: the uint64 key and, if there is one, the largest value. With that an element takes
- * twice its width in bits, as a fraction of the range.
+ * The inputs are the key and, if there is one, a scalar: the largest value. With that an element takes twice its
+ * width in bits, as a fraction of the range. The key is a uint64 scalar, or a 0-d integer view that wraps to that.
+ * Or it is a uint64 vector: each key then fills one row of the output, which is a multiple of 64 bytes.
  */
 export interface RandomAttributes {
   readonly stream: number;
@@ -66,6 +92,8 @@ interface Attributes {
   iota: undefined;
   assemble: AssemblyAttributes;
   gather: GatherAttributes;
+  sliceFrom: SliceFromAttributes;
+  withFrom: WithFromAttributes;
   sum: ReductionAttributes;
   mean: ReductionAttributes;
   prod: ReductionAttributes;
@@ -100,6 +128,8 @@ export const stubs: { readonly [Name in keyof Attributes]: Stub<Attributes[Name]
   iota: defineStub("iota"),
   assemble: defineStub("assemble"),
   gather: defineStub("gather"),
+  sliceFrom: defineStub("sliceFrom"),
+  withFrom: defineStub("withFrom"),
   sum: defineStub("sum"),
   mean: defineStub("mean"),
   prod: defineStub("prod"),

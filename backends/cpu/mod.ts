@@ -1,4 +1,5 @@
 // The CPU backend: generated WebAssembly, with SIMD and threads.
+import { hostPositionKernels } from "../../dispatch/positions.ts";
 import type { Kernels } from "../../dispatch/stubs.ts";
 import { mapValues } from "../../dispatch/tables.ts";
 import { assemble } from "./kernels/assemble.ts";
@@ -23,6 +24,7 @@ const KERNELS: Record<keyof typeof RULES, CpuKernel> & Kernels<Block> = {
   ...mapValues(RULES, elementwiseKernel),
   ...mapValues(REDUCERS, reductionKernel),
   ...sortKernels,
+  ...hostPositionKernels(assemble),
   assemble,
   cumprod: scanKernel("cumprod"),
   cumsum: scanKernel("cumsum"),

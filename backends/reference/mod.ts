@@ -1,5 +1,6 @@
 // The reference: plain TypeScript kernels, which the other backends are tested against.
 import type { Backend } from "../../dispatch/backend.ts";
+import { hostPositionKernels } from "../../dispatch/positions.ts";
 import { arithmetic } from "./arithmetic.ts";
 import { bitwise } from "./bitwise.ts";
 import { astype } from "./cast.ts";
@@ -38,6 +39,7 @@ export const referenceKernels = {
   ...selections,
   ...signs,
   ...sorting,
+  ...hostPositionKernels(assemble),
   assemble,
   astype,
   matmul,

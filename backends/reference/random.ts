@@ -1,31 +1,10 @@
-// Philox4x32-10, of Salmon, Moraes, Dror and Shaw.
+// Random words, of any bits or scaled to a range.
 import { sizeOf } from "../../dispatch/layout.ts";
+import { fillWithBlocks, upperWord } from "../../dispatch/philox.ts";
 import type { ScalarOperand } from "../../dispatch/scalar.ts";
 import type { RandomAttributes } from "../../dispatch/stubs.ts";
+import { elementsOf, layoutOf } from "./elements.ts";
 import type { CpuKernel } from "./elementwise.ts";
-
-/** The upper word of a product of two words. The float product is off by far less than the 2^31 that would show. */
-function upperWord(a: number, b: number): number {
-  return ((a >>> 0) * (b >>> 0) - (Math.imul(a, b) >>> 0)) * 2 ** -32 + 0.5 >>> 0;
-}
-
-/** Replaces the counter in four words from `at` on by its random block. */
-export function philox(words: Uint32Array, at: number, key0: number, key1: number): void {
-  let a = words[at] | 0, b = words[at + 1] | 0, c = words[at + 2] | 0, d = words[at + 3] | 0;
-  for (let round = 0; round < 10; round++) {
-    const first = upperWord(c, 0xcd9e8d57) ^ b ^ key0, third = upperWord(a, 0xd2511f53) ^ d ^ key1;
-    b = Math.imul(c, 0xcd9e8d57);
-    d = Math.imul(a, 0xd2511f53);
-    a = first;
-    c = third;
-    key0 = key0 + 0x9e3779b9 | 0;
-    key1 = key1 + 0xbb67ae85 | 0;
-  }
-  words[at] = a;
-  words[at + 1] = b;
-  words[at + 2] = c;
-  words[at + 3] = d;
-}
 
 /** Words are made this many at a time, so that they stay in the cache. */
 const BATCH_WORDS = 4096;
@@ -42,26 +21,21 @@ function scaleToPairs(pairs: BigUint64Array, into: BigUint64Array, range: bigint
   for (let i = 0; i < into.length; i++) into[i] = (pairs[2 * i + 1] << 64n | pairs[2 * i]) * range >> 128n;
 }
 
-export const randomWords: CpuKernel<RandomAttributes> = ({ inputs, outputs: [output], attributes }) => {
-  const [seed, largest] = (inputs as ScalarOperand[]).map(({ value }) => BigInt(value));
-  const key0 = Number(seed & 0xffffffffn) | 0, key1 = Number(seed >> 32n) | 0;
-  const { memory } = output.storage, wide = output.dtype === "uint64", spent = largest === undefined ? 1 : 2;
-  const total = sizeOf(output.shape) * (wide ? 2 : 1), words = new Uint32Array(BATCH_WORDS);
-  for (let done = 0, block = 0; done < total; done += BATCH_WORDS / spent) {
-    const count = Math.min(BATCH_WORDS / spent, total - done);
-    for (let at = 0; at < count * spent; at += 4) {
-      words[at] = block++;
-      words[at + 1] = words[at + 3] = 0;
-      words[at + 2] = attributes.stream;
-      philox(words, at, key0, key1);
+export const randomWords: CpuKernel<RandomAttributes> = (
+  { inputs: [key, bound], outputs: [output], attributes: { stream } },
+) => {
+  const keys = elementsOf(key), { shape: [rows = 1], strides: [step = 0], offset } = layoutOf(key);
+  const range = bound && BigInt((bound as ScalarOperand).value) + 1n;
+  const { memory } = output.storage, wide = output.dtype === "uint64", spent = bound ? 2 : 1;
+  const total = sizeOf(output.shape) / rows * (wide ? 2 : 1), words = new Uint32Array(BATCH_WORDS);
+  for (let row = 0; row < rows; row++) {
+    const seed = BigInt(keys[offset + row * step]);
+    for (let done = 0; done < total; done += BATCH_WORDS / spent) {
+      const count = Math.min(BATCH_WORDS / spent, total - done), at = 4 * (row * total + done);
+      fillWithBlocks(words.subarray(0, Math.ceil(count * spent / 4) * 4), seed, stream, done * spent / 4);
+      if (!bound) new Uint32Array(memory, at, count).set(words.subarray(0, count));
+      else if (!wide) scaleToWords(words, new Uint32Array(memory, at, count), Number(range));
+      else scaleToPairs(new BigUint64Array(words.buffer), new BigUint64Array(memory, at, count / 2), range);
     }
-    const into = new Uint32Array(memory, 4 * done, count);
-    if (largest === undefined) into.set(words.subarray(0, count));
-    else if (!wide) scaleToWords(words, into, Number(largest) + 1);
-    else {scaleToPairs(
-        new BigUint64Array(words.buffer),
-        new BigUint64Array(memory, 4 * done, count / 2),
-        largest + 1n,
-      );}
   }
 };

@@ -6,6 +6,7 @@ import { gather } from "./kernels/gather.ts";
 import { elementwiseKernel } from "./kernels/map.ts";
 import { assemble, iota } from "./kernels/movement.ts";
 import { matmul } from "./kernels/matmul/mod.ts";
+import { sliceFrom, withFrom } from "./kernels/positions.ts";
 import { randomWords } from "./kernels/random.ts";
 import { reductionKernel } from "./kernels/reduce/mod.ts";
 import * as reducers from "../../compiler/reducers.ts";
@@ -45,6 +46,8 @@ export const KERNELS: Record<keyof typeof RULES, Kernel<undefined, GpuMemory>> &
   ...sortKernels,
   assemble,
   gather,
+  sliceFrom,
+  withFrom,
   iota,
   cumsum: scanKernel("cumsum"),
   cumprod: scanKernel("cumprod"),

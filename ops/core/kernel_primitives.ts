@@ -1,30 +1,35 @@
 // The primitives of the stubs in dispatch/stubs.ts. Each elementwise op makes one of its own.
 import type { Backend } from "../../dispatch/backend.ts";
-import type { DType } from "../../dispatch/dtype.ts";
+import { type DType, DTYPES } from "../../dispatch/dtype.ts";
 import { indexError } from "../../dispatch/errors.ts";
 import {
   broadcastLayout,
   broadcastShapes,
+  checkLimits,
   type Cut,
   cutLayout,
   permuteLayout,
   rowMajor,
+  rowMajorStrides,
   sameShape,
   type Shape,
   sizeOf,
 } from "../../dispatch/layout.ts";
 import { resultStrides } from "../../dispatch/plan.ts";
+import { windowShape } from "../../dispatch/positions.ts";
 import type { Stub } from "../../dispatch/registry.ts";
 import {
   type AxisAttributes,
   type ReductionAttributes,
+  type SliceFromAttributes,
   type SortAttributes,
   stubs,
+  type WithFromAttributes,
 } from "../../dispatch/stubs.ts";
 import { type Operand, type View, viewOver } from "../../dispatch/view.ts";
 import type { Promotion } from "./apply_promoted.ts";
 import { boundAs } from "./operands.ts";
-import { type KernelPrimitive, kernelPrimitive, placed } from "./primitive.ts";
+import { type KernelPlan, type KernelPrimitive, kernelPrimitive, placed } from "./primitive.ts";
 
 /** A result that no input decides. */
 export interface NewTensor {
@@ -76,11 +81,20 @@ export const IOTA: KernelPrimitive<{ backend: Backend; count: number }> = placed
   })),
 );
 
+/** The kernels write whole lines of so many bytes, so each key's row is padded to those. */
+const RANDOM_LINE_BYTES = 64;
+
+/** With a vector of keys the result has a further first axis, and each entry the values of its key alone. */
 export const RANDOM_WORDS: KernelPrimitive<NewTensor & { stream: number }> = placed(
-  kernelPrimitive(stubs.randomWords, (_, { dtype, shape, stream }) => ({
-    outputs: [{ dtype, shape }],
-    attributes: { stream },
-  })),
+  kernelPrimitive(stubs.randomWords, ([key]: readonly Operand[], { dtype, shape, stream }) => {
+    const attributes = { stream };
+    if (key.kind === "scalar" || key.shape.length === 0) return { outputs: [{ dtype, shape }], attributes };
+    const line = RANDOM_LINE_BYTES / DTYPES[dtype].bytes, row = Math.ceil(sizeOf(shape) / line) * line;
+    const [count] = key.shape, strides = [row, ...rowMajorStrides(shape)];
+    checkLimits([count, row]);
+    const layouts = [{ shape: [count, ...shape], strides, offset: 0 }];
+    return { outputs: [{ dtype, shape: [count, row] }], attributes, layouts };
+  }),
 );
 
 /** Where the parts of a new tensor go. With `replaces` the second lies over the first. Else only scalars overlap. */
@@ -109,6 +123,27 @@ export const GATHER: KernelPrimitive<{ axis: number }> = kernelPrimitive(
     if (source.shape[axis] === 0 && sizeOf(shape) > 0) throw indexError(0);
     return { outputs: [{ dtype: source.dtype, shape }], attributes: { axis } };
   },
+);
+
+/** An empty result lies over one element, or the kernel would not run and no start be checked. */
+function checkingStarts<Attributes>(
+  dtype: DType,
+  shape: Shape,
+  attributes: Attributes,
+): KernelPlan<Attributes> {
+  if (sizeOf(shape) > 0) return { outputs: [{ dtype, shape }], attributes };
+  return { outputs: [{ dtype, shape: [1] }], attributes, layouts: [rowMajor(shape)] };
+}
+
+export const SLICE_FROM: KernelPrimitive<SliceFromAttributes> = kernelPrimitive(
+  stubs.sliceFrom,
+  ([{ dtype, shape }]: View[], attributes) =>
+    checkingStarts(dtype, windowShape(shape, attributes.spans), attributes),
+);
+
+export const WITH_FROM: KernelPrimitive<WithFromAttributes> = kernelPrimitive(
+  stubs.withFrom,
+  ([{ dtype, shape }]: [View, ...Operand[]], attributes) => checkingStarts(dtype, shape, attributes),
 );
 
 /**

@@ -1,9 +1,11 @@
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { broadcastShapes, cutLayout, rowMajor, sameShape, wholeCuts } from "../../dispatch/layout.ts";
+import { windowShape } from "../../dispatch/positions.ts";
 import { defineOp, named } from "../core/define_op.ts";
 import { isTensor, viewOf } from "../core/tensor.ts";
 import { assemble } from "../shape/assemble.ts";
-import { resolveSlice, type SliceSpec } from "../shape/slice_specs.ts";
+import { replaceWindow } from "../shape/positions.ts";
+import { resolveSlice, type SliceSpec, type SliceWindow } from "../shape/slice_specs.ts";
 import type { TensorLike } from "../types/result_types.ts";
 import type { Op } from "../types/signatures.ts";
 
@@ -15,17 +17,22 @@ import type { Op } from "../types/signatures.ts";
  * await tensor([1, 2, 3]).with("1:", 0).toArray(); // [1, 0, 0]
  * ```
  */
-const withSlice: Op<[specs: SliceSpec | readonly SliceSpec[], value: TensorLike], "same"> = defineOp(
+const withSlice: Op<
+  [specs: SliceSpec | SliceWindow | readonly (SliceSpec | SliceWindow)[], value: TensorLike],
+  "same"
+> = defineOp(
   "with",
   (t, specs, value) => {
-    const { dtype, shape } = viewOf(t), cuts = resolveSlice(shape, Array.isArray(specs) ? specs : [specs]);
-    const place = cutLayout(rowMajor(shape), cuts);
+    const { dtype, shape } = viewOf(t),
+      selection = resolveSlice(shape, Array.isArray(specs) ? specs : [specs]);
+    const { cuts, spans } = selection, part = windowShape(cutLayout(rowMajor(shape), cuts).shape, spans);
     const own = isTensor(value) ? viewOf(value).shape : [];
     // As in NumPy, the value may have further axes of length 1 in front.
-    const extra = Array<null>(Math.max(0, own.length - place.shape.length)).fill(null);
-    if (!sameShape(broadcastShapes(own, place.shape), [...extra.map(() => 1), ...place.shape])) {
-      throw rangeError(`shape ${show(own)} does not broadcast to ${show(place.shape)}`);
+    const extra = Array<null>(Math.max(0, own.length - part.length)).fill(null);
+    if (!sameShape(broadcastShapes(own, part), [...extra.map(() => 1), ...part])) {
+      throw rangeError(`shape ${show(own)} does not broadcast to ${show(part)}`);
     }
+    if (spans.length > 0) return replaceWindow(t, value, selection);
     return assemble([t, value], {
       dtype,
       shape,

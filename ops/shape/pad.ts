@@ -80,7 +80,7 @@ export const pad: Op<[widths: PadWidths, options?: PadOptions], "same"> = define
         { start, stop },
         axis,
       ) => [along(axis, { stop: start }), along(axis, { start: stop })]);
-      const places = [inner, ...borders].map((specs) => resolveSlice(shape, specs));
+      const places = [inner, ...borders].map((specs) => resolveSlice(shape, specs).cuts);
       return assemble([t, ...borders.map(() => constant)], { dtype: view.dtype, shape, places });
     }
     const sourceOf = SOURCES.get(mode);

@@ -1,7 +1,12 @@
-// Python's basic indexing.
+// Python's basic indexing, and slices of a given length.
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { type Cut, MAX_RANK, type Shape } from "../../dispatch/layout.ts";
-import { checkInteger, checkOptions, isPlainObject } from "../core/arguments.ts";
+import { startError } from "../../dispatch/positions.ts";
+import type { Span } from "../../dispatch/stubs.ts";
+import { checkCount, checkInteger, checkOptions, isPlainObject } from "../core/arguments.ts";
+import { checkIntegerTensor } from "../core/integer_tensor.ts";
+import { isTensor, type Tensor } from "../core/tensor.ts";
+import type { Selection } from "./positions.ts";
 
 /** A range along one axis, as Python's `slice`. Negative ends count from the back. */
 export interface SliceRange {
@@ -15,6 +20,21 @@ export interface SliceRange {
 
 /** An index, `"start:stop:step"`, a range, `null` for a new axis, or `"..."` for all the axes not named. */
 export type SliceSpec = number | string | SliceRange | null;
+
+/**
+ * A spec for so many neighbours along one axis. They must all exist: nothing is clamped, or counts from the back.
+ *
+ * ```ts
+ * const start = tensor(1, { dtype: "int32" });
+ * await tensor([1, 2, 3, 4]).slice({ start, length: 2 }).toArray(); // [2, 3]
+ * ```
+ */
+export interface SliceWindow {
+  /** The first index: a number, or a 0-d integer tensor. */
+  readonly start: number | Tensor;
+  /** How many elements. */
+  readonly length: number;
+}
 
 const RANGE_KEYS = ["start", "stop", "step"] as const;
 const RANGE_TEXT = /^\s*(?:([+-]?\d+)\s*)?:\s*(?:([+-]?\d+)\s*)?(?::\s*(?:([+-]?\d+)\s*)?)?$/;
@@ -31,6 +51,9 @@ function parseRange(spec: unknown): (number | undefined)[] {
   const range = checkOptions(spec, RANGE_KEYS);
   return RANGE_KEYS.map((key) => {
     const value = range[key];
+    if (isTensor(value)) {
+      throw typeError(`a range's ${key} must be a number; only { start, length } takes a tensor`);
+    }
     return value === undefined || value === null ? undefined : checkInteger(key, value);
   });
 }
@@ -49,8 +72,22 @@ function resolveRange(spec: unknown, length: number): { start: number; count: nu
   return { start: count > 0 ? start : 0, count, step: count > 1 ? step : 1 };
 }
 
-/** What `specs` select of each axis of `shape`. */
-export function resolveSlice(shape: Shape, specs: readonly unknown[]): Cut[] {
+/** A start that is a tensor is left for the kernel to check. */
+function resolveWindow(spec: object, axis: number, axisLength: number): SliceWindow {
+  const given = checkOptions(spec, ["start", "length"]), length = checkCount("length", given.length);
+  const start = isTensor(given.start)
+    ? checkIntegerTensor("start", given.start)
+    : checkInteger("start", given.start);
+  const last = axisLength - length;
+  if (last < 0) {
+    throw rangeError(`a slice of length ${length} does not fit axis ${axis} of length ${axisLength}`);
+  }
+  if (typeof start === "number" && (start < 0 || start > last)) throw startError([last], start);
+  return { start, length };
+}
+
+/** What `specs` select of each axis of `shape`. The cuts keep all of an axis whose start is a tensor. */
+export function resolveSlice(shape: Shape, specs: readonly unknown[]): Selection {
   const rank = shape.length;
   // Each spec but "..." takes an axis or makes one.
   if (specs.length > 2 * MAX_RANK + 1) {
@@ -60,7 +97,7 @@ export function resolveSlice(shape: Shape, specs: readonly unknown[]): Cut[] {
   for (const spec of specs) if (spec !== null && spec !== "...") named++;
   if (named > rank) throw rangeError(`${named} indices are too many for shape ${show(shape)}`);
   if (specs.indexOf("...") !== specs.lastIndexOf("...")) throw rangeError(`only one "..." is allowed`);
-  const cuts: Cut[] = [];
+  const cuts: Cut[] = [], spans: Span[] = [], starts: Tensor[] = [];
   let axis = 0;
   for (const spec of specs.includes("...") ? specs : [...specs, "..."]) {
     const length = shape[axis];
@@ -74,12 +111,20 @@ export function resolveSlice(shape: Shape, specs: readonly unknown[]): Cut[] {
       }
       cuts.push(index < 0 ? index + length : index);
       axis++;
+    } else if (isPlainObject(spec) && "length" in spec) {
+      const { start, length: count } = resolveWindow(spec, axis++, length);
+      if (typeof start === "number") cuts.push({ start: count > 0 ? start : 0, count, step: 1 });
+      else {
+        spans.push({ axis: cuts.filter((cut) => typeof cut !== "number").length, length: count });
+        starts.push(start);
+        cuts.push({ start: 0, count: length, step: 1 });
+      }
     } else {
       cuts.push(resolveRange(spec, length));
       axis++;
     }
   }
-  return cuts;
+  return { cuts, spans, starts };
 }
 
 /** The specs that take `spec` along one axis, and all of the others. */

@@ -9,7 +9,8 @@ import { viewOf } from "../core/tensor.ts";
 import { BROADCAST, PERMUTE, RESHAPE, SLICE } from "../core/view_primitives.ts";
 import type { CopyOptions } from "../elementwise/cast.ts";
 import type { Op } from "../types/signatures.ts";
-import { resolveSlice, type SliceSpec } from "./slice_specs.ts";
+import { readWindow } from "./positions.ts";
+import { resolveSlice, type SliceSpec, type SliceWindow } from "./slice_specs.ts";
 
 /**
  * The same elements, in row-major order, in another shape. One length may be -1. It copies only if it must,
@@ -66,12 +67,14 @@ export const broadcastTo: Op<[shape: Shape], "same"> = defineOp("broadcastTo", (
 }, { surplus: "refusedLast" });
 
 /**
- * A view of a part, as Python's `t[…]`: `slice(t, 0, "1:", "::-1")` is `t[0, 1:, ::-1]`.
+ * A view of a part, as Python's `t[…]`: `slice(t, 0, "1:", "::-1")` is `t[0, 1:, ::-1]`. In the spec
+ * `{ start, length }` the start may be a 0-d integer tensor, and the result is then a copy.
  *
  * ```ts
  * await slice(tensor([[1, 2], [3, 4]]), 0, "::-1").toArray(); // [2, 1]
  * ```
  */
-export const slice: Op<[...specs: SliceSpec[]], "same"> = defineOp("slice", (t, ...specs) => {
-  return apply(SLICE, [t], { cuts: resolveSlice(viewOf(t).shape, specs) })[0];
+export const slice: Op<[...specs: (SliceSpec | SliceWindow)[]], "same"> = defineOp("slice", (t, ...specs) => {
+  const selection = resolveSlice(viewOf(t).shape, specs), { cuts, starts } = selection;
+  return starts.length > 0 ? readWindow(t, selection) : apply(SLICE, [t], { cuts })[0];
 }, { surplus: "variadic" });

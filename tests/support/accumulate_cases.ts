@@ -3,17 +3,18 @@
 import * as fc from "fast-check";
 import { type DType, DTYPES, isBigInteger, isFloat, isSigned, RANGES } from "../../dispatch/dtype.ts";
 import { sizeOf } from "../../dispatch/layout.ts";
-import { random as tenonRandom, type Shape, type Tensor } from "../../mod.ts";
+import { random as tenonRandom, type Shape, type Tensor, tensor } from "../../mod.ts";
 import { type Case, type Family, rotate } from "./families.ts";
 import { place, type TensorSpec } from "./operands.ts";
 import { Random } from "./random.ts";
 import { drawValue, INTEGERS, type Value } from "./values.ts";
 
 /** Stands for `random` in the op table: values of the shape, dtype and device of `like`. */
-export function drawLike({ shape, dtype, device }: Tensor, seed: number): Tensor {
+export function drawLike({ shape, dtype, device }: Tensor, word: number): Tensor {
+  const seed = word % 3 === 0 ? tensor(word, { dtype: "uint32", device }) : word;
   if (isFloat(dtype)) return tenonRandom.uniform(shape, { seed, low: -1, high: 2.5, dtype, device });
   const [low, high] = RANGES[dtype];
-  return tenonRandom.integers(shape, { seed, low, high: high + BigInt(seed % 2), dtype, device });
+  return tenonRandom.integers(shape, { seed, low, high: high + BigInt(word % 2), dtype, device });
 }
 
 function operand(random: Random, dtype: DType, shape: Shape, draw: () => Value): TensorSpec {

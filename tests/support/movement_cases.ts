@@ -2,7 +2,7 @@
 import * as fc from "fast-check";
 import { type DType, isBigInteger, isSigned } from "../../dispatch/dtype.ts";
 import { sizeOf } from "../../dispatch/layout.ts";
-import type { Shape } from "../../mod.ts";
+import type { Shape, SliceWindow, Tensor } from "../../mod.ts";
 import { type Case, type Family, rotate, type Variant } from "./families.ts";
 import { place, type Placement, type TensorSpec } from "./operands.ts";
 import { Random } from "./random.ts";
@@ -63,6 +63,27 @@ function onMatrix(rest: (random: Random) => unknown[]): (draw: Draw) => Case {
   return (draw) => ({ operands: [operand(draw, matrixShape(draw))], rest: rest(draw.random) });
 }
 
+/** A window of a matrix: along the first axis, or both if there are two starts. */
+function windowOf(args: readonly unknown[]): SliceWindow[] {
+  const lengths = args.at(-1) as number[];
+  return lengths.map((length, i) => ({ start: args[i] as Tensor, length }));
+}
+
+/** These stand for `slice` and `with` in the op table. The starts come last but for a list of the lengths. */
+export const sliceAt = (t: Tensor, ...args: unknown[]): Tensor => t.slice(...windowOf(args));
+export const withAt = (t: Tensor, value: Tensor, ...args: unknown[]): Tensor => t.with(windowOf(args), value);
+
+function windowCase(draw: Draw, replaces: boolean): Case {
+  const { random, index, aligned } = draw, shape = matrixShape(draw);
+  const lengths = shape.slice(0, aligned ? 1 : 2).map((length) => random.between(1, length));
+  const starts = lengths.map((length, i) => {
+    const start = random.between(0, shape[i] - length);
+    return place(random, index, [isBigInteger(index) ? BigInt(start) : start], [], {});
+  });
+  const values = replaces ? [operand(draw, shape.map((length, i) => lengths[i] ?? length))] : [];
+  return { operands: [operand(draw, shape), ...values, ...starts], rest: [lengths] };
+}
+
 const CASES: Readonly<Record<string, (draw: Draw) => Case>> = {
   take(draw) {
     const shape = matrixShape(draw), axis = draw.aligned ? 0 : draw.random.between(0, 1);
@@ -79,6 +100,8 @@ const CASES: Readonly<Record<string, (draw: Draw) => Case>> = {
     return { operands: [operand(draw, shape), indices(draw, own, shape[axis])], rest: [{ axis }] };
   },
   with: onMatrix((random) => [[random.pick(["1:", "::-2", -1]), random.pick([":", "1:-1", "::3"])], true]),
+  sliceAt: (draw) => windowCase(draw, false),
+  withAt: (draw) => windowCase(draw, true),
   flatten: (draw) => ({ operands: [turned(draw)] }),
   tril: onMatrix((random) => [{ k: random.between(-9, 9) }]),
   pad: onMatrix((random) => [[random.between(0, 50), 3], { mode: random.pick(["constant", "reflect"]) }]),

@@ -1,6 +1,6 @@
 // How to draw the arguments of each synchronous op on tensors, for random programs.
 import { type DType, isFloat } from "../../dispatch/dtype.ts";
-import type { Shape, Tensor } from "../../mod.ts";
+import type { Shape, SliceSpec, SliceWindow, Tensor } from "../../mod.ts";
 import { OP_TABLE, type OpRow } from "./op_table.ts";
 import type { Random } from "./random.ts";
 
@@ -57,7 +57,18 @@ function tensorOrScalar(supply: Supply, shape: Shape, dtype: DType): unknown {
 }
 
 const SPECS = [":", ":", "::-1", "1:", ":-1", "::2", "-2::-2", 0, -1, null, "1:2"];
-const specs = (random: Random, x: Tensor) => x.shape.map(() => random.pick(SPECS));
+
+function specs(supply: Supply, x: Tensor): (SliceSpec | SliceWindow)[] {
+  const { random } = supply, own = x.shape.map(() => random.pick(SPECS));
+  let axis = 0;
+  return own.map((spec) => {
+    if (spec === null) return spec;
+    const whole = x.shape[axis++];
+    if (!random.oneIn(3)) return spec;
+    const length = random.between(random.oneIn(8) ? 0 : Math.min(whole, 1), whole), last = whole - length;
+    return { start: random.oneIn(5) ? random.between(0, last) : supply.indices([], 0, last + 1), length };
+  });
+}
 
 const alone: Call = (x) => [x];
 const alongAxis: Call = (x, _, random) => [x, { axis: anAxis(random, x.ndim) }];
@@ -116,7 +127,7 @@ const CALLS: { readonly [Name in OpName]?: Call } = {
   expandDims: (x, _, random) => [x, anAxis(random, x.ndim + 1)],
   squeeze: alongAxes,
   flip: alongAxes,
-  slice: (x, _, random) => [x, ...specs(random, x)],
+  slice: (x, supply) => [x, ...specs(supply, x)],
   broadcastTo: (x, supply) => [x, around(supply, x.shape)],
   broadcastArrays: (x, supply) => [x, supply.operand(meeting(supply, x.shape))],
   split: (x, _, random) => [x, random.pick([1, 2, 3, [1], [1, 3], [2, 1]]), anAxis(random, x.ndim)],
@@ -134,7 +145,7 @@ const CALLS: { readonly [Name in OpName]?: Call } = {
   },
   stack: (x, supply, random) => [shuffled(random, [x, supply.operand(x.shape)]), anAxis(random, x.ndim + 1)],
   with: (x, supply, random) => {
-    const part = specs(random, x);
+    const part = specs(supply, x);
     return [x, part, tensorOrScalar(supply, within(random, x.slice(...part).shape), x.dtype)];
   },
   pad: (x, supply, random) => {

@@ -9,14 +9,14 @@ import type { Tolerance } from "./compare.ts";
 import { cast, elementwise, type Family, type Variant } from "./families.ts";
 import { product } from "./product_cases.ts";
 import { Random } from "./random.ts";
-import { moving } from "./movement_cases.ts";
+import { moving, sliceAt, withAt } from "./movement_cases.ts";
 import { type Bound, BOUNDS } from "./reduction_bounds.ts";
 import { reduction } from "./reduction_cases.ts";
 import { sorting } from "./sorting_cases.ts";
 import { type Domain, INTEGERS } from "./values.ts";
 
-/** What mod.ts exports, a function in place of the namespace `random`, and the stub that only gradients call. */
-const OPS = { ...tenon, random: drawLike, chainRule: ofTwo("chainRule", chainRule) };
+/** What mod.ts exports, functions for the namespace `random` and for windows, and the stub that only gradients call. */
+const OPS = { ...tenon, random: drawLike, sliceAt, withAt, chainRule: ofTwo("chainRule", chainRule) };
 
 export interface OpRow {
   /** The function that `callOp` calls. */
@@ -205,6 +205,8 @@ export const OP_TABLE: readonly OpRow[] = [
   { name: "tensordot",   arity: 2, dtypes: ALL,     tolerance: "exact", family: product, stubs: [] },
   { name: "vecdot",      arity: 2, dtypes: ALL,     tolerance: "exact", family: product, stubs: [] },
   { name: "chainRule",   arity: 2, dtypes: ALL,     tolerance: "exact", floats: true },
+  movement("sliceAt", ["sliceFrom"]),
+  movement("withAt", ["withFrom"]),
 ];
 
 /** The rows of the elementwise ops of two operands. */

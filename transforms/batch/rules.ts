@@ -9,6 +9,8 @@ import { filled } from "../../ops/create/filled.ts";
 import { stack } from "../../ops/shape/joining.ts";
 import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
 import { searchRows, sumByOwnIndex, sumBySharedIndex } from "./index_rules.ts";
+import { sliceFromRule, withFromRule } from "./position_rules.ts";
+import { randomWordsRule } from "./random_rule.ts";
 
 export interface BatchedCall<Attributes> {
   readonly primitive: Primitive<Attributes>;
@@ -136,6 +138,8 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
       ...call,
       inputs: call.inputs.map((t, i) => call.batched[i] ? t : (t as Tensor).expandDims(0)),
     }),
+  SLICE_FROM: sliceFromRule,
+  WITH_FROM: withFromRule,
   SUM_BY_INDEX: (call) => {
     const [indices, terms] = call.batched[0] ? repeated(call) : call.inputs as Tensor[];
     return [(call.batched[0] ? sumByOwnIndex : sumBySharedIndex)(indices, terms, call.attributes)];
@@ -178,7 +182,7 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
 
   FIND_STEPS: NONE,
   IOTA: NONE,
-  RANDOM_WORDS: NONE,
+  RANDOM_WORDS: randomWordsRule,
 };
 
 export const BATCH_RULES: ReadonlyMap<unknown, Rule<unknown> | undefined> = byPrimitive(RULES);

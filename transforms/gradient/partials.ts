@@ -21,6 +21,8 @@ export interface Wanted<Attributes> {
 export interface Partial<Attributes> {
   /** The values that the forward pass keeps for it. It keeps no others. */
   readonly needs: readonly Need[];
+  /** After those it gets all inputs from this one on, which are tensors. The partials of a rule agree on it. */
+  readonly needsFrom?: number;
   /** Whether it reads values, and so cannot be part of a graph. */
   readonly reads?: boolean;
   /**

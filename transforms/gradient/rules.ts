@@ -16,6 +16,7 @@ import {
   wide,
   zeroWins,
 } from "./partials.ts";
+import { SLICE_FROM_RULE, WITH_FROM_RULE } from "./position_rules.ts";
 import { CUMPROD_RULE, MATMUL_RULE, productsOfOthers } from "./product_rules.ts";
 import { putBack } from "./put_back.ts";
 
@@ -95,6 +96,8 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
         : apply(SLICE, [g], { cuts: places[index] })[0],
   ),
   GATHER: [partial(["y"], (g, { attributes: { axis }, shape }, indices) => putBack(g, indices, axis, shape))],
+  SLICE_FROM: SLICE_FROM_RULE,
+  WITH_FROM: WITH_FROM_RULE,
   SUM_BY_INDEX: [undefined, partial(["x"], (g, _, indices) => g.take(indices, { axis: 1 }))],
 
   SUM: partial(

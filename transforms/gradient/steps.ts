@@ -48,12 +48,16 @@ function stepOfPartials(
       values[need] = isTensor(value) ? saved[saved.push(hold(value)) - 1] : value.value;
     }
   }
+  const from = partials.find(Boolean)!.needsFrom ?? inputs.length;
+  const rest = (inputs.slice(from) as Tensor[]).map(hold);
+  saved.push(...rest);
   function pull(cotangents: readonly (Tensor | undefined)[], into: Cotangents): void {
     partials.forEach((partial, index) => {
       if (!partial) return;
       const slot = slots[index]!;
       const wanted = { attributes, index, shape: slot.shape, device: slot.backend.device, cotangents };
-      into.add(slot, partial.pull(cotangents[0]!, wanted, ...partial.needs.map((need) => values[need]!)));
+      const needed = partial.needs.map((need) => values[need]!);
+      into.add(slot, partial.pull(cotangents[0]!, wanted, ...needed, ...rest));
     });
   }
   // Eagerly, each step is one graph. Within a recording the backward pass's own scope frees what it makes.

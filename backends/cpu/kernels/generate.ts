@@ -3,12 +3,18 @@ import { DTYPES } from "../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
 import type { ScalarOperand } from "../../../dispatch/scalar.ts";
 import type { RandomAttributes } from "../../../dispatch/stubs.ts";
+import { readScalar } from "../../../dispatch/view.ts";
 import { randomElements } from "../../../compiler/numerics/philox.ts";
 import { ALIGNMENT } from "../runtime/block.ts";
 import type { Cpu } from "../runtime/cpu.ts";
 import { denseRun, storeVector } from "../vector/access.ts";
+import type { Lanes } from "../vector/lanes.ts";
+import type { Vector } from "../vector/vector.ts";
 import { compute } from "../vector/vectorize.ts";
-import { type CpuKernel, type CpuView, defineKernel } from "./define.ts";
+import type { Expression } from "../wasm/expression.ts";
+import { local } from "../wasm/function.ts";
+import { load } from "../wasm/memory.ts";
+import { type CpuKernel, type CpuView, defineKernel, type KernelBuilder } from "./define.ts";
 import { eachItem, type Share, shareOut } from "./tasks.ts";
 
 /** An item is one line of the output's block, which is padded to whole ones. */
@@ -43,24 +49,47 @@ export const iota: CpuKernel = ({ backend, outputs: [output] }) => {
 interface RandomForm {
   readonly dtype: "uint32" | "uint64";
   readonly bounded: boolean;
+  /** Whether each row has a key of its own. */
+  readonly batched: boolean;
 }
 
-const launchRandom = defineKernel<
-  RandomForm,
-  Args & RandomAttributes & { scalars: readonly ScalarOperand[] }
->({
-  build(k, { dtype, bounded }) {
+interface RandomArgs extends Args, RandomAttributes {
+  readonly key: ScalarOperand | CpuView;
+  readonly largest: ScalarOperand;
+}
+
+/** Gives a line's key, and its number among the lines of that key. */
+type KeyFinder = (line: Expression) => { seed: Vector; inRow: Expression };
+
+function sharedKey(k: KernelBuilder<RandomArgs>, lanes: Lanes): KeyFinder {
+  const seed = lanes.splat("uint64", k.scalar("uint64", ({ key }) => (key as ScalarOperand).value), k.entry);
+  return (line) => ({ seed, inRow: line });
+}
+
+function keyOfRow(k: KernelBuilder<RandomArgs>, lanes: Lanes): KeyFinder {
+  const keys = k.address(({ key }) => key as CpuView),
+    step = k.int(({ key }) => 8 * (key as CpuView).strides[0]);
+  const lines = k.int(({ output }) => linesOf(output) / output.shape[0]);
+  return (line) => {
+    const row = local(line.div(lines)), key = local(load("uint64", keys.add(row.mul(step))));
+    return { seed: lanes.splat("uint64", key), inRow: line.sub(row.mul(lines)) };
+  };
+}
+
+const launchRandom = defineKernel<RandomForm, RandomArgs>({
+  build(k, { dtype, bounded, batched }) {
     // Each lane turns one counter into this many bytes.
     const stride = bounded ? 8 : 16,
       lanes = k.lanes(ALIGNMENT / stride),
       output = k.address((args) => args.output);
-    const seed = lanes.splat("uint64", k.scalar("uint64", ({ scalars }) => scalars[0].value), k.entry);
+    const keyOf = batched ? keyOfRow(k, lanes) : sharedKey(k, lanes);
     const stream = lanes.splat("uint32", k.int((args) => args.stream), k.entry);
     const largest = bounded
-      ? lanes.splat(dtype, k.scalar(dtype, ({ scalars }) => scalars[1].value), k.entry)
+      ? lanes.splat(dtype, k.scalar(dtype, (args) => args.largest.value), k.entry)
       : undefined;
     eachItem(k, (line) => {
-      const counter = lanes.numbers(line.mul(lanes.count)), first = output.add(line.mul(ALIGNMENT));
+      const { seed, inRow } = keyOf(line);
+      const counter = lanes.numbers(inRow.mul(lanes.count)), first = output.add(line.mul(ALIGNMENT));
       compute(
         lanes,
         (read) => randomElements(dtype, read(counter), read(stream), read(seed), largest && read(largest)),
@@ -78,12 +107,14 @@ const launchRandom = defineKernel<
 export const randomWords: CpuKernel<RandomAttributes> = (
   { backend, inputs, outputs: [output], attributes: { stream } },
 ) => {
-  const form = { dtype: output.dtype as RandomForm["dtype"], bounded: inputs.length > 1 },
-    share = shareOut(linesOf(output), 40);
+  const [given, largest] = inputs, batched = given.kind === "view" && given.shape.length > 0;
+  const key = given.kind === "view" && !batched ? readScalar(given) : given;
+  const form = { dtype: output.dtype as RandomForm["dtype"], bounded: inputs.length > 1, batched };
+  const share = shareOut(linesOf(output), 40);
   launchRandom(
     backend as Cpu,
     form,
-    { output, share, stream, scalars: inputs as ScalarOperand[] },
+    { output, share, stream, key, largest: largest as ScalarOperand },
     share.tasks,
   );
 };

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { philox } from "../../../backends/reference/random.ts";
+import { philox } from "../../../dispatch/philox.ts";
 import { fuse, random, scope } from "../../../mod.ts";
 import { REFERENCE } from "../../support/backends.ts";
 import { testEachBackend } from "../../support/each_backend.ts";

@@ -20,7 +20,7 @@ const OVERLOADED = ["ops/index/repeating.ts", "ops/index/sum_by_index.ts", "ops/
 const nodes = {
   ...await documentation(ENTRY_POINTS),
   ...await documentation(
-    ["ops/create/random.ts", "transforms/tree.ts", "ops/core/read.ts", ...OVERLOADED].map(urlOf),
+    ["ops/create/random/mod.ts", "transforms/tree.ts", "ops/core/read.ts", ...OVERLOADED].map(urlOf),
   ),
 };
 const INTERFACES = OVERLOADED.flatMap((path) => nodes[urlOf(path)].symbols);
@@ -46,7 +46,7 @@ function hoversOfMethods(path, owner) {
 
 const hovers = [
   ...ENTRY_POINTS.flatMap((url) => nodes[url].symbols.flatMap((symbol) => hoversOf(url, symbol))),
-  ...hoversOfMethods("ops/create/random.ts", "Random"),
+  ...hoversOfMethods("ops/create/random/mod.ts", "Random"),
   ...hoversOfMethods("transforms/tree.ts", "Trees"),
   ...nodes[urlOf("ops/core/read.ts")].symbols.flatMap((symbol) => hoversOf(undefined, symbol)),
 ];

@@ -33,7 +33,20 @@ const options = (fields: Record<string, Drawn>, requiredKeys: string[] = []) =>
 
 const flag = fc.boolean(), axis = fc.oneof(pick(0, -1), integer), axes = fc.oneof(axis, list(axis));
 const lengths = fc.oneof(shape, list(count), pick([-1], [2, -1], [0, -1]));
-const spec = fc.oneof(integer, pick(null, "...", ":", "1:", "::-1", "::0"), options({ start: integer }));
+const whole = tensorOf(
+  mostly(fc.constant([]), shape, 8),
+  mostly(fc.constantFrom("int32", "uint8", "int64"), dtype, 8),
+);
+const window = options({ start: fc.oneof(integer, whole), length: fc.oneof(pick(0, 1), count) }, [
+  "start",
+  "length",
+]);
+const spec = fc.oneof(
+  integer,
+  pick(null, "...", ":", "1:", "::-1", "::0"),
+  options({ start: integer }),
+  window,
+);
 const mode = pick("constant", "edge", "reflect", "symmetric", "wrap");
 const values = fc.oneof(scalar, list(integer), list(list(integer)), buffer);
 const here = fc.constant(new Recipe("this device", (device) => device));
@@ -53,7 +66,9 @@ function signatures(t: Drawn, shapes: fc.Arbitrary<tenon.Shape>): Record<string,
     fc.oneof(shapes, shapes, fc.constant([2]), shape),
     fc.constantFrom("int32", "uint8", "int64"),
   );
-  const indices = fc.oneof(ids, values), reducing = { axis: axes, keepdims: flag }, seed = count;
+  const indices = fc.oneof(ids, values),
+    reducing = { axis: axes, keepdims: flag },
+    seed = fc.oneof(count, whole);
   return {
     "tensor": [values, options({ dtype, shape: lengths })],
     "asarray": [fc.oneof(values, t), options({ dtype, device: here, copy: flag })],
@@ -122,6 +137,9 @@ function signatures(t: Drawn, shapes: fc.Arbitrary<tenon.Shape>): Record<string,
       options({ seed, low: scalar, high: fc.oneof(pick(2, 100), scalar), dtype }, ["seed", "high"]),
     ],
     "random.permutation": [fc.oneof(count, t), options({ seed }, ["seed"])],
+    "random.bernoulli": [lengths, options({ seed, p: fc.oneof(pick(0, 0.3, 1), scalar, t) }, ["seed"])],
+    "random.categorical": [t, options({ seed }, ["seed"])],
+    "random.split": [seed, count],
     "decodeNpy decodeNpz decodeSafetensors decodeSafetensorsMetadata": [file, options({ device: here })],
     "encodeNpy": [t, options({ version: count })],
     "encodeNpz encodeSafetensors": [options({ a: t, b: t })],

@@ -33,6 +33,11 @@ const ALWAYS = {
   concat: (t) => concat([t, t.flip()], -1),
   stack: (t) => stack(Array.from({ length: 20 }, (_, i) => t.add(i)), -1),
   with: (t) => t.with("::2", 7),
+  windows: (t) => {
+    const start = tensor(1, { dtype: "int32" }), spec = { start, length: t.shape[0] - 1 };
+    return [t.slice(spec), t.slice({ start, length: 1 }), t.with(spec, t.slice(":-1")), t.with(spec, 7)];
+  },
+  seeds: (t) => tenon.vmap((seed) => random.uniform([t.size], { seed }))(tenon.arange(3)),
   tile: (t) => t.tile(2),
   repeat: (t) => t.repeat(2, 0),
   roll: (t) => t.roll(5),
