@@ -1,7 +1,13 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 
-const PROGRAMS = ["./typed_usage.ts", "./generic_floats.ts", "./released_usage.ts", "./transform_usage.ts"];
+const PROGRAMS = [
+  "./typed_usage.ts",
+  "./generic_floats.ts",
+  "./released_usage.ts",
+  "./transform_usage.ts",
+  "./position_usage.ts",
+];
 
 Deno.test("the types carry the dtype, generic ones too, and agree with the promotion table", async () => {
   const args = ["check", ...PROGRAMS.map((path) => fileURLToPath(new URL(path, import.meta.url)))];
