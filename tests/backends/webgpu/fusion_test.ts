@@ -114,14 +114,11 @@ gpuTest("new sizes and scalar values compile no pipeline", async () => {
   for (const fn of programs) assert.deepEqual(await pipelinesFor(fn, shapes), [0, 0, 0, 0, 0], `${fn}`);
 });
 
-gpuTest(
-  "a kernel that stores whole rows has one pipeline for aligned rows and one for the rest",
-  async () => {
-    const shapes = [[3, 8], [700, 100], [3, 7], [2, 2001], [5, 12], [9, 2]];
-    const centre = (x, k) => x.mul(k).sub(x.max(ROWS));
-    assert.deepEqual(await pipelinesFor(centre, shapes), [0, 1, 0, 0, 0]);
-  },
-);
+gpuTest("a kernel that stores whole rows has a pipeline for each alignment and class of length", async () => {
+  const shapes = [[3, 8], [700, 100], [3, 7], [2, 1001], [2, 1025], [9, 2047]];
+  const centre = (x, k) => x.mul(k).sub(x.max(ROWS));
+  assert.deepEqual(await pipelinesFor(centre, shapes), [0, 1, 0, 1, 0]);
+});
 
 gpuTest("a reduction may follow a vector kernel that has the same bindings", async () => {
   const gpu = await useGpu(), fn = (x) => [x.neg(), x.abs(), x.max()];

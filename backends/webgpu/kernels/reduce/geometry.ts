@@ -13,13 +13,13 @@ const MIN_SPLIT_ROUNDS = 4;
 /** In a resident kernel a thread holds at most this many elements, so a row of 8,192 fits a workgroup. */
 export const HELD_ELEMENTS = 32;
 /** A shader is written out for each element that a thread holds, so fewer compile sooner. */
-const FEW_HELD = 4, USUAL_HELD = 16;
+const FEW_HELD = 4;
 /** Up to this size a kernel is over before the merges that more threads make could matter. */
-const SMALL_SIZE = 2 ** 20;
+const SMALL_SIZE = 2 ** 22;
 
 /** How many elements a thread holds, of `size` in rows of `length`. */
 export function heldElements(size: number, length: number): number {
-  return Math.max(size <= SMALL_SIZE ? FEW_HELD : USUAL_HELD, powerOfTwoAbove(length / WORKGROUP_SIZE));
+  return size > SMALL_SIZE ? HELD_ELEMENTS : Math.max(FEW_HELD, powerOfTwoAbove(length / WORKGROUP_SIZE));
 }
 
 /** No thread makes more rounds over elements than this. The last merge may make twice as many. */
