@@ -16,7 +16,7 @@ export interface Slab {
   readonly allocation: Check;
   /** The last batch that used it. */
   batch: number;
-  /** Whether it has been freed before. A program that disposes nothing has no such slab. */
+  /** Whether it has been freed or donated before. A program that disposes nothing has no such slab. */
   recycled: boolean;
   /** Whether the buffer is the user's, and so is never written, pooled or destroyed. */
   readonly borrowed?: boolean;

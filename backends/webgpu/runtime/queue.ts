@@ -19,6 +19,8 @@ const RING_WORDS = 256 * UNIFORM_STEP_WORDS;
  */
 const BATCH_BYTES = 2 ** 31;
 const BATCH_DOUBLINGS = 4;
+/** After a wait the GPU is idle, so `feed` sends it this many batches of this many dispatches. */
+const FED_BATCHES = 8, FED_DISPATCHES = 48;
 
 const UPLOAD_CHUNK_BYTES = 8 * 2 ** 20;
 /** Each write has a staging buffer of its own, so a small one counts as this much. */
@@ -113,6 +115,13 @@ export class Queue {
     const enough = BATCH_BYTES * 2 ** Math.min(this.#undrainedSubmits, BATCH_DOUBLINGS);
     if (this.#ringUsed >= RING_WORDS || batch.bytes >= enough) this.flush();
     return batch.check;
+  }
+
+  /** For a long run of short kernels: lets the GPU start on them while the host goes on. */
+  feed(): void {
+    if (this.#undrainedSubmits < FED_BATCHES && (this.#open?.commands.length ?? 0) >= FED_DISPATCHES) {
+      this.flush();
+    }
   }
 
   #batch(): Batch {

@@ -128,10 +128,13 @@ export class Replay {
         }
       }
       gpu.queue.launch(pipeline, bound, uniforms, workgroups);
+      gpu.queue.feed();
     }
-    this.#outputs.forEach((number, i) =>
-      number < inputs.length ? outputs[i].takeOver(inputs[number]) : outputs[i].adopt(memories[number])
-    );
+    this.#outputs.forEach((number, i) => {
+      if (number >= inputs.length) return outputs[i].adopt(memories[number]);
+      outputs[i].takeOver(inputs[number]);
+      if (memories[number].slab) memories[number].slab.recycled = true;
+    });
     slabs.forEach((slab, i) => slab && !this.#seats[i].isResult && gpu.pool.give(slab, { last: true }));
     return true;
   }

@@ -11,7 +11,8 @@ const CREATORS = words("arange empty eye fromBytes full linspace ones random ten
 const NO_OPS = words(
   `Tensor broadcastShapes canCast finfo iinfo isDtype resultType describeDevice init keep memory
   scope decodeNpy decodeNpz decodeSafetensors decodeSafetensorsMetadata encodeNpy encodeNpz encodeSafetensors
-  inspectFile load picture save checkpoint customVjp fuse grad hessian jacobian jvp tree valueAndGrad vjp vmap`,
+  inspectFile load picture save tree
+  checkpoint compile customVjp fuse grad hessian jacobian jvp valueAndGrad vjp vmap`,
 );
 
 Deno.test("every synchronous op on tensors can occur in a random program", () => {

@@ -47,8 +47,19 @@ gpuTest("writing a row of a donated cache is one dispatch, in place", async () =
   await scope(async () => {
     using write = compile((cache, row) => cache.with([3], row), { donate: [0] });
     let cache = zeros([4096, 64]);
-    const row = ones(64), { dispatches } = await steadyCosts(gpu, () => void (cache = write(cache, row)));
-    assert.deepEqual([dispatches, await cache.sum().item()], [10, 64]);
+    const row = ones(64);
+    const { dispatches, bindGroups } = await steadyCosts(gpu, () => void (cache = write(cache, row)));
+    assert.deepEqual([dispatches, bindGroups, await cache.sum().item()], [10, 0, 64]);
+  });
+});
+
+gpuTest("a long replay reaches an idle GPU in parts, and each part sees the one before", async () => {
+  const gpu = await WEBGPU.use();
+  await scope(async () => {
+    using count = compile((x) => Array.from({ length: 200 }).reduce((y) => y.matmul(ones([1, 1])).add(1), x));
+    const x = zeros([1, 1]);
+    const { submits } = await steadyCosts(gpu, async () => assert.equal(await count(x).item(), 200));
+    assert(submits >= 10 * 4, `${submits} submits`);
   });
 });
 
