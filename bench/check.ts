@@ -18,6 +18,7 @@ export interface Expected {
 /** Runs the job on the reference, on only the last rows of the inputs that allow it. */
 export function expectedOf({ row, inputs }: Job): Promise<Expected> {
   return scope(async () => {
+    const device = row.heavy ? "cpu" : "reference";
     let share = 1;
     const result = row.tenon(...inputs.map((input) => {
       let { shape } = input;
@@ -25,7 +26,7 @@ export function expectedOf({ row, inputs }: Job): Promise<Expected> {
         share = Math.min(1, CHECKED / sizeOf(shape));
         shape = shape.with(0, shape[0] * share);
       }
-      return fromBytes(bytesOf(input, sizeOf(shape)), { dtype: input.dtype, shape, device: "reference" });
+      return fromBytes(bytesOf(input, sizeOf(shape)), { dtype: input.dtype, shape, device });
     }));
     const values = await result.reshape([-1]).slice({ start: -CHECKED }).data();
     return { values, dtype: result.dtype, bytes: byteLength(result) / share };

@@ -1,6 +1,6 @@
 // The rows of a default run on the CPU, with their hand-written loops and their NumPy expressions.
 import { GRADIENT_ROWS } from "./gradient_rows.ts";
-import { JOB_ROWS } from "./job_rows.ts";
+import { CPU_JOB_ROWS } from "./job_rows.ts";
 import { type Row, ROWS, withTensor } from "./rows.ts";
 
 const KNOWN: readonly Row[] = [
@@ -109,6 +109,6 @@ export const CPU_ROWS: readonly Row[] = [
   row("fused chain", "np.where(a % 7 < 3, a // 2, a * b + 1)"),
   row("add 1024", "a + b", each("x + y")),
   { ...withTensor("add", "float32", [16]), name: "add 16", numpy: "a + b", loop: each("x + y") },
-  ...JOB_ROWS,
+  ...CPU_JOB_ROWS,
   ...GRADIENT_ROWS,
 ];

@@ -1,5 +1,5 @@
 // Gradients beside a backward pass written by hand, and beside PyTorch's. They keep their size whatever `--size` says.
-import { arange, fuse, grad, scope, type Shape, type Tensor, valueAndGrad } from "../mod.ts";
+import { arange, compile, fuse, grad, scope, type Shape, type Tensor, valueAndGrad } from "../mod.ts";
 import type { InputSpec } from "./inputs.ts";
 import type { Row } from "./rows.ts";
 
@@ -30,8 +30,8 @@ const byGrad: Step = (x, y, layers) => {
 };
 
 /** One step of training a network of three layers. All are updated, and the first is checked. */
-function trainingRow(name: string, step: Step): Row {
-  const fused = fuse((x: Tensor, labels: Tensor, layers: Tensor[]) =>
+function trainingRow(name: string, step: Step, transform: typeof fuse = fuse): Row {
+  const fused = transform((x: Tensor, labels: Tensor, layers: Tensor[]) =>
     step(x, labels.remainder(10).eq(arange(10, { device: x.device })).astype("float32"), layers)
   );
   return {
@@ -41,15 +41,16 @@ function trainingRow(name: string, step: Step): Row {
       ...[[BATCH, 784], [784, 512], [512, 512], [512, 10]].map(weights),
     ],
     tenon: (labels, x, ...layers) => scope(() => fused(x, labels, layers)[0]),
-    torch: "[w - 0.1 * g for w, g in zip((c, d, e), torch.func.grad(lambda w: " +
-      "-(((b @ w[0]).relu() @ w[1]).relu() @ w[2]).log_softmax(1).gather(1, a.long() % 10).mean())((c, d, e)))][0]",
+    torch: "jobs.mlp_step(a, b, c, d, e)()",
     tolerance: 1e-4,
   };
 }
 
+export const TRAINING: Row = trainingRow("job mlp_step", byGrad, compile);
+
 export const GRADIENT_ROWS: readonly Row[] = [
-  trainingRow("job mlp_step, by hand", byHand),
-  trainingRow("job mlp_step, valueAndGrad", byGrad),
+  trainingRow("job mlp_step, fused by hand", byHand),
+  trainingRow("job mlp_step, fused valueAndGrad", byGrad),
   {
     name: "job gradient of take",
     inputs: [weights([2 ** 20, 64]), { dtype: "int32", values: "key", shape: [4096] }],

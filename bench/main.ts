@@ -85,10 +85,12 @@ async function runJobs(
   return results.every(({ outcomes: { Tenon: ours } }) => "wrong" in ours && ours.wrong === 0);
 }
 
-function chooseRows(only: RegExp | undefined, gpu: boolean): readonly Row[] {
-  if (gpu) return ROWS.filter((row) => only?.test(row.name) ?? true);
+function chooseRows(only: RegExp | undefined, gpu: boolean, heavy: boolean): readonly Row[] {
+  if (gpu) return ROWS.filter((row) => only?.test(row.name) ?? (heavy || !row.heavy));
   if (!only) return CPU_ROWS;
-  const others = ROWS.filter((row) => !row.portable && !CPU_ROWS.some(({ name }) => name === row.name));
+  const others = ROWS.filter((row) =>
+    !row.portable && !row.heavy && !CPU_ROWS.some(({ name }) => name === row.name)
+  );
   return [...CPU_ROWS, ...others].filter((row) => only.test(row.name));
 }
 
@@ -96,7 +98,7 @@ async function main(options: Options): Promise<boolean> {
   const best = await init(), device = await init(options.device ?? best, { portable: options.portable });
   const gpu = device !== "cpu", size = options.size ?? (!gpu ? 2 ** 24 : device === best ? 2 ** 26 : 2 ** 18);
   const timing = { budget: 1000 * (options.seconds ?? (gpu ? 0.3 : 0.1)), best: options.best };
-  const rows = chooseRows(options.only, gpu);
+  const rows = chooseRows(options.only, gpu, device === best && !options.portable);
   if (rows.length === 0) throw new Error(`no row on ${device} matches ${options.only}`);
   const jobs = [COPY, ...rows].map((row) =>
     jobFor(row, Math.min(size, row.maxSize ?? size), options.portable || row.portable === true)

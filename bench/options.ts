@@ -7,7 +7,7 @@ export const CPU_PEERS: readonly Peer[] = ["one-thread", "torch", "jax", "tfjs-w
 
 export const USAGE = `Usage: deno task bench [OPTIONS]
 
-  --only REGEX   run the rows whose names match (default: all, but on the CPU a choice of them, and whole jobs)
+  --only REGEX   run the rows whose names match (default: all, but on the CPU a choice of them)
   --size N       elements in a matrix, a power of two (default: 2^26 on a hardware GPU, 2^24 on the CPU, else 2^18)
   --device NAME  cpu or webgpu (default: a hardware GPU if there is one)
   --portable     run Tenon on core WebGPU, or standard WebAssembly on one thread

@@ -2,6 +2,7 @@
 import { type DType, fuse, type Tensor } from "../mod.ts";
 import { GRADIENT_ROWS } from "./gradient_rows.ts";
 import type { InputSpec } from "./inputs.ts";
+import { GPU_JOB_ROWS } from "./job_rows.ts";
 import { MOVEMENT_ROWS } from "./movement_rows.ts";
 
 /** A JavaScript peer's functions by name: jax-js's `numpy` and `nn`, or TensorFlow.js's `tf`. */
@@ -14,10 +15,12 @@ export interface Row {
   readonly inputs: readonly InputSpec[];
   /** It must leave no tensor behind but its result: put several ops in `scope` or `fuse`. */
   readonly tenon: (...inputs: Tensor[]) => Tensor;
-  /** A Python expression in `torch` and the inputs `a` to `e`. */
+  /** A Python expression in `torch`, `F`, `jobs` and the inputs `a` to `e`. */
   readonly torch?: string;
   /** Whether PyTorch's expression goes through `torch.compile`. */
   readonly compile?: boolean;
+  /** Whether PyTorch replays it as a CUDA graph. */
+  readonly graph?: boolean;
   /** A Python expression in `np` and the inputs. */
   readonly numpy?: string;
   /** The work as one would write it by hand over typed arrays: see libraries/loop.ts. */
@@ -28,6 +31,8 @@ export interface Row {
   readonly transfer?: "read" | "upload";
   /** Whether Tenon runs on core WebGPU alone, which emulates the 64-bit types. */
   readonly portable?: boolean;
+  /** Whether the row is too large for the reference or a software adapter. It is checked against "cpu". */
+  readonly heavy?: boolean;
   /** The largest size to run at. */
   readonly maxSize?: number;
   /** The error allowed, as a share of the largest value checked. Without it results must be equal. */
@@ -276,4 +281,5 @@ export const ROWS: readonly Row[] = [
   emulated("add", "float64"),
   emulated("mul", "float64"),
   ...GRADIENT_ROWS,
+  ...GPU_JOB_ROWS,
 ];

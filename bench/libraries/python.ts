@@ -9,7 +9,7 @@ import type { Row } from "../rows.ts";
 
 /** Starts python_worker.py for one library. `ask` calls one of its commands. */
 function startWorker(python: string, module: string) {
-  const child = spawn(python, [`${import.meta.dirname}/python_worker.py`, module], {
+  const child = spawn(python, ["-B", `${import.meta.dirname}/python_worker.py`, module], {
     stdio: ["pipe", "pipe", "inherit"],
   });
   let fault = `${python} has stopped`;
@@ -50,14 +50,20 @@ async function openPython(
     name,
     description,
     async prepare({ row, inputs }) {
-      const expression = expressionOf(row), { compile = false, transfer = null } = row;
+      const expression = expressionOf(row), { compile = false, graph = false, transfer = null } = row;
       if (!expression) return undefined;
       for (const input of inputs.filter(({ key }) => !held.has(key))) {
         const { key, dtype, shape } = input;
         await ask("hold", { key, dtype, shape, period: Buffer.from(periodOf(input)).toString("base64") });
         held.add(key);
       }
-      await ask("prepare", { expression, keys: inputs.map(({ key }) => key), compiled: compile, transfer });
+      await ask("prepare", {
+        expression,
+        keys: inputs.map(({ key }) => key),
+        compiled: compile,
+        graph,
+        transfer,
+      });
       return {
         async tail(count) {
           const [dtype, bytes] = await ask<[DType, string]>("tail", { count });

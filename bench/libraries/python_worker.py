@@ -26,13 +26,15 @@ class Worker:
 
 class PyTorch(Worker):
     def start(self, name):
-        global torch
+        global jobs, torch
+        import jobs
         import torch
 
         if name == "cuda" and not torch.cuda.is_available():
             raise RuntimeError("this torch has no CUDA device")
         torch.set_grad_enabled(False)
         torch.set_float32_matmul_precision("highest")  # no TF32
+        torch.backends.cudnn.allow_tf32 = False
         self.device, self.inputs = name, {}
         self.drain = torch.cuda.synchronize if name == "cuda" else lambda: None
         return f"{torch.__version__}, {torch.cuda.get_device_name() if name == 'cuda' else name}"
@@ -43,19 +45,29 @@ class PyTorch(Worker):
         repeated = values.to(self.device).repeat(math.ceil(size / len(values)))
         self.inputs[key] = repeated[:size].reshape(shape)
 
-    def prepare(self, expression, keys, compiled, transfer):
+    def prepare(self, expression, keys, compiled, graph, transfer):
         inputs = [self.inputs[key] for key in keys]
         # Tenon divides 64-bit integers in float64. This has PyTorch do the same work.
         torch.set_default_dtype(torch.float64 if inputs[0].dtype == torch.int64 else torch.float32)
-        call = eval(f"lambda {', '.join('abcde'[: len(keys)])}: {expression}", {"torch": torch})
+        names = {"torch": torch, "F": torch.nn.functional, "jobs": jobs}
+        call = eval(f"lambda {', '.join('abcde'[: len(keys)])}: {expression}", names)
         work = torch.compile(call) if compiled else call
-        if transfer == "upload":
+        if graph:
+            self.call, self.operands = self.capture(lambda: work(*inputs)), []
+        elif transfer == "upload":
             host = inputs[0].cpu()
             self.call, self.operands = lambda: host.to(self.device, copy=True), []
         elif transfer == "read":
             self.call, self.operands = lambda: work(*inputs).cpu(), []
         else:
             self.call, self.operands = work, inputs
+
+    def capture(self, call):
+        call()  # What runs only once must not be in the graph.
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            result = call()
+        return lambda: graph.replay() or result
 
     def tail(self, count):
         values = self.call(*self.operands).reshape(-1)[-count:].cpu().contiguous()
@@ -74,7 +86,7 @@ class NumPy(Worker):
     def hold(self, key, dtype, shape, period):
         self.inputs[key] = np.resize(np.frombuffer(base64.b64decode(period), dtype), shape)
 
-    def prepare(self, expression, keys, compiled, transfer):
+    def prepare(self, expression, keys, compiled, graph, transfer):
         self.call = eval(f"lambda {', '.join('abcde'[: len(keys)])}: {expression}", {"np": np})
         self.operands = [self.inputs[key] for key in keys]
 
