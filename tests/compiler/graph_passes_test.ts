@@ -103,7 +103,7 @@ function drawView(random, layout, mayReshape) {
   );
   const size = placesOf(layout).length, cut = random.pick([1, 2, 3, 4, 6].filter((n) => size % n === 0));
   return random.pick([
-    () => cutLayout(layout, resolveSlice(layout.shape, specs)),
+    () => cutLayout(layout, resolveSlice(layout.shape, specs).cuts),
     () => permuteLayout(layout, order),
     ...mayReshape
       ? [
@@ -129,7 +129,7 @@ Deno.test("a view pushed through an op visits the elements that its own were com
     const sources = new Map(placesOf(output).map((place, i) => [place, read[i]]));
     assert.deepEqual(placesOf(pushed), placesOf(view).map((place) => sources.get(place)));
   });
-  fc.assert(property, { seed: SEED, numRuns: 3000 * RUNS });
+  return fc.assert(property, { seed: SEED, numRuns: 3000 * RUNS });
 });
 
 Deno.test("a flattened outer product has no strides", () => {

@@ -64,7 +64,7 @@ Deno.test("a plan visits what broadcasting says, in the output's order, with no 
       assert.ok(plan.walks.some(({ strides }) => strides[axis - 1] !== strides[axis] * plan.shape[axis]));
     }
   });
-  fc.assert(property, SETTINGS);
+  return fc.assert(property, SETTINGS);
 });
 
 Deno.test("a walk's class says which places it visits", () => {
@@ -79,7 +79,7 @@ Deno.test("a walk's class says which places it visits", () => {
       );
     }
   });
-  fc.assert(property, SETTINGS);
+  return fc.assert(property, SETTINGS);
 });
 
 Deno.test("a result is dense, and in the order of a dense input", () => {
@@ -89,7 +89,7 @@ Deno.test("a result is dense, and in the order of a dense input", () => {
     const following = { offset: dense.offset, strides: resultStrides(shape, [dense]) };
     assert.deepEqual(placesOf(shape, following), placesOf(shape, dense));
   });
-  fc.assert(property, SETTINGS);
+  return fc.assert(property, SETTINGS);
 });
 
 Deno.test("pieces cover an iteration once, and their windows are aligned, tight and within the limit", () => {
@@ -111,7 +111,7 @@ Deno.test("pieces cover an iteration once, and their windows are aligned, tight 
       });
     }
   });
-  fc.assert(property, SETTINGS);
+  return fc.assert(property, SETTINGS);
 });
 
 Deno.test("a contiguous iteration of any length is cut at whole vectors, and only if it must be", () => {
@@ -126,5 +126,5 @@ Deno.test("a contiguous iteration of any length is cut at whole vectors, and onl
     }
     assert.equal(next, size);
   });
-  fc.assert(property, SETTINGS);
+  return fc.assert(property, SETTINGS);
 });

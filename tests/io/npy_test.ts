@@ -131,7 +131,7 @@ Deno.test("decodeNpy survives damaged files", () => {
     for (const [at, value] of edits) damaged[at] = value;
     decodesOrRefuses(damaged);
   });
-  fc.assert(property, FUZZ);
+  return fc.assert(property, FUZZ);
 });
 
 Deno.test("decodeNpy survives any values in the header", () => {
@@ -153,5 +153,5 @@ Deno.test("decodeNpy survives any values in the header", () => {
   const header = fc.tuple(descr, shape, order).map((fields) => npyHeader(...fields));
   const data = fc.uint8Array({ maxLength: 200, size: "max" });
   const file = fc.tuple(header, data, fc.constantFrom(1, 2, 3)).map((parts) => npyFile(...parts));
-  fc.assert(fc.property(file, decodesOrRefuses), FUZZ);
+  return fc.assert(fc.property(file, decodesOrRefuses), FUZZ);
 });

@@ -37,7 +37,7 @@ Deno.test("decodeNpz reads what NumPy wrote, from shared and unaligned memory to
 Deno.test("crc32 is zlib's, however the bytes are split", () => {
   const same = (parts) => crc32(parts) === zlib.crc32(Buffer.concat(parts));
   assert.ok(same([Uint8Array.from({ length: 2 ** 21 + 5 }, (_, i) => i % 251)]));
-  fc.assert(
+  return fc.assert(
     fc.property(fc.array(fc.uint8Array({ maxLength: 40, size: "max" }), { minLength: 1 }), same),
     FUZZ,
   );
