@@ -34,6 +34,7 @@ Deno.test("only the core and the display make tensors other than through apply",
   assert.deepEqual(bypassing.map(([file]) => file).sort(), [
     "ops/core/apply.ts",
     "ops/core/kernel_primitives.ts",
+    "ops/core/placeholders.ts",
     "ops/core/read.ts",
     "ops/core/read_view.ts",
     "ops/core/upload.ts",
