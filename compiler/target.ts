@@ -31,6 +31,22 @@ export interface Demand extends Cost {
   readonly operands: readonly { readonly layout: Layout; readonly bytes: number }[];
 }
 
+/** Stores each of `results` in its output. The outputs have one shape, and the program has no reduction. */
+export interface Job<Own extends View = View> {
+  readonly program: Program;
+  readonly inputs: readonly Own[];
+  readonly results: readonly Term[];
+  readonly outputs: readonly Own[];
+}
+
+/** Elementwise work on the results of a matrix product. Its views have the product's shape. */
+export interface Epilogue<Own extends View = View> {
+  readonly inputs: readonly Own[];
+  readonly outputs: readonly Own[];
+  /** Adds the work to a program, whose next inputs are `inputs`. It gives what each output stores. */
+  append(program: Program, product: Term): Term[];
+}
+
 export interface Target {
   /** The rule of each elementwise stub: the compiler's, or one that suits the target better. */
   readonly rules: Readonly<Record<string, Rule>>;
@@ -53,4 +69,10 @@ export interface Target {
     outputs: readonly View[],
     domain: Domain | undefined,
   ): void;
+  /** A smaller kernel is not cut into a job for each part of an assembly. */
+  readonly minPieced: number;
+  /** Runs jobs that write no element twice and read nothing that they write, in fewer launches. */
+  runTogether?(jobs: readonly Job[]): void;
+  /** For a target that can run a kernel within the matrix product before it. The product keeps its bits. */
+  readonly products?: { fits(demand: Demand): boolean; run(a: View, b: View, epilogue: Epilogue): void };
 }

@@ -23,6 +23,8 @@ import type { Cpu } from "./runtime/cpu.ts";
 
 /** These bound the time that a kernel takes to compile, and the streams that a processor has to follow. */
 const MAX_CODE_SIZE = 3000, MAX_OPERANDS = 24;
+/** Below this size, more launches cost more than the pass that they spare. */
+const MIN_PIECED = 2 ** 17;
 
 /** Runs each step by itself, for tensors that are too large to lie in the arena together. */
 function runApart(
@@ -63,12 +65,13 @@ function runApart(
   });
 }
 
-const TARGET: Target = {
+export const TARGET: Target = {
   rules: RULES,
   reducers: REDUCERS,
   canRevisit: (input, { shape, axes }) =>
     sizeOf(axes.map((axis) => shape[axis])) <= MAX_REVISITED && !runsAcross(input, axes),
   costOf: measureSteps,
+  minPieced: MIN_PIECED,
   fits: ({ size, passes, operands }) => size * passes <= MAX_CODE_SIZE && operands.length <= MAX_OPERANDS,
   run(program, inputs: readonly CpuView[], results, outputs: readonly CpuView[], domain) {
     // The plan was made while there was an arena.

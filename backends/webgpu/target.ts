@@ -11,12 +11,14 @@ import * as rules from "../../compiler/rules/mod.ts";
 import type { Demand, Target } from "../../compiler/target.ts";
 import type { GpuView } from "./kernels/access.ts";
 import { sharedComparisons } from "./kernels/comparisons.ts";
-import { costOf, MAX_THREAD_ROUNDS } from "./kernels/cost.ts";
+import { costOf, MAX_CODE_SIZE, MAX_THREAD_ROUNDS } from "./kernels/cost.ts";
 import { WORKGROUP_SIZE } from "./kernels/define.ts";
 import { GUARDS } from "./kernels/guards.ts";
 import { runProgram } from "./kernels/map.ts";
+import { multiplyThen } from "./kernels/matmul/mod.ts";
 import { HELD_ELEMENTS } from "./kernels/reduce/geometry.ts";
 import { runReduceProgram } from "./kernels/reduce/mod.ts";
+import { runTogether } from "./kernels/together.ts";
 import { lower } from "./passes/lower.ts";
 import type { Abilities } from "./runtime/abilities.ts";
 import type { Gpu } from "./runtime/gpu.ts";
@@ -26,8 +28,6 @@ import { printWgsl } from "./wgsl/module.ts";
 
 export const RULES: Record<keyof typeof rules, Rule> = { ...rules, ...sharedComparisons };
 
-/** This bounds the time that a shader takes to compile. */
-const MAX_CODE_SIZE = 16_000;
 /** A thread takes at most this many elements at a time. */
 const MAX_LANES = 16;
 /** A load or an op binds at most this many words of scalars. */
@@ -45,6 +45,22 @@ function fits(demand: Demand, { maxStorageBuffers, maxBindingBytes, software }: 
       operands.every(({ layout, bytes }) => fitsAnywhere(row, layout, bytes, maxBindingBytes)));
 }
 
+/** A thread of a product writes an epilogue out for a row of its results, and runs it on them all. */
+const ROW_RESULTS = 8, THREAD_RESULTS = 64;
+
+/** A product adds two operands and a work buffer, and up to three axes. */
+function withProduct(demand: Demand): Demand {
+  const { shape, operands, size, rounds } = demand, [first] = operands;
+  return {
+    ...demand,
+    shape: [...shape, 1, 1, 1],
+    operands: [...operands, first, first, first],
+    size: size * ROW_RESULTS,
+    // The product's own loop may take most of a software adapter's rounds.
+    rounds: rounds * THREAD_RESULTS / 2,
+  };
+}
+
 export function targetFor(abilities: Abilities): Target {
   return {
     rules: RULES,
@@ -58,6 +74,9 @@ export function targetFor(abilities: Abilities): Target {
       domain
         ? runReduceProgram(program, domain, inputs, results, outputs)
         : runProgram(program, inputs, results, outputs),
+    minPieced: 0,
+    runTogether,
+    products: { fits: (demand) => fits(withProduct(demand), abilities), run: multiplyThen },
   };
 }
 

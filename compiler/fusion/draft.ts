@@ -3,7 +3,7 @@ import { DTYPES } from "../../dispatch/dtype.ts";
 import { layoutKey } from "../../dispatch/graph/graph.ts";
 import type { OutlineNode, ViewSlot } from "../../dispatch/graph/outline.ts";
 import type { Layout, Shape } from "../../dispatch/layout.ts";
-import type { Cost, Domain, Target } from "../target.ts";
+import type { Cost, Demand, Domain, Target } from "../target.ts";
 import { plainLayout, pushThrough } from "./compose.ts";
 import { domainOf } from "./ops.ts";
 
@@ -110,18 +110,14 @@ export class Draft {
     return Math.max(...this.#depths) + Number(storesElements);
   }
 
+  demand(): Demand {
+    const { shape, axes } = this, items = this.items.length, passes = axes ? this.#passes(axes) : 1;
+    return { shape, axes, passes, items, operands: this.#operands, size: this.#size, rounds: this.#rounds };
+  }
+
   /** Whether the kernel is within the target's limits, and ours. */
   fits(target: Target): boolean {
-    const { shape, axes } = this, items = this.items.length, passes = axes ? this.#passes(axes) : 1;
-    return items <= MAX_ITEMS && passes <= MAX_PASSES &&
-      target.fits({
-        shape,
-        axes,
-        passes,
-        items,
-        operands: this.#operands,
-        size: this.#size,
-        rounds: this.#rounds,
-      });
+    const demand = this.demand();
+    return demand.items <= MAX_ITEMS && demand.passes <= MAX_PASSES && target.fits(demand);
   }
 }

@@ -1,7 +1,7 @@
 // Gathers the nodes whose outputs must exist in memory into kernels, and puts the kernels in order.
 import type { Outline } from "../../dispatch/graph/outline.ts";
 import type { Shape } from "../../dispatch/layout.ts";
-import type { Target } from "../target.ts";
+import type { Demand, Target } from "../target.ts";
 import type { Draft, Item, NodePlan, Store } from "./draft.ts";
 import { draftFor, planInlining, storeIn } from "./inline.ts";
 import { isFusible } from "./ops.ts";
@@ -11,6 +11,7 @@ export interface FusedKernel {
   readonly axes: readonly number[] | undefined;
   readonly items: readonly Item[];
   readonly stores: readonly Store[];
+  readonly demand: Demand;
 }
 
 /** Fused kernels, and the numbers of the nodes that run their own kernel. */
@@ -82,7 +83,13 @@ export function schedule(outline: Outline, target: Target): Schedule {
   for (const plan of plans) if (stored.has(plan)) (stages[plan.stage] ??= new Stage()).add(plan, target);
   return inOrder(stages.flatMap(({ groups }) => [...groups]), plans).map(({ members, draft }) =>
     draft
-      ? { shape: draft.shape, axes: draft.axes, items: draft.items, stores: draft.stores }
+      ? {
+        shape: draft.shape,
+        axes: draft.axes,
+        items: draft.items,
+        stores: draft.stores,
+        demand: draft.demand(),
+      }
       : members[0].index
   );
 }

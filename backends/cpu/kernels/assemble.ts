@@ -1,6 +1,7 @@
 // Copies each input to its place in the output.
 import { DTYPES } from "../../../dispatch/dtype.ts";
-import { type Cut, cutLayout, isRowMajor, type Layout, sameShape, sizeOf } from "../../../dispatch/layout.ts";
+import { cutToBox, regionsOf } from "../../../dispatch/boxes.ts";
+import { isRowMajor, sameShape, sizeOf } from "../../../dispatch/layout.ts";
 import type { AssemblyAttributes } from "../../../dispatch/stubs.ts";
 import { viewOver } from "../../../dispatch/view.ts";
 import type { Cpu } from "../runtime/cpu.ts";
@@ -9,24 +10,6 @@ import { copyInto } from "./map.ts";
 
 /** Below this size, more launches cost more than the elements that they spare. */
 const MIN_SPARED = 2 ** 17;
-
-/** The cuts that give the parts of `whole` around `box`, if that is a large slice of it without steps. */
-function around(whole: Layout, box: Layout | undefined): Cut[][] | undefined {
-  if (!box || sizeOf(box.shape) < MIN_SPARED || !sameShape(box.strides, whole.strides)) return undefined;
-  const range = (start: number, end: number): Cut => ({ start, count: end - start, step: 1 });
-  const parts: Cut[][] = [], rest = whole.shape.map((length) => range(0, length));
-  for (const [axis, length] of whole.shape.entries()) {
-    const start = Math.floor(box.offset / whole.strides[axis]) % length, end = start + box.shape[axis];
-    if (end > length) return undefined;
-    parts.push(rest.with(axis, range(0, start)), rest.with(axis, range(end, length)));
-    rest[axis] = range(start, end);
-  }
-  return parts;
-}
-
-function cutView(view: CpuView, cuts: readonly Cut[]): CpuView {
-  return viewOver(view.storage, view.dtype, cutLayout(view, cuts));
-}
 
 /** So few elements are copied sooner than a kernel is launched. */
 const MAX_UNLAUNCHED = 1024;
@@ -54,9 +37,11 @@ export const assemble: CpuKernel<AssemblyAttributes> = (
     // What the next input will overwrite need not be copied.
     const isWhole = input.kind === "view" &&
       [input, place].every(({ shape }) => sameShape(shape, output.shape));
-    const parts = isWhole && isRowMajor(place) && around(place, places[i + 1]);
-    const copies = parts
-      ? parts.map((part) => [cutView(input, part), cutView(to, part)])
-      : [[input, to] as const];
-    for (const [from, into] of copies) if (!into.shape.includes(0)) copyInto(from, into);
+    const regions = isWhole && isRowMajor(place) && sizeOf(places[i + 1]?.shape ?? []) >= MIN_SPARED &&
+      regionsOf(output.shape, [place, places[i + 1]]);
+    if (!regions) return void (place.shape.includes(0) || copyInto(input, to));
+    for (const { box } of regions.filter(({ part }) => part === 0)) {
+      const [from, into] = [input, to].map((view) => viewOver(view.storage, view.dtype, cutToBox(view, box)));
+      copyInto(from, into);
+    }
   });

@@ -36,7 +36,7 @@ export function accessOf(gpu: Gpu, view: GpuView, shape: Shape, walk: Walk): Acc
  * so that one kernel serves several ranks.
  */
 export function axisUniforms<Args>(
-  k: KernelBuilder<Args>,
+  k: Pick<KernelBuilder<Args>, "index">,
   name: string,
   rank: number,
   absent: number,

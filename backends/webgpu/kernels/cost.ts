@@ -7,6 +7,9 @@ import type { Cost } from "../../../compiler/target.ts";
 /** llvmpipe silently ends a thread's loops after 65,535 rounds in all. This leaves room for error. */
 export const MAX_THREAD_ROUNDS = 40_000;
 
+/** This bounds the time that a shader takes to compile. */
+export const MAX_CODE_SIZE = 16_000;
+
 const measurers = new WeakMap<Dialect, Measurer>();
 
 /** Loading an element from memory may take this many rounds of the loops over lanes. */

@@ -6,9 +6,8 @@ import type { Kernel } from "../../../dispatch/registry.ts";
 import { splitToFit } from "../../../dispatch/windows.ts";
 import type { GpuMemory } from "../runtime/buffers.ts";
 import type { Gpu } from "../runtime/gpu.ts";
-import { accessOf, fitsWhole, type GpuView, lanesFor } from "./access.ts";
-import { WORKGROUP_SIZE } from "./define.ts";
-import { launchMap } from "./map_kernel.ts";
+import { accessOf, fitsWhole, type GpuView, hasWholeVectors, lanesFor } from "./access.ts";
+import { launchMap, type MapLaunch, workgroupsOf } from "./map_kernel.ts";
 import { Program, type Rule, type Step, type Term } from "../../../compiler/program.ts";
 import { copyInTiles } from "./transpose.ts";
 
@@ -18,18 +17,34 @@ function isCast({ steps }: Program, results: readonly number[]): boolean {
   return steps.length === 2 && steps[0].kind === "input" && isPlain(steps[1]) && results.length === 1;
 }
 
-/** `views` are the outputs, then the inputs. */
-function launchPiece(
+/** Runs the piece, and says so, if it is a cast that turns its input and goes better through tiles. */
+export function copiesInTiles(
   gpu: Gpu,
   program: Program,
-  results: number[],
-  views: readonly GpuView[],
+  results: readonly number[],
+  [output, input]: readonly GpuView[],
   piece: Iteration,
-): void {
-  if (isCast(program, results) && copyInTiles(gpu, views[0], views[1], piece)) return;
-  const { shape, walks } = piece,
-    size = sizeOf(shape),
-    vector = lanesFor(program.steps.filter(({ kind }) => kind !== "scalar"), views);
+): boolean {
+  return isCast(program, results) && copyInTiles(gpu, output, input, piece);
+}
+
+export function lanesOfProgram({ steps }: Program, views: readonly GpuView[]): number {
+  return lanesFor(steps.filter(({ kind }) => kind !== "scalar"), views);
+}
+
+/** Which outputs are stored in vectors: none, those that are dense, or also windows of aligned rows. */
+type Stores = "single" | "dense" | "rows";
+
+/** `views` are the outputs, then the inputs. */
+export function planMap(
+  gpu: Gpu,
+  program: Program,
+  results: readonly number[],
+  views: readonly GpuView[],
+  { shape, walks }: Iteration,
+  stores: Stores = "dense",
+): MapLaunch {
+  const size = sizeOf(shape), vector = lanesOfProgram(program, views);
   const classOf = (i: number): WalkClass => {
     const kind = classifyWalk(shape, walks[i]);
     return kind === "contiguous" && walks[i].offset % vector !== 0 ? "strided" : kind;
@@ -40,23 +55,32 @@ function launchPiece(
       endsStorage = (walks[i].offset + size) * DTYPES[dtype].bytes === storage.byteLength;
     return classOf(i) === "contiguous" && (size % vector === 0 || endsStorage);
   };
-  const lanes = results.every((_, i) => ownsVectors(i)) ? vector : 1;
+  const dense = stores !== "single" && results.every((_, i) => ownsVectors(i));
+  const rows = !dense && stores === "rows" && shape.length > 1 &&
+    results.every((_, i) => hasWholeVectors(shape, walks[i], vector));
+  const lanes = dense || rows ? vector : 1;
   const classes: WalkClass[] = [];
   for (let i = results.length; i < views.length; i++) classes.push(lanes === 1 ? "strided" : classOf(i));
-  const rank = lanes === 1 || classes.includes("strided") ? Math.max(shape.length, 2) : 0;
+  const rank = !dense || classes.includes("strided") ? Math.max(shape.length, 2) : 0;
 
   const accesses = views.map((view, i) => accessOf(gpu, view, shape, walks[i]));
   const inputs = accesses.splice(results.length), threads = Math.ceil(size / lanes);
-  const form = {
-    key: program.key,
-    steps: program.steps,
-    results,
-    lanes,
-    classes,
-    rank,
+  return {
+    form: { key: program.key, steps: program.steps, results, lanes, dense, classes, rank },
+    args: { shape, threads, inputs, outputs: accesses, scalars: program.scalars },
   };
-  const args = { shape, threads, inputs, outputs: accesses, scalars: program.scalars };
-  launchMap(gpu, form, args, Math.ceil(threads / WORKGROUP_SIZE));
+}
+
+function launchPiece(
+  gpu: Gpu,
+  program: Program,
+  results: number[],
+  views: readonly GpuView[],
+  piece: Iteration,
+): void {
+  if (copiesInTiles(gpu, program, results, views, piece)) return;
+  const { form, args } = planMap(gpu, program, results, views, piece);
+  launchMap(gpu, form, args, workgroupsOf(args));
 }
 
 /**

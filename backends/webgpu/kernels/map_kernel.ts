@@ -1,4 +1,5 @@
 // The kernel that runs a program on each element.
+import type { DType } from "../../../dispatch/dtype.ts";
 import { listKey } from "../../../dispatch/keys.ts";
 import type { Shape } from "../../../dispatch/layout.ts";
 import type { WalkClass } from "../../../dispatch/plan.ts";
@@ -6,7 +7,7 @@ import { repeat, returnIf } from "../../../compiler/ir/control.ts";
 import { localArray, type Memory } from "../../../compiler/ir/memory.ts";
 import type { Value } from "../../../compiler/ir/value.ts";
 import { type Access, axisUniforms, hasWholeVectors, loadRuns, locate, unravel } from "./access.ts";
-import { defineKernel, type KernelBuilder, type Launcher } from "./define.ts";
+import { defineKernel, type KernelBuilder, type Launcher, WORKGROUP_SIZE } from "./define.ts";
 import { describeSteps, evaluator, type Step } from "../../../compiler/program.ts";
 
 export interface MapForm {
@@ -14,8 +15,10 @@ export interface MapForm {
   readonly steps: readonly Step[];
   /** The step that each output stores. */
   readonly results: readonly number[];
-  /** How many elements a thread takes. With one, the outputs may be strided; else they are whole vectors. */
+  /** How many elements a thread takes. With more than one, they are a whole vector of each output. */
   readonly lanes: number;
+  /** Whether the outputs' vectors lie in the order of the threads. */
+  readonly dense: boolean;
   /** One for each input. */
   readonly classes: readonly WalkClass[];
   /** Of the iteration, or 0 if no operand is strided. */
@@ -30,9 +33,29 @@ export interface MapArgs {
   readonly scalars: readonly (number | bigint)[];
 }
 
+export interface MapLaunch {
+  readonly form: MapForm;
+  readonly args: MapArgs;
+}
+
+export function workgroupsOf({ threads }: MapArgs): number {
+  return Math.ceil(threads / WORKGROUP_SIZE);
+}
+
+/** Declares the uniforms and buffers of one map, which may be one of several in a kernel. */
+export interface MapParameters {
+  readonly uniform: KernelBuilder<MapArgs>["uniform"];
+  readonly index: KernelBuilder<MapArgs>["index"];
+  input(slot: number, type: DType): Memory;
+  output(slot: number, type: DType): Memory;
+}
+
+/** Gives the value of an input or a scalar in a lane. Other steps have none. */
+type Leaf = ((lane: Value) => Value) | undefined;
+
 /** Where one thread stands in the iteration. */
 interface Position {
-  readonly k: KernelBuilder<MapArgs>;
+  readonly k: MapParameters;
   readonly lanes: number;
   readonly thread: Value;
   readonly shape: readonly Value[];
@@ -76,39 +99,70 @@ function loadInput(position: Position, buffer: Memory, kind: WalkClass, pick: Pi
   return (lane) => values.load(lane);
 }
 
-function build(k: KernelBuilder<MapArgs>, { steps, results, lanes, classes, rank }: MapForm): void {
-  const thread = k.globalThread();
+/** A thread past the end returns. */
+export function positionOf(k: MapParameters, { lanes, rank }: MapForm, thread: Value): Position {
   // The last thread's lanes may pass the end. Buffers are padded, so it reads and writes only padding there.
   returnIf(thread.ge(k.index("threads", (args) => args.threads)));
-  const shape = axisUniforms(k, "length", rank, 1, (args) => args.shape);
-  const position = { k, lanes, thread, shape, coordinates: rank ? unravel(thread.mul(lanes), shape) : [] };
+  const shape = axisUniforms(k, "length", rank, 1, (args: MapArgs) => args.shape);
+  return { k, lanes, thread, shape, coordinates: rank ? unravel(thread.mul(lanes), shape) : [] };
+}
 
-  const leaves = steps.map((step): ((lane: Value) => Value) | undefined => {
+export function loadLeaves(position: Position, { steps, classes }: MapForm): Leaf[] {
+  const { k } = position;
+  return steps.map((step): Leaf => {
     if (step.kind === "scalar") {
       const scalar = k.uniform("scalar", step.dtype, (args) => args.scalars[step.slot]);
       return () => scalar;
     }
     if (step.kind !== "input") return undefined;
-    const pick: Pick = (args) => args.inputs[step.slot];
-    return loadInput(position, k.input("input", step.dtype, pick), classes[step.slot], pick);
+    return loadInput(
+      position,
+      k.input(step.slot, step.dtype),
+      classes[step.slot],
+      (args) => args.inputs[step.slot],
+    );
   });
+}
 
+export function compute({ steps, results, lanes }: MapForm, leaves: readonly Leaf[]): Memory[] {
   const computed = results.map((step) => localArray(steps[step].dtype, lanes, "stored"));
   repeat(lanes, (lane) => {
     const valueOf = evaluator(steps, (step) => leaves[step]?.(lane));
     results.forEach((step, i) => computed[i].store(lane, valueOf(step)));
   });
+  return computed;
+}
 
+export function storeResults(
+  position: Position,
+  { steps, results, lanes, dense }: MapForm,
+  computed: readonly Memory[],
+): void {
   results.forEach((step, i) => {
-    const pick: Pick = (args) => args.outputs[i], buffer = k.output("output", steps[step].dtype, pick);
+    const pick: Pick = (args) => args.outputs[i], buffer = position.k.output(i, steps[step].dtype);
     if (lanes === 1) buffer.store(firstElement(position, pick).at, computed[i].load(0));
-    else buffer.storeVector(ownVector(position, pick), computed[i]);
+    else {buffer.storeVector(
+        dense ? ownVector(position, pick) : firstElement(position, pick).at.div(lanes),
+        computed[i],
+      );}
   });
+}
+
+export function keyOfMap({ key, results, lanes, dense, classes, rank }: MapForm): string {
+  return `${key}${listKey(results)} ${lanes} ${dense} ${listKey(classes)} ${rank}`;
 }
 
 export const launchMap: Launcher<MapForm, MapArgs> = defineKernel({
   name: ({ steps }) => describeSteps(steps),
-  key: ({ key, results, lanes, classes, rank }) =>
-    `${key}${listKey(results)} ${lanes} ${listKey(classes)} ${rank}`,
-  build,
+  key: keyOfMap,
+  build(k, form) {
+    const parameters: MapParameters = {
+      uniform: k.uniform.bind(k),
+      index: k.index.bind(k),
+      input: (slot, type) => k.input("input", type, (args) => args.inputs[slot]),
+      output: (slot, type) => k.output("output", type, (args) => args.outputs[slot]),
+    };
+    const position = positionOf(parameters, form, k.globalThread());
+    storeResults(position, form, compute(form, loadLeaves(position, form)));
+  },
 });

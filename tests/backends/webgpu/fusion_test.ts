@@ -57,6 +57,35 @@ for (const portable of [false, true]) {
     ]]);
   });
 
+  gpuTest(`elementwise work after a product runs in its kernel (${mode})`, async () => {
+    const gpu = await useGpu({ portable }), layer = (x, w, bias) => x.matmul(w).add(bias).relu();
+    for (const rows of [1, 40]) await assertRuns(gpu, 1, layer, [[rows, 16], [16, 24], [24]], 1e-5);
+    const both = (x, w) => ((h) => [h, h.neg()])(x.matmul(w));
+    await assertRuns(gpu, 1, both, [[40, 16], [16, 23]], 1e-5);
+  });
+
+  gpuTest(`a five-point stencil is one kernel, however it is written (${mode})`, async () => {
+    const gpu = await useGpu({ portable }), INNER = "1:-1";
+    const around = (u) =>
+      u.slice(":-2", INNER).add(u.slice("2:", INNER)).add(u.slice(INNER, ":-2")).add(u.slice(INNER, "2:"));
+    const stencils = [
+      (u) => u.roll(1, 0).add(u.roll(-1, 0)).add(u.roll(1, 1)).add(u.roll(-1, 1)).sub(u.mul(4)),
+      (u) => around(u.pad([[1, 1], [1, 1]])),
+      (u) => u.with([INNER, INNER], around(u).mul(0.25)),
+    ];
+    const bytes = (u) => stencils[0](u.abs().astype("uint8"));
+    for (const fn of stencils) await assertRuns(gpu, 1, fn, [[9, 11]]);
+    // A large one stores its middle in vectors, and its edges in a second dispatch.
+    for (const fn of stencils) await assertRuns(gpu, 2, fn, [[1030, 1040]]);
+    await assertRuns(gpu, 3, bytes, [[1060, 1056]]);
+  });
+
+  gpuTest(`small tensors with the same update share dispatches (${mode})`, async () => {
+    const gpu = await useGpu({ portable }), shapes = [[3], [700], [5, 7], [1], [64, 64], [2, 2]];
+    const decay = (...all) => all.map((t, i) => t.mul(0.9).add(i));
+    await assertRuns(gpu, Math.ceil(6 / Math.floor(gpu.abilities.maxStorageBuffers / 2)), decay, shapes);
+  });
+
   gpuTest(`work before and after a reduction joins it (${mode})`, async () => {
     const gpu = await useGpu({ portable });
     await assertRuns(gpu, 1, distance, [[100], [100]], 2e-6);

@@ -4,9 +4,11 @@ import type { Shape } from "../../../../dispatch/layout.ts";
 import { barrier, builtin, forRange, range, when } from "../../../../compiler/ir/control.ts";
 import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
+import { describeSteps } from "../../../../compiler/program.ts";
 import { type Access, axisUniforms, locate, unravel } from "../access.ts";
 import { defineKernel, type KernelBuilder, type Launcher } from "../define.ts";
-import { BANK_VECTORS, digitsOf, Panel, type Reading, vectorOf } from "./panel.ts";
+import { type Block, type Ending, type Sheet, storeBlock } from "./ending.ts";
+import { BANK_VECTORS, digitsOf, Panel, type Reading } from "./panel.ts";
 import { edgeOf, isBulky, lanesOf, sumTypeOf, type Tile } from "./tiles.ts";
 
 export interface TiledForm {
@@ -15,7 +17,8 @@ export interface TiledForm {
   /** Of `TiledArgs.shape`. */
   readonly rank: number;
   readonly readings: readonly Reading[];
-  /** Whether the rows of the output are made of aligned vectors. */
+  readonly ending: Ending;
+  /** Whether the rows of the outputs are made of aligned vectors. */
   readonly wholeVectors: boolean;
 }
 
@@ -23,8 +26,10 @@ export interface TiledArgs {
   /** The batch axes, then rows, columns and the inner axis. Each access has a stride for each. */
   readonly shape: Shape;
   readonly operands: readonly Access[];
-  /** In the type of the sums. Its columns are dense, and its last stride leads from one share to the next. */
-  readonly output: Access;
+  /** Of the ending. Their last stride leads from one share to the next. */
+  readonly inputs: readonly Access[];
+  readonly outputs: readonly Access[];
+  readonly scalars: readonly (number | bigint)[];
   readonly share: number;
   /** How many workgroups there are along each axis. */
   readonly grid: Shape;
@@ -108,22 +113,33 @@ function build(k: KernelBuilder<TiledArgs>, form: TiledForm): void {
   const position = placeThread(thread, tile);
   const sums = accumulate(k, form, panels, position, depth.sub(firstStep).min(share));
 
-  const output = k.output("output", sumTypeOf(dtype), (args) => args.output);
-  const { start, strides: [rowStride] } = reach((args) => args.output, split);
-  const placeOf = (side: number, own: number): Value =>
-    position[side].mul(lanes).add(Math.floor(own / lanes) * tile.threads[side] * lanes + own % lanes);
-  const width = tile.vectors[1] * lanes, run = form.wholeVectors ? lanes : 1;
-  for (let i = 0; i < sums.place.length!; i += run) {
-    const row = placeOf(0, Math.floor(i / width)), column = placeOf(1, i % width);
-    when(top.add(row).lt(rows).and(left.add(column).lt(columns)), () => {
-      const at = start.add(row.mul(rowStride)).add(column);
-      if (run === 1) output.store(at, sums.load(i));
-      else output.storeVector(at.div(run), vectorOf(range(run).map((lane) => sums.load(i + lane))));
-    });
-  }
+  const sheet = (buffer: Memory, get: (args: TiledArgs) => Access): Sheet => {
+    const { start, strides } = reach(get, split);
+    return { buffer, at: (row, column) => locate(start, [row, column], strides) };
+  };
+  const { steps, results } = form.ending;
+  const inputs = steps.filter((step) => step.kind === "input").slice(1).map(({ dtype }, i) =>
+    sheet(k.input("input", dtype, (args) => args.inputs[i]), (args) => args.inputs[i])
+  );
+  const outputs = results.map((step, i) =>
+    sheet(k.output("output", steps[step].dtype, (args) => args.outputs[i]), (args) => args.outputs[i])
+  );
+  const scalars = steps.filter((step) => step.kind === "scalar").map(({ dtype }, i) =>
+    k.uniform("scalar", dtype, (args) => args.scalars[i])
+  );
+  const block: Block = {
+    sums,
+    width: tile.vectors[1] * lanes,
+    run: form.wholeVectors ? lanes : 1,
+    placeOf: (side, own) =>
+      position[side].mul(lanes).add(Math.floor(own / lanes) * tile.threads[side] * lanes + own % lanes),
+    isInside: (row, column) => top.add(row).lt(rows).and(left.add(column).lt(columns)),
+  };
+  storeBlock(block, form.ending, { inputs, outputs, scalars });
 }
 
 export const launchTiled: Launcher<TiledForm, TiledArgs> = defineKernel({
-  name: ({ dtype }) => `matmul_${dtype}`,
+  name: ({ dtype, ending: { steps } }) => `matmul_${steps.length > 1 ? describeSteps(steps) : dtype}`,
+  key: (form) => JSON.stringify({ ...form, ending: `${form.ending.key}${form.ending.results}` }),
   build,
 });

@@ -1,0 +1,86 @@
+// How a thread of the tiled product stores its sums: as they are, or after a program has run on each.
+import { forRange, range, when } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
+import type { Value } from "../../../../compiler/ir/value.ts";
+import { evaluator, type Step } from "../../../../compiler/program.ts";
+import { vectorOf } from "./panel.ts";
+
+/** The program's first input is the sum. */
+export interface Ending {
+  readonly key: string;
+  readonly steps: readonly Step[];
+  readonly results: readonly number[];
+}
+
+/** A buffer, and where in it the element of a row and a column of the tile lies. */
+export interface Sheet {
+  readonly buffer: Memory;
+  at(row: Value, column: Value): Value;
+}
+
+/** A thread's share of the tile. */
+export interface Block {
+  /** Row by row. */
+  readonly sums: Memory;
+  readonly width: number;
+  /** How many neighbours are stored as one vector. */
+  readonly run: number;
+  /** The tile's row (side 0) or column (side 1) that is the thread's `own`-th. */
+  placeOf(side: number, own: number): Value;
+  isInside(row: Value, column: Value): Value;
+}
+
+export interface Operands {
+  readonly inputs: readonly Sheet[];
+  readonly outputs: readonly Sheet[];
+  readonly scalars: readonly Value[];
+}
+
+function storeRow(
+  block: Block,
+  ending: Ending,
+  operands: Operands,
+  row: Value,
+  sumAt: (own: number) => Value,
+): void {
+  const { width, run } = block, { steps, results } = ending, { inputs, outputs, scalars } = operands;
+  for (let own = 0; own < width; own += run) {
+    const column = block.placeOf(1, own);
+    when(block.isInside(row, column), () => {
+      const lanes = range(run).map((lane) =>
+        evaluator(steps, (i) => {
+          const step = steps[i];
+          if (step.kind !== "input") return step.kind === "scalar" ? scalars[step.slot] : undefined;
+          const input = inputs[step.slot - 1];
+          return input ? input.buffer.load(input.at(row, column.add(lane))) : sumAt(own + lane);
+        })
+      );
+      outputs.forEach(({ buffer, at }, i) => {
+        const values = lanes.map((valueOf) => valueOf(results[i]));
+        if (run === 1) buffer.store(at(row, column), values[0]);
+        else buffer.storeVector(at(row, column).div(run), vectorOf(values));
+      });
+    });
+  }
+}
+
+export function storeBlock(block: Block, ending: Ending, operands: Operands): void {
+  const { sums, width } = block, rows = range(sums.place.length! / width);
+  if (ending.steps.length === 1) {
+    for (const i of rows) {
+      storeRow(block, ending, operands, block.placeOf(0, i), (own) => sums.load(i * width + own));
+    }
+    return;
+  }
+  // A loop keeps the shader short. Its rows are picked by branches, since an index would move the sums out of registers.
+  forRange(0, rows.length, 1, (turn) => {
+    const picked = localArray(sums.type, width, "row"), place = localArray("uint32", 1, "place");
+    for (const i of rows) {
+      when(turn.eq(i), () => {
+        place.store(0, block.placeOf(0, i));
+        for (const own of range(width)) picked.store(own, sums.load(i * width + own));
+      });
+    }
+    storeRow(block, ending, operands, place.load(0), (own) => picked.load(own));
+  });
+}
