@@ -50,7 +50,7 @@ const jobs = (sized: (cpu: number, gpu: number) => number): Row[] => [
       small([sized(2 ** 22, 2 ** 26)]),
     ],
     tenon: (a, weights) => a.bincount({ length: 1e6, weights }),
-    torch: "torch.zeros(10**6).index_add_(0, a, b)",
+    torch: "b.new_zeros(10**6).index_add_(0, a, b)",
     numpy: "np.bincount(a, b, 10**6)",
     tfjs: (tf, a, b) => tf.bincount(a, b, 1e6),
     tolerance: 1e-5,
