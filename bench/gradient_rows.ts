@@ -51,6 +51,7 @@ export const TRAINING: Row = trainingRow("job mlp_step", byGrad, compile);
 export const GRADIENT_ROWS: readonly Row[] = [
   trainingRow("job mlp_step, fused by hand", byHand),
   trainingRow("job mlp_step, fused valueAndGrad", byGrad),
+  trainingRow("job mlp_step, compiled by hand", byHand, compile),
   {
     name: "job gradient of take",
     inputs: [weights([2 ** 20, 64]), { dtype: "int32", values: "key", shape: [4096] }],

@@ -71,7 +71,7 @@ export function sharedArray(type: Type, length: number, options: { atomic?: bool
   return new Memory({ space: "shared", name: "shared", type, length, ...options });
 }
 
-/** Vectors of four 32-bit values, for `loadVector` and `storeVector` alone: a store to a part may write all. */
-export function sharedVectors(type: Type, length: number): Memory {
-  return new Memory({ space: "shared", name: "shared", type, length, words: 4 });
+/** Vectors of 16 bytes, for `loadVector` and `storeVector` alone: a store to a part may write all. */
+export function sharedVectors(type: Type, length: number, lanes: number): Memory {
+  return new Memory({ space: "shared", name: "shared", type, length, words: lanes });
 }

@@ -1,11 +1,16 @@
 import { Memory } from "../../../compiler/ir/memory.ts";
-import type { Place } from "../../../compiler/ir/nodes.ts";
+import { eachNode, type Kernel, type Place } from "../../../compiler/ir/nodes.ts";
 import type { Value } from "../../../compiler/ir/value.ts";
 import { fromWords, toWords } from "../numerics/words.ts";
 import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
-function isWideArray({ space, type, length }: Place): boolean {
-  return space === "local" && length !== undefined && ["int64", "uint64", "float64"].includes(type);
+/** These stand for a vector of shared memory, which moves in one piece. */
+const vectors = new WeakSet<Place>();
+
+function isWideArray(place: Place): boolean {
+  const { space, type, length } = place;
+  return space === "local" && length !== undefined && ["int64", "uint64", "float64"].includes(type) &&
+    !vectors.has(place);
 }
 
 /** The low words come first, then the high ones. */
@@ -13,11 +18,7 @@ function wordsAt(index: Value, length: number): (Value | number)[] {
   return [index, index.constant === undefined ? index.add(length) : Number(index.constant) + length];
 }
 
-/**
- * Keeps a thread's arrays of 64-bit values as 32-bit words. On NVIDIA, kernels that work in such arrays
- * otherwise take up to three times as long, as if the arrays were not in registers.
- */
-export const splitLocals: Pass = definePass({
+const split: Pass = definePass({
   place: (place) => isWideArray(place) ? { ...place, type: "uint32", length: 2 * place.length! } : place,
   node(node, args, walk) {
     if ((node.kind !== "load" && node.kind !== "store") || !isWideArray(node.place)) return undefined;
@@ -27,3 +28,12 @@ export const splitLocals: Pass = definePass({
     return "done";
   },
 });
+
+/**
+ * Keeps a thread's arrays of 64-bit values as 32-bit words. On NVIDIA, kernels that work in such arrays
+ * otherwise take up to three times as long, as if the arrays were not in registers.
+ */
+export function splitLocals(kernel: Kernel): Kernel {
+  eachNode(kernel.body, (node) => void ("lanes" in node && vectors.add(node.lanes)));
+  return split(kernel);
+}

@@ -40,7 +40,7 @@ async function checkTile(tile, dtype, turn, settings) {
   assert.equal(findDifference(actual, expected, "exact")?.message, undefined, `${dtype}, turn ${turn}`);
 }
 
-TILES.forEach((tile, i) =>
+TILES.filter(({ only }) => !only).forEach((tile, i) =>
   gpuTest(
     `the ${edgeOf(tile, 0, "float32")} × ${edgeOf(tile, 1, "float32")} tile matches the reference`,
     async () => {
@@ -55,6 +55,14 @@ gpuTest(
   "a tile whose steps are written out matches the reference",
   () => checkTile(TILES[1], "float32", 0, { unroll: true }),
 );
+
+gpuTest("the tile for float64 alone matches the reference", async () => {
+  const tile = TILES.find(({ only }) => only === "float64");
+  // A device that emulates float64 never takes it.
+  const own = (await gpuBackend()).abilities.float64 ? tile : TILES[1];
+  for (const turn of [0, 5, 6]) await checkTile(own, "float64", turn, {});
+  await checkTile(TILES[1], "float64", 0, { unroll: true });
+});
 
 gpuTest("a long inner axis is shared among workgroups", async () => {
   const random = new Random(SEED), gpu = await gpuBackend(), before = gpu.stats.dispatches;

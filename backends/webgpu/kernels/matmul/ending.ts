@@ -18,10 +18,12 @@ export interface Sheet {
   at(row: Value, column: Value): Value;
 }
 
+export type Sum = Pick<Memory, "get" | "set">;
+
 /** A thread's share of the tile. */
 export interface Block {
   /** Row by row. */
-  readonly sums: Memory;
+  readonly sums: readonly Sum[];
   readonly width: number;
   /** How many neighbours are stored as one vector. */
   readonly run: number;
@@ -65,20 +67,20 @@ function storeRow(
 }
 
 export function storeBlock(block: Block, ending: Ending, operands: Operands): void {
-  const { sums, width } = block, rows = range(sums.place.length! / width);
+  const { sums, width } = block, rows = range(sums.length / width);
   if (ending.steps.length === 1) {
     for (const i of rows) {
-      storeRow(block, ending, operands, block.placeOf(0, i), (own) => sums.load(i * width + own));
+      storeRow(block, ending, operands, block.placeOf(0, i), (own) => sums[i * width + own].get());
     }
     return;
   }
   // A loop keeps the shader short. Its rows are picked by branches, since an index would move the sums out of registers.
   forRange(0, rows.length, 1, (turn) => {
-    const picked = localArray(sums.type, width, "row"), place = localArray("uint32", 1, "place");
+    const picked = localArray(ending.steps[0].dtype, width, "row"), place = localArray("uint32", 1, "place");
     for (const i of rows) {
       when(turn.eq(i), () => {
         place.store(0, block.placeOf(0, i));
-        for (const own of range(width)) picked.store(own, sums.load(i * width + own));
+        for (const own of range(width)) picked.store(own, sums[i * width + own].get());
       });
     }
     storeRow(block, ending, operands, place.load(0), (own) => picked.load(own));

@@ -1,13 +1,13 @@
 // The tiled product. A workgroup makes one tile of results from one share of the inner axis.
-import { type DType, isFloat } from "../../../../dispatch/dtype.ts";
+import { type DType, DTYPES, isFloat } from "../../../../dispatch/dtype.ts";
 import type { Shape } from "../../../../dispatch/layout.ts";
 import { barrier, builtin, forRange, range, when } from "../../../../compiler/ir/control.ts";
-import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
+import { localArray, type Memory, variable } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import { describeSteps } from "../../../../compiler/program.ts";
 import { type Access, axisUniforms, locate, unravel } from "../access.ts";
 import { defineKernel, type KernelBuilder, type Launcher } from "../define.ts";
-import { type Block, type Ending, type Sheet, storeBlock } from "./ending.ts";
+import { type Block, type Ending, type Sheet, storeBlock, type Sum } from "./ending.ts";
 import { BANK_VECTORS, digitsOf, Panel, type Reading } from "./panel.ts";
 import { edgeOf, isBulky, lanesOf, sumTypeOf, type Tile } from "./tiles.ts";
 
@@ -47,6 +47,16 @@ function placeThread(thread: Value, { threads: [rows, columns] }: Tile): Value[]
   return [band.mul(4).add(pair.mul(2)).add(odd), far.mul(run).add(near)];
 }
 
+/** On NVIDIA, 32-bit sums are 2% faster in an array, and 64-bit ones up to 20% faster in variables. */
+function newSums(type: DType, count: number): Sum[] {
+  if (DTYPES[type].bytes === 8) return range(count).map(() => variable(constant(type, 0)));
+  const array = localArray(type, count, "sums");
+  return range(count).map((i) => {
+    array.store(i, 0);
+    return { get: () => array.load(i), set: (value) => array.store(i, value) };
+  });
+}
+
 /** The thread's sums over `length` steps, row by row. */
 function accumulate(
   k: KernelBuilder<TiledArgs>,
@@ -54,13 +64,12 @@ function accumulate(
   panels: readonly Panel[],
   position: readonly Value[],
   length: Value,
-): Memory {
+): Sum[] {
   const count = tile.vectors[0] * tile.vectors[1] * lanesOf(dtype) ** 2, zero = constant("uint32", 0);
-  const sums = localArray(sumTypeOf(dtype), count, "sums");
-  for (const i of range(count)) sums.store(i, 0);
+  const sums = newSums(sumTypeOf(dtype), count);
 
   const multiply = (rows: readonly Value[]): void => {
-    let values = range(count).map((i) => sums.load(i));
+    let values = sums.map((sum) => sum.get());
     for (const row of rows) {
       const [left, right] = panels.map((panel, side) => panel.read(row, position[side]));
       values = values.map((sum, i) => {
@@ -68,7 +77,7 @@ function accumulate(
         return isFloat(dtype) ? product.fastAdd(sum) : product.add(sum);
       });
     }
-    values.forEach((value, i) => sums.store(i, value));
+    values.forEach((value, i) => sums[i].set(value));
   };
 
   for (const panel of panels) panel.fetch(zero);
@@ -108,7 +117,14 @@ function build(k: KernelBuilder<TiledArgs>, form: TiledForm): void {
     const get = (args: TiledArgs): Access => args.operands[side], { start, strides } = reach(get, firstStep);
     const buffer = k.input("operand", dtype, get);
     const source = { buffer, start, edgeStride: strides[side], depthStride: strides[2] };
-    return new Panel(tile, side, reading, source, thread);
+    return new Panel(
+      tile,
+      side,
+      reading,
+      source,
+      thread,
+      lanes === 4 || (dtype === "float64" && k.abilities.float64),
+    );
   });
   const position = placeThread(thread, tile);
   const sums = accumulate(k, form, panels, position, depth.sub(firstStep).min(share));

@@ -69,12 +69,14 @@ export class Panel {
     readonly reading: Reading,
     readonly source: Source,
     readonly thread: Value,
+    /** Whether shared memory is moved a vector at a time. */
+    readonly inVectors: boolean,
   ) {
     const dtype = source.buffer.type as DType;
     const type = this.#type = sumTypeOf(dtype), lanes = this.#lanes = lanesOf(dtype);
     const width = this.#width = tile.threads[side] * tile.vectors[side];
     const steps = this.#steps = stepsOf(tile, side), count = width * tile.depth * tile.slabs;
-    this.#shared = lanes === 4 ? sharedVectors(type, count) : sharedArray(type, count * lanes);
+    this.#shared = inVectors ? sharedVectors(type, count, lanes) : sharedArray(type, count * lanes);
     this.#block = localArray(type, steps * lanes, "block");
 
     // Threads follow the memory as soon as their stores cannot meet in a bank.
@@ -122,7 +124,7 @@ export class Panel {
       for (const step of range(this.#steps)) {
         const at = corner.add(step * this.#width);
         const values = range(lanes).map((lane) => this.#block.load(step * lanes + lane));
-        if (lanes === 4) this.#shared.storeVector(at, vectorOf(values));
+        if (this.inVectors) this.#shared.storeVector(at, vectorOf(values));
         else values.forEach((value, lane) => this.#shared.store(at.mul(lanes).add(lane), value));
       }
     };
@@ -135,7 +137,7 @@ export class Panel {
     const lanes = this.#lanes, first = row.mul(this.#width).add(position);
     return range(this.tile.vectors[this.side]).flatMap((own) => {
       const at = first.add(own * this.tile.threads[this.side]);
-      if (lanes !== 4) return range(lanes).map((lane) => this.#shared.load(at.mul(lanes).add(lane)));
+      if (!this.inVectors) return range(lanes).map((lane) => this.#shared.load(at.mul(lanes).add(lane)));
       const vector = localArray(this.#type, lanes);
       this.#shared.loadVector(at, vector);
       return range(lanes).map((lane) => vector.load(lane));

@@ -15,6 +15,8 @@ export interface Tile {
   readonly slabs: 1 | 2;
   /** An estimate of its speed on a full GPU, as a share of the first tile's. */
   readonly speed: number;
+  /** The one dtype that it is for. */
+  readonly only?: DType;
 }
 
 /** None takes more than 16 KiB of shared memory. The comments give the results in 32-bit types. */
@@ -22,10 +24,12 @@ export interface Tile {
 export const TILES: readonly Tile[] = [
   { threads: [8, 16],  vectors: [2, 2], depth: 16, slabs: 1, speed: 1 },    //  64 × 128
   { threads: [16, 16], vectors: [1, 1], depth: 16, slabs: 2, speed: 0.72 }, //  64 × 64
+  { threads: [4, 32],  vectors: [1, 2], depth: 8,  slabs: 1, speed: 0.56 }, //  16 × 256
   { threads: [4, 32],  vectors: [1, 1], depth: 16, slabs: 1, speed: 0.5 },  //  16 × 128
   { threads: [32, 4],  vectors: [1, 1], depth: 16, slabs: 1, speed: 0.5 },  // 128 × 16
   { threads: [8, 8],   vectors: [1, 1], depth: 16, slabs: 1, speed: 0.45 }, //  32 × 32
   { threads: [4, 4],   vectors: [1, 1], depth: 16, slabs: 1, speed: 0.2 },  //  16 × 16
+  { threads: [8, 16],  vectors: [4, 4], depth: 8,  slabs: 1, speed: 1.3, only: "float64" }, // 64 × 128 of them
 ];
 
 /** The type in which products are summed. A bool counts the true ones, and fewer than 2^31 cannot wrap. */
@@ -76,6 +80,7 @@ export function chooseSchedule(
   let best!: Schedule, least = Infinity;
   for (const tile of tiles) {
     if (isBulky(dtype, abilities) && tile.vectors[0] * tile.vectors[1] > 1) continue;
+    if (tile.only && tile.only !== dtype) continue;
     const height = edgeOf(tile, 0, dtype), width = edgeOf(tile, 1, dtype);
     const count = batches * Math.ceil(rows / height) * Math.ceil(columns / width);
     const threads = count * tile.threads[0] * tile.threads[1];
