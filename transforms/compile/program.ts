@@ -5,12 +5,12 @@ import { Replayable } from "../../dispatch/graph/replayable.ts";
 import type { Storage } from "../../dispatch/storage.ts";
 import type { View } from "../../dispatch/view.ts";
 import { apply } from "../../ops/core/apply.ts";
-import { COPY } from "../../ops/core/kernel_primitives.ts";
 import { hasFloor } from "../../ops/core/levels.ts";
 import { withTemporaries } from "../../ops/core/ownership.ts";
 import { placeholdersFor, tensorsOver } from "../../ops/core/placeholders.ts";
 import { type Tensor, traceOf, viewOf } from "../../ops/core/tensor.ts";
 import { type Fusing, runFused, withMath } from "../fusing.ts";
+import { COMPACT } from "./compact.ts";
 import type { Listing } from "./listing.ts";
 import { Recent } from "./recent.ts";
 import { firstDifference, type Signature } from "./signature.ts";
@@ -67,7 +67,7 @@ export class Program {
     const release = (): void => copies.forEach((t) => t.dispose());
     try {
       const views = tensors.map((t, i) =>
-        viewOf(this.#restless.has(i) ? copies[copies.push(apply(COPY, [t], undefined)[0]) - 1] : t)
+        viewOf(this.#restless.has(i) ? copies[copies.push(apply(COMPACT, [t], undefined)[0]) - 1] : t)
       );
       return tensorsOver(this.#graphFor(views).run(distinctStorages(views), () => (giveUp(), release())));
     } finally {

@@ -10,6 +10,7 @@ import {
   keep,
   memory,
   ones,
+  random,
   scope,
   tensor,
   vmap,
@@ -81,6 +82,26 @@ onEachDevice("each call has its own results, whatever the layouts of its argumen
   }
   for (const [actual, expected] of calls) await assertValues(actual, expected);
   assert.equal(f.runs, 1);
+});
+
+onEachDevice("an argument that is copied for its changing layout still gives the bits of fuse", async () => {
+  const data = random.normal([200, 200], { seed: 1 }), weights = random.normal([200], { seed: 2 });
+  const fn = (x) => [x.sum(), x.ndim ? x.matmul(weights) : x.neg()];
+  const slices = [
+    (start) => data.slice(":", { start, length: 8 }).transpose(),
+    (start) => data.slice({ start, length: 8 }).flip(1),
+    (start) => data.reshape([100, 400]).slice({ start, length: 8 }, "::2"),
+    (start) => data.slice(start).broadcastTo([8, 200]),
+    (start) => data.slice({ start, length: 0 }),
+    (start) => data.slice(start, 3),
+  ];
+  for (const sliceAt of slices) {
+    using f = compile(fn);
+    for (let start = 0; start < 7; start++) {
+      const [actual, expected] = [f, fuse(fn)].map((own) => own(sliceAt(start)));
+      for (const i of [0, 1]) assert.deepEqual(await actual[i].bytes(), await expected[i].bytes());
+    }
+  }
 });
 
 onEachDevice("a 0-d CPU tensor may change from call to call, on any device", async () => {

@@ -1,0 +1,40 @@
+// Copies an argument so that it lies in memory much as it did, because sums and products add in a layout's order.
+import { type Layout, rowMajor, sizeOf } from "../../dispatch/layout.ts";
+import { scalarOperand } from "../../dispatch/scalar.ts";
+import { stubs } from "../../dispatch/stubs.ts";
+import type { View } from "../../dispatch/view.ts";
+import { type KernelPrimitive, kernelPrimitive } from "../../ops/core/primitive.ts";
+
+/** A gap of so many elements keeps any vector aligned. */
+const MAX_GAP = 16;
+
+/** Keeps the axes' order and direction, and which of them repeat or cannot merge. `span` counts the gaps too. */
+function compacted({ shape, strides: given }: Layout): { layout: Layout; span: number } {
+  if (sizeOf(shape) === 0) return { layout: rowMajor(shape), span: 0 };
+  const strides = shape.map(() => 0), step = (axis: number): number => Math.abs(given[axis]);
+  const moving = [...shape.keys()].filter((axis) => shape[axis] > 1 && step(axis) > 0);
+  let offset = 0, span = 1, dense = 1, givenDense = 1;
+  for (const axis of moving.reverse().sort((a, b) => step(a) - step(b))) {
+    const stride = step(axis) === givenDense ? dense : dense + Math.min(dense & -dense, MAX_GAP);
+    const reach = stride * (shape[axis] - 1);
+    strides[axis] = Math.sign(given[axis]) * stride;
+    if (given[axis] < 0) offset += reach;
+    span += reach;
+    [dense, givenDense] = [stride * shape[axis], step(axis) * shape[axis]];
+  }
+  return { layout: { shape, strides, offset }, span };
+}
+
+/** Slices of one shape give one layout, wherever they start. It has no rules, so its input must not be traced. */
+export const COMPACT: KernelPrimitive<undefined> = kernelPrimitive(stubs.assemble, ([input]: View[]) => {
+  const { dtype } = input, { layout, span } = compacted(input);
+  const shape = input.shape.map((length, axis) => layout.strides[axis] === 0 ? Math.min(length, 1) : length);
+  // The places of an assembly must cover it.
+  const hasGaps = span > sizeOf(shape);
+  return {
+    inputs: [...hasGaps ? [scalarOperand(dtype, 0)] : [], { ...input, shape }],
+    outputs: [{ dtype, shape: [span] }],
+    attributes: { places: [...hasGaps ? [rowMajor([span])] : [], { ...layout, shape }] },
+    layouts: [layout],
+  };
+});
