@@ -29,9 +29,9 @@ function windowOf(random, { shape }) {
 /** Each takes a tensor, and a way to get more inputs of its dtype. */
 const ELEMENTWISE = [
   (t) => t.add(3),
-  (t, random, input) => t.mul(input(t.shape)),
+  (t, _random, input) => t.mul(input(t.shape)),
   (t, random, input) => t.sub(input(t.shape.map((length) => random.oneIn(2) ? 1 : length))),
-  (t, random, input) => where(input(t.shape.toReversed()).transpose().gt(5), t, 1),
+  (t, _random, input) => where(input(t.shape.toReversed()).transpose().gt(5), t, 1),
   (t) => t.mul(t.gt(6)),
   (t, random) => t.clip(0, 100).astype(random.pick(DTYPES)),
 ];
@@ -76,7 +76,7 @@ export const PRODUCTS = [
     const depth = random.pick([16, 33, 300, 1100]), [rows, columns] = t.shape.slice(-2);
     return t.add(input([...t.shape.slice(0, -2), rows, depth]).matmul(input([columns, depth]).transpose()));
   },
-  (t, random, input) => input([1, t.shape.at(-2)]).matmul(t),
+  (t, _random, input) => input([1, t.shape.at(-2)]).matmul(t),
 ];
 
 /** The program that a seed stands for. `input` gives it its next tensor. It returns some of its steps. */
