@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { useBackend } from "../../../dispatch/devices.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
-import { fuse, tensor, where } from "../../../mod.ts";
+import { fuse, random, tensor, where } from "../../../mod.ts";
 import { evaluate } from "../../support/check.ts";
 import { findDifference } from "../../support/compare.ts";
 import { gpuBackend } from "../../support/gpu_backends.ts";
@@ -171,3 +171,16 @@ gpuTest("explain shows each kernel's IR and WGSL", async () => {
   assert.match(wgsl, /@compute/);
   assert.ok(`${plan}`.includes(ir) && `${plan}`.includes(wgsl));
 });
+
+gpuTest(
+  "an epilogue that is larger than broadcast factors leaves the order of their sums alone",
+  async () => {
+    await useGpu();
+    const fn = (a, b, c) => a.matmul(b).add(c);
+    for (let seed = 0; seed < 8; seed++) {
+      const a = random.normal([1, 64], { seed }), b = random.normal([64, 1], { seed: seed + 8 });
+      const args = [a, b.broadcastTo([64, 64]), waves([1, 64], 2).astype("float64")];
+      assert.deepEqual(await fuse(fn)(...args).bytes(), await fn(...args).bytes());
+    }
+  },
+);

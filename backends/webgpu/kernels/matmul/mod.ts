@@ -4,7 +4,7 @@ import { rowMajor, rowMajorStrides, sameShape, type Shape, sizeOf } from "../../
 import type { Iteration, Walk } from "../../../../dispatch/plan.ts";
 import { planProduct } from "../../../../dispatch/plan_product.ts";
 import type { Kernel } from "../../../../dispatch/registry.ts";
-import { viewOver } from "../../../../dispatch/view.ts";
+import { largestOf, viewOver } from "../../../../dispatch/view.ts";
 import { halveToFit, narrowIteration, WINDOW_ALIGNMENT } from "../../../../dispatch/windows.ts";
 import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { Gpu } from "../../runtime/gpu.ts";
@@ -142,6 +142,12 @@ function planWith(a: GpuView, b: GpuView, { inputs, outputs }: Finish): Iteratio
   return planProduct(rowMajor(outputs[0].shape), a, b, [...outputs, ...inputs]);
 }
 
+/** With a vector no element of the matrix is used twice, and a reduction reads it at the speed of memory. */
+function runsAsReduction({ shape }: Iteration): boolean {
+  const [rows, columns] = shape.slice(-3);
+  return rows === 1 || columns === 1 || rows * columns <= TINY_RESULTS;
+}
+
 function multiply(
   a: GpuView,
   b: GpuView,
@@ -150,9 +156,8 @@ function multiply(
   tiles: readonly Tile[],
 ): void {
   const gpu = a.storage.backend as Gpu, { dtype } = a;
-  const { shape, walks } = iteration, [rows, columns] = shape.slice(-3), last = shape.length - 1;
-  // With a vector no element of the matrix is used twice, and a reduction reads it at the speed of memory.
-  if (rows === 1 || columns === 1 || rows * columns <= TINY_RESULTS) {
+  const { shape, walks } = iteration, last = shape.length - 1;
+  if (runsAsReduction(iteration)) {
     const factors = [a, b].map((view, i) => walked(view, shape, walks[i + 1]));
     return sumLastAxis(factors, dtype, walkedFinish(epilogue, shape, walks.slice(3)));
   }
@@ -179,15 +184,18 @@ export function multiplyMatrices(
   multiply(a, b, storing(output), planWith(a, b, storing(output)), tiles);
 }
 
-/** A reduction follows the layout of its largest view. From this depth on, that is a factor. */
+/** A reduction follows the layout of its largest view. Below this depth, that is often no factor. */
 const MIN_JOINED_DEPTH = 16;
 
 /** An epilogue that would change the order of the sums, or that needs windows, runs after the product. */
 export function multiplyThen(a: GpuView, b: GpuView, epilogue: Finish): void {
   const gpu = a.storage.backend as Gpu, { inputs, outputs } = epilogue, { shape } = outputs[0];
   const iteration = planWith(a, b, epilogue), alone = planProduct(rowMajor(shape), a, b);
+  const others = [...inputs, ...outputs];
+  // Factors that are broadcast or narrow may be the smaller views at any depth.
+  const keepsOrder = !runsAsReduction(iteration) || [a, b].includes(largestOf([a, b, ...others]));
   const joins = sameShape(iteration.shape, alone.shape) && a.shape.at(-1)! >= MIN_JOINED_DEPTH &&
-    [...inputs, ...outputs].every((view) => fitsWhole(gpu, view));
+    keepsOrder && others.every((view) => fitsWhole(gpu, view));
   if (joins) return multiply(a, b, epilogue, iteration, TILES);
   withWorkspace(gpu, (space) => {
     const product = space.allocate(a.dtype, shape);
