@@ -7,6 +7,7 @@ import { collect, type Value } from "../../../compiler/ir/value.ts";
 import { bitsOfNumber } from "../../../compiler/numerics/format.ts";
 import type { Abilities } from "../runtime/abilities.ts";
 import type { Binding } from "../runtime/buffers.ts";
+import type { FaultRecord } from "../runtime/faults.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 
 export const WORKGROUP_SIZE = 256;
@@ -88,7 +89,8 @@ export interface KernelDefinition<Form, Args> {
   build(k: KernelBuilder<Args>, form: Form): void;
 }
 
-export type Launcher<Form, Args> = (gpu: Gpu, form: Form, args: Args, workgroups: number) => void;
+/** It gives the checks of the launch itself. */
+export type Launcher<Form, Args> = (gpu: Gpu, form: Form, args: Args, workgroups: number) => FaultRecord;
 
 let definitions = 0;
 
@@ -116,6 +118,6 @@ export function defineKernel<Form, Args>(definition: KernelDefinition<Form, Args
     gpu.onLaunch?.(source.kernel);
     const bindings = binders.map((bind) => bind(args));
     gpu.recorder?.launches.push({ pipeline, bindings, uniforms: words, workgroups, flagWord });
-    gpu.queue.launch(pipeline, bindings, words, workgroups);
+    return gpu.queue.launch(pipeline, bindings, words, workgroups);
   };
 }

@@ -4,6 +4,8 @@ import { type Iteration, planIteration } from "../../../dispatch/plan.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
 import { narrowIteration } from "../../../dispatch/windows.ts";
 import type { Job } from "../../../compiler/target.ts";
+import type { GpuMemory } from "../runtime/buffers.ts";
+import { type Check, hasFailed, inherit, shorten } from "../runtime/faults.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 import { MAX_UNIFORM_WORDS } from "../runtime/queue.ts";
 import { fitsWhole, type GpuView } from "./access.ts";
@@ -67,16 +69,28 @@ class Pack {
   launch(): void {
     const members = this.#members, args = members.map(({ args }) => args);
     const workgroups = args.reduce((sum, own) => sum + workgroupsOf(own), 0);
-    if (members.length === 1) launchMap(this.gpu, members[0].form, args[0], workgroups);
-    else if (members.length > 1) {
-      launchShared(
-        this.gpu,
-        { maps: members.map(({ form }) => form), bindings: this.#bindings },
-        args,
-        workgroups,
-      );
+    if (members.length === 0) return;
+    if (members.length === 1) return void launchMap(this.gpu, members[0].form, args[0], workgroups);
+    // An output takes the faults of the members that write it, and of no other.
+    const records = new Map<GpuMemory, Check[]>();
+    for (const { inputs, outputs } of args) {
+      for (const { memory } of outputs) {
+        if (!records.has(memory)) records.set(memory, []);
+        for (const source of [...inputs, ...outputs]) inherit(records.get(memory)!, source.memory.faults);
+      }
+    }
+    const form = { maps: members.map(({ form }) => form), bindings: this.#bindings };
+    const checks = launchShared(this.gpu, form, args, workgroups);
+    for (const [memory, record] of records) {
+      inherit(record, checks);
+      memory.faults = shorten(record);
     }
   }
+}
+
+/** Work that is known to be doomed is never dispatched, so it has to go alone. */
+function canShare(gpu: Gpu, view: GpuView): boolean {
+  return fitsWhole(gpu, view) && !hasFailed(view.storage.memory.faults);
 }
 
 export function runTogether(jobs: readonly Job<GpuView>[]): void {
@@ -86,7 +100,7 @@ export function runTogether(jobs: readonly Job<GpuView>[]): void {
     const views = [...outputs, ...inputs],
       steps = results.map(({ step }) => step),
       whole = planIteration(views);
-    if (!views.every((view) => fitsWhole(gpu, view))) runProgram(program, inputs, results, outputs);
+    if (!views.every((view) => canShare(gpu, view))) runProgram(program, inputs, results, outputs);
     else if (!copiesInTiles(gpu, program, steps, views, whole)) {
       for (const piece of trimRows(whole, lanesOfProgram(program, views))) {
         const isWindow = sizeOf(piece.shape) * DTYPES[views[0].dtype].bytes < views[0].storage.byteLength;

@@ -4,7 +4,7 @@ import type { Stats } from "./abilities.ts";
 import { CollectionPressure, SUBMIT_BYTES } from "./ballast.ts";
 import { BindGroupCache } from "./bind_groups.ts";
 import type { Binding, GpuMemory, Slab } from "./buffers.ts";
-import { Check, hasFailed, inherit, shorten, watch } from "./faults.ts";
+import { Check, type FaultRecord, hasFailed, inherit, shorten, watch } from "./faults.ts";
 import type { Pipeline } from "./pipelines.ts";
 
 /** The size of the largest uniform block. */
@@ -67,15 +67,18 @@ export class Queue {
     this.bindGroups = new BindGroupCache(device, { buffer: this.#ring, size: MAX_UNIFORM_WORDS * 4 }, stats);
   }
 
-  /** Runs a kernel. What it writes inherits the faults of the kernel, the batch and all that it binds. */
+  /**
+   * Runs a kernel, and gives the checks of the kernel and its batches. What it writes inherits those, and the
+   * faults of all that it binds.
+   */
   launch(
     pipeline: Pipeline,
     bindings: readonly Binding[],
     uniforms: readonly number[],
     workgroups: number,
-  ): void {
+  ): FaultRecord {
     assert(LAUNCH_WORDS.length + uniforms.length <= MAX_UNIFORM_WORDS, "the uniforms to fit their block");
-    const record: Check[] = pipeline.compilation.fault === null ? [] : [pipeline.compilation];
+    const own: Check[] = pipeline.compilation.fault === null ? [] : [pipeline.compilation], record = [...own];
     for (const { memory } of bindings) inherit(record, memory.faults);
     // The user may write or destroy a borrowed buffer at any time, so work on one goes alone and at once.
     const borrows = bindings.some(({ memory }) => memory.slab!.borrowed);
@@ -85,10 +88,12 @@ export class Queue {
     for (let first = 0; first < workgroups && !hasFailed(record); first += most) {
       const check = this.#enqueue(pipeline, bindings, uniforms, first, Math.min(first + most, workgroups));
       if (!record.includes(check)) record.push(check);
+      own.push(check);
     }
     if (borrows) this.flush();
     const faults = shorten(record);
     bindings.forEach(({ memory }, i) => pipeline.signature.writes[i] && (memory.faults = faults));
+    return own;
   }
 
   #enqueue(

@@ -110,6 +110,18 @@ gpuTest("long rows keep their bits, in one workgroup and across many", async () 
   await assertRuns(gpu, 2, several, [[3, 100_001], [100_001]]);
 });
 
+gpuTest("tensors that share a dispatch do not share their faults", async () => {
+  const gpu = await useGpu(), x = tensor([1, 2]), spoiled = x.take(tensor([0, 9], { dtype: "int32" }));
+  const bump = fuse((...all) => all.map((t) => t.add(1)));
+  // The second time, the fault is known before the launch.
+  for (let turn = 0; turn < 2; turn++) {
+    let results;
+    assert.equal((await spent(gpu, () => results = bump(x.slice("1:"), spoiled, tensor([5])))).dispatches, 1);
+    await assert.rejects(results[1].data(), /take/);
+    assert.deepEqual([await results[0].item(), await results[2].item()], [3, 6]);
+  }
+});
+
 gpuTest("a sum of 40 inputs is split at the binding limit", async () => {
   const total = (...terms) => terms.reduce((a, b) => a.add(b));
   await assertRuns(await useGpu({ portable: true }), 7, total, Array(40).fill([33]));
