@@ -19,9 +19,10 @@ type Term = (element: Value) => Value;
 
 /** Each merge keeps its own rounding error, so the total's error is that of 32 steps at any length. */
 export function floatSum(type: DType, term: Term = (x) => x): Fold {
+  const add = (sum: Value, element: Value): Value => sum.fastAdd(term(element.cast(type)).pin());
   return {
     identity: [constant(type, 0), constant(type, 0)],
-    step: ([sum, error], element) => [sum.fastAdd(term(element.cast(type)).pin()), error],
+    step: ([sum, error], element) => [add(sum, element), error],
     merge([a, errorA], [b, errorB]) {
       const ordered = magnitudeBits(a).ge(magnitudeBits(b));
       const large = ordered.select(a, b).pin(),
@@ -32,23 +33,33 @@ export function floatSum(type: DType, term: Term = (x) => x): Fold {
     },
     // Beside an infinite sum the error is NaN.
     finish: ([sum, error]) => isFinite(sum).select(sum.fastAdd(error), sum).pin(),
+    shallow: {
+      identity: [constant(type, 0)],
+      step: ([sum], element) => [add(sum, element)],
+      merge: ([a], [b]) => [a.fastAdd(b).pin()],
+      finish: ([sum]) => sum,
+    },
   };
 }
 
-/** One sum for each term. No one scale suits all data, and a second pass would halve the speed. */
-function sumsAtScales(
-  type: DType,
-  terms: readonly Term[],
-  choose: (sums: Value[], count: Value) => Value,
-): Fold {
-  const folds = terms.map((term) => floatSum(type, term));
-  const own = (state: Value[], i: number): Value[] => state.slice(2 * i, 2 * i + 2);
+type Choice = (sums: Value[], count: Value) => Value;
+
+/** Of folds whose states have one length. */
+function sideBySide(folds: readonly Fold[], choose: Choice): Fold {
+  const { length } = folds[0].identity;
+  const own = (state: Value[], i: number): Value[] => state.slice(i * length, (i + 1) * length);
   return {
     identity: folds.flatMap(({ identity }) => identity),
     step: (state, element, index) => folds.flatMap((fold, i) => fold.step(own(state, i), element, index)),
     merge: (a, b) => folds.flatMap((fold, i) => fold.merge(own(a, i), own(b, i))),
     finish: (state, count) => choose(folds.map((fold, i) => fold.finish(own(state, i), count)), count),
   };
+}
+
+/** One sum for each term. No one scale suits all data, and a second pass would halve the speed. */
+function sumsAtScales(type: DType, terms: readonly Term[], choose: Choice): Fold {
+  const folds = terms.map((term) => floatSum(type, term));
+  return { ...sideBySide(folds, choose), shallow: sideBySide(folds.map(({ shallow }) => shallow!), choose) };
 }
 
 /**

@@ -12,6 +12,8 @@ export interface Fold {
   merge(a: Value[], b: Value[]): Value[];
   /** `count` is a uint32. The caller casts the value to the result's dtype. */
   finish(state: Value[], count: Value): Value;
+  /** A cheaper twin, as accurate if no element goes through more than 32 steps and merges in all. */
+  readonly shallow?: Fold;
   /** Whether the steps must be taken one after another, with no merge. */
   readonly inOrder?: boolean;
   /** Whether the result may be wrong, for a sum that left the range. The work is then done again, with `sure`. */

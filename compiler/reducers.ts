@@ -45,7 +45,12 @@ export const mean: Reducer = {
     const divide = (total: Value, count: Value): Value => total.cast(type).div(count.cast(type));
     if (reachesItsEnds(dtype)) return floatMean(type, divide);
     const fold = isBigInteger(dtype) ? wideIntegerSum() : sum.over(dtype);
-    return { ...fold, finish: (state, count) => divide(fold.finish(state, count), count) };
+    const divided = (sum: Fold): Fold => ({
+      ...sum,
+      finish: (state, count) => divide(sum.finish(state, count), count),
+      shallow: sum.shallow && divided(sum.shallow),
+    });
+    return divided(fold);
   },
 };
 

@@ -39,10 +39,14 @@ export function forRange(start: Arg, end: Arg, step: Arg, body: (index: Value) =
 }
 
 /** A loop of fixed length. A hardware GPU gets it unrolled unless it is very long; on llvmpipe its rounds count. */
-export function repeat(count: number, body: (index: Value) => void): void {
+export function repeat(
+  count: number,
+  body: (index: Value) => void,
+  { compact = false }: { compact?: boolean } = {},
+): void {
   if (count === 1) return body(constant("uint32", 0));
   const index = new Value("uint32");
-  emit({ kind: "repeat", args: [], count, index, body: collect(() => body(index)) });
+  emit({ kind: "repeat", args: [], count, index, compact, body: collect(() => body(index)) });
 }
 
 /** 0 to below `length`, for a loop that runs while the IR is built, and so is always unrolled. */

@@ -93,6 +93,14 @@ export interface Reduction {
   readonly grid?: Grid;
 }
 
+interface Repetition {
+  readonly count: number;
+  readonly index: Ref;
+  readonly body: Block;
+  /** Whether a short shader matters more here than a quick loop. */
+  readonly compact: boolean;
+}
+
 export type Node =
   | Shape<"reduce"> & Defines & Reduction
   | Shape<"primitive"> & Defines & { readonly op: Primitive }
@@ -113,7 +121,7 @@ export type Node =
   /** Runs until a `break`. */
   | Shape<"loop"> & { readonly body: Block }
   /** Runs a fixed number of times, and may be unrolled. No `break` leaves it. */
-  | Shape<"repeat"> & { readonly count: number; readonly index: Ref; readonly body: Block }
+  | Shape<"repeat"> & Repetition
   | Shape<"break">
   | Shape<"return">
   /** Waits for the workgroup, and makes its writes to shared memory visible. */

@@ -115,7 +115,7 @@ export interface Track {
   readonly lanes: number;
   readonly shape: readonly Value[];
   readonly strides: readonly Value[];
-  /** What `hasWholeVectors` says. It depends on sizes, so it is a uniform and no part of a kernel's form. */
+  /** What `hasWholeVectors` says. It depends on sizes, so it is a uniform, or a constant where the form knows. */
   readonly aligned: Value;
 }
 
@@ -140,7 +140,8 @@ export function loadRuns(buffer: Memory, track: Track, count: number, runOf: (ru
       cursor.advance();
     });
   };
-  when(aligned, () => repeat(count, loadVector), () => repeat(count, gather));
+  if (aligned.constant) repeat(count, loadVector);
+  else when(aligned, () => repeat(count, loadVector), () => repeat(count, gather));
   return values;
 }
 

@@ -11,6 +11,7 @@ import { completeInt64, emulateInt64 } from "./lower_int64.ts";
 import { lowerReductions, lowerReductionsWithSubgroups } from "./lower_reductions.ts";
 import { packWords } from "./pack_words.ts";
 import type { Pass } from "../../../compiler/passes/rewrite.ts";
+import { rollBulky } from "./roll_bulky.ts";
 import { roundInIntegers } from "./round_in_integers.ts";
 import { splitLocals } from "./split_locals.ts";
 import { unroll } from "./unroll.ts";
@@ -48,7 +49,7 @@ function passesFor(dialect: Dialect): Pass[] {
     widenIntegers,
     ...(dialect.software ? [hideBounds] : []),
     dropDeadCode,
-    ...(dialect.unroll ? [unroll, splitLocals] : dialect.software ? [keepRolled] : []),
+    ...(dialect.unroll ? [rollBulky, unroll, splitLocals] : dialect.software ? [keepRolled] : []),
   ];
 }
 

@@ -2,7 +2,7 @@
 import { barrier, breakIf, builtin, forRange, loop, repeat, when } from "../../../compiler/ir/control.ts";
 import { Memory, sharedArray, variable } from "../../../compiler/ir/memory.ts";
 import { type Grid, GRID_ROLES, type Kernel, type Reduction } from "../../../compiler/ir/nodes.ts";
-import type { Value } from "../../../compiler/ir/value.ts";
+import { constant, type Value } from "../../../compiler/ir/value.ts";
 import { fromWords, toWords, wordCount } from "../numerics/words.ts";
 import { definePass, type Pass, type Walk } from "../../../compiler/passes/rewrite.ts";
 
@@ -14,12 +14,16 @@ class State {
     return this.fields.reduce((sum, { type }) => sum + wordCount(type), 0);
   }
 
+  get(lane: Value): Value[] {
+    return this.fields.map((field) => field.load(lane));
+  }
+
   set(lane: Value, values: readonly Value[]): void {
     this.fields.forEach((field, i) => field.store(lane, values[i]));
   }
 
   toWords(lane: Value): Value[] {
-    return this.fields.flatMap((field) => toWords(field.load(lane)));
+    return this.get(lane).flatMap(toWords);
   }
 
   setWords(lane: Value, words: readonly Value[]): void {
@@ -110,24 +114,28 @@ function lowerReduction(
   const member = builtin("thread").and(endMask.sub(firstMask)).div(firstMask), leads = member.eq(0);
 
   // The thread stage. Each round starts afresh, so that a float sum's uncompensated runs stay short.
-  eachLane((lane) => total.set(lane, identity));
-  if (grid) when(grid.is("resumed").and(leads), () => eachLane((lane) => grid.load(total, lane)));
-  const eachRound = (body: (round: Value) => void): void =>
-    rounds.constant === 1 ? repeat(1, body) : forRange(0, rounds, 1, body);
-  eachRound((round) => {
+  const runRound = (round: Value): void => {
     eachLane((lane) => partial.set(lane, identity));
     walk.bind(node.index, round);
-    if (!grid) walk.copy(node.body);
-    else {
-      const split = round.mul(endMask.div(firstMask)).add(member);
-      when(
-        grid.is("final"),
-        () => eachLane((lane) => grid.load(partial, lane, split)),
-        () => walk.copy(node.body),
-      );
-    }
-    eachLane(merge);
-  });
+    if (!grid) return walk.copy(node.body);
+    const split = round.mul(endMask.div(firstMask)).add(member);
+    when(
+      grid.is("final"),
+      () => eachLane((lane) => grid.load(partial, lane, split)),
+      () => walk.copy(node.body),
+    );
+  };
+  if (rounds.constant === 1 && !grid) {
+    runRound(constant("uint32", 0));
+    eachLane((lane) => total.set(lane, partial.get(lane)));
+  } else {
+    eachLane((lane) => total.set(lane, identity));
+    if (grid) when(grid.is("resumed").and(leads), () => eachLane((lane) => grid.load(total, lane)));
+    forRange(0, rounds, 1, (round) => {
+      runRound(round);
+      eachLane(merge);
+    });
+  }
 
   // The block stage: a butterfly, which leaves the total in every thread.
   const mask = variable(firstMask);

@@ -117,6 +117,29 @@ Deno.test("unrolling copies a body, with locals of its own", () => {
   assert.equal(new Set(declared.map(({ place }) => place)).size, 5);
 });
 
+Deno.test("a compact repeat stays a loop if it is bulky, and no index into a local array varies", () => {
+  const lowered = (compact, compute) => {
+    const kernel = kernelOf("float32", (x, y) => {
+      const values = localArray("float32", 8), update = (at) => values.store(at, compute(values.load(at), y));
+      repeat(8, (i) => values.store(i, x));
+      repeat(2, (run) => repeat(4, (lane) => update(run.mul(4).add(lane)), { compact }));
+      return values.load(5);
+    });
+    return nodesOf(lower(kernel, { unroll: true }));
+  };
+  const copies = (nodes) => nodes.filter(({ callee }) => callee?.name === "div_float32").length;
+  const [rolled, unrolled] = [true, false].map((compact) => lowered(compact, (x, y) => x.div(y)));
+  assert.deepEqual([rolled, unrolled].map(copies), [2, 8]);
+  assert(lowered(true, (x, y) => x.fastAdd(y)).every(({ kind }) => kind !== "loop"));
+
+  const makers = new Map(rolled.map((node) => [node.result, node]));
+  const isFixed = (ref) =>
+    ref.constant !== undefined ||
+    (makers.get(ref).kind === "primitive" && makers.get(ref).args.every(isFixed));
+  const accesses = rolled.filter(({ kind, place }) => kind !== "declare" && place?.length === 8);
+  assert(accesses.length > 8 && accesses.every(({ args }) => isFixed(args.at(-1))));
+});
+
 Deno.test("only a software adapter gets loops whose length its compiler cannot see", () => {
   const looped = kernelOf("uint32", (x) => {
     const sum = variable(x);

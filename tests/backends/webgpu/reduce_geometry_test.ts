@@ -34,3 +34,10 @@ Deno.test("a geometry of any size covers the work, with bounded rounds and no id
   );
   return fc.assert(property, { seed: SEED, numRuns: 5000 * RUNS });
 });
+
+Deno.test("a vector times a matrix of a few thousand rows is one dispatch, of many workgroups", () => {
+  for (const [rows, columns] of [[768, 768], [768, 3072], [3072, 768], [4096, 1024]]) {
+    const { splits, blocks } = firstGeometry({ columns: true, lanes: 4, runs: 4 }, columns, rows, MAX_ROUNDS);
+    assert(splits === 1 && blocks >= 48, `${rows} by ${columns}`);
+  }
+});

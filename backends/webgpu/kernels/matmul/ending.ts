@@ -1,5 +1,5 @@
 // How a thread of the tiled product stores its sums: as they are, or after a program has run on each.
-import { forRange, range, when } from "../../../../compiler/ir/control.ts";
+import { forRange, range, repeat, when } from "../../../../compiler/ir/control.ts";
 import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
 import type { Value } from "../../../../compiler/ir/value.ts";
 import { evaluator, type Step } from "../../../../compiler/program.ts";
@@ -38,6 +38,27 @@ export interface Operands {
   readonly scalars: readonly Value[];
 }
 
+/** What the outputs store for a run of sums. */
+function finishRun(
+  { steps, results }: Ending,
+  operands: Operands,
+  sums: Memory,
+  load: (sheet: Sheet) => Memory,
+): Memory[] {
+  if (steps.length === 1) return results.map(() => sums);
+  const given = [sums, ...operands.inputs.map(load)], run = sums.place.length!;
+  const stored = results.map((step) => localArray(steps[step].dtype, run, "stored"));
+  repeat(run, (lane) => {
+    const valueOf = evaluator(steps, (i) => {
+      const step = steps[i];
+      if (step.kind === "input") return given[step.slot].load(lane);
+      return step.kind === "scalar" ? operands.scalars[step.slot] : undefined;
+    });
+    results.forEach((step, i) => stored[i].store(lane, valueOf(step)));
+  }, { compact: true });
+  return stored;
+}
+
 function storeRow(
   block: Block,
   ending: Ending,
@@ -45,22 +66,16 @@ function storeRow(
   row: Value,
   sumAt: (own: number) => Value,
 ): void {
-  const { width, run } = block, { steps, results } = ending, { inputs, outputs, scalars } = operands;
+  const { width, run } = block, lanes = range(run);
   for (let own = 0; own < width; own += run) {
     const column = block.placeOf(1, own);
+    const load = ({ buffer, at }: Sheet): Memory =>
+      vectorOf(lanes.map((lane) => buffer.load(at(row, column.add(lane)))));
     when(block.isInside(row, column), () => {
-      const lanes = range(run).map((lane) =>
-        evaluator(steps, (i) => {
-          const step = steps[i];
-          if (step.kind !== "input") return step.kind === "scalar" ? scalars[step.slot] : undefined;
-          const input = inputs[step.slot - 1];
-          return input ? input.buffer.load(input.at(row, column.add(lane))) : sumAt(own + lane);
-        })
-      );
-      outputs.forEach(({ buffer, at }, i) => {
-        const values = lanes.map((valueOf) => valueOf(results[i]));
-        if (run === 1) buffer.store(at(row, column), values[0]);
-        else buffer.storeVector(at(row, column).div(run), vectorOf(values));
+      const stored = finishRun(ending, operands, vectorOf(lanes.map((lane) => sumAt(own + lane))), load);
+      operands.outputs.forEach(({ buffer, at }, i) => {
+        if (run === 1) buffer.store(at(row, column), stored[i].load(0));
+        else buffer.storeVector(at(row, column).div(run), stored[i]);
       });
     });
   }

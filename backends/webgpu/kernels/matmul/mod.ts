@@ -48,7 +48,8 @@ function sumLastAxis(factors: readonly GpuView[], dtype: DType, { inputs, output
   const terms = factors.map((input) => program.input(input.dtype));
   const term = terms.length === 1 ? terms[0] : program.apply(PRODUCT, terms, sumTypeOf(dtype));
   const results = append(program, program.reduce(sum, term, dtype));
-  runReduceProgram(program, { shape, axes: [shape.length - 1] }, [...factors, ...inputs], results, outputs);
+  const domain = { shape, axes: [shape.length - 1] };
+  runReduceProgram(program, domain, [...factors, ...inputs], results, outputs, { tailored: true });
 }
 
 /** The program that rounds a sum of type `from` to `dtype`, and goes on with the epilogue. */

@@ -1,7 +1,7 @@
 // What a reduction kernel is built from, and what one launch of it supplies.
-import type { Shape } from "../../../../dispatch/layout.ts";
+import { type Shape, sizeOf } from "../../../../dispatch/layout.ts";
 import type { Binding } from "../../runtime/buffers.ts";
-import type { Access } from "../access.ts";
+import { type Access, hasWholeVectors } from "../access.ts";
 import type { Step } from "../../../../compiler/program.ts";
 
 /**
@@ -22,6 +22,10 @@ export interface ReduceForm {
   readonly columns: boolean;
   /** Whether a workgroup goes over its rows more than once, and must therefore have them to itself. */
   readonly resident: boolean;
+  /** Whether a resident kernel has so little work that a short shader matters more than a quick one. */
+  readonly small: boolean;
+  /** Whether each run that a thread loads is an aligned vector, and none lies partly past the end of a row. */
+  readonly wholeRuns: boolean;
   /** In each round a thread loads `runs` runs of `lanes` elements. */
   readonly lanes: number;
   readonly runs: number;
@@ -57,4 +61,24 @@ export interface ReduceArgs {
   /** Where this launch's elements stand among all that are reduced, and how many those are. */
   readonly firstIndex: number;
   readonly count: number;
+}
+
+/** Whether each run of an operand is an aligned vector. */
+export function isAligned(form: ReduceForm, { kept, reduced }: ReduceArgs, access: Access): boolean {
+  const { keptRank, reducedRank, lanes, columns } = form, { offset, strides } = access;
+  if (!columns) return hasWholeVectors([...kept, ...reduced], access, lanes, reducedRank);
+  const swapped = { offset, strides: [...strides.slice(keptRank), ...strides.slice(0, keptRank)] };
+  return hasWholeVectors([...reduced, ...kept], swapped, lanes, keptRank);
+}
+
+/** Adds to a form how the operands are aligned. Only a launch knows that, since a tile may cut through runs. */
+export function tailor(form: ReduceForm, args: ReduceArgs): ReduceForm {
+  const { columns, lanes, keptRank } = form;
+  const staysInRow = columns && args.kept.at(-1)! % lanes === 0;
+  const inputs = form.inputs.map((movement, i) =>
+    movement === "strided" && staysInRow && args.inputs[i].strides[keptRank - 1] === 0 ? "fixed" : movement
+  );
+  const wholeRuns = (columns || sizeOf(args.reduced) % lanes === 0) &&
+    inputs.every((movement, i) => movement !== "strided" || isAligned(form, args, args.inputs[i]));
+  return { ...form, inputs, wholeRuns };
 }

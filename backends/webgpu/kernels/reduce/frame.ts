@@ -4,17 +4,9 @@ import { sizeOf } from "../../../../dispatch/layout.ts";
 import { builtin, repeat, when } from "../../../../compiler/ir/control.ts";
 import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
-import {
-  type Access,
-  axisUniforms,
-  hasWholeVectors,
-  loadRuns,
-  locate,
-  type Run,
-  unravel,
-} from "../access.ts";
+import { type Access, axisUniforms, loadRuns, locate, type Run, unravel } from "../access.ts";
 import { type KernelBuilder, WORKGROUP_SIZE } from "../define.ts";
-import type { Movement, ReduceArgs, ReduceForm } from "./form.ts";
+import { isAligned, type Movement, type ReduceArgs, type ReduceForm } from "./form.ts";
 
 /** An operand's buffer and uniforms. */
 export interface Port {
@@ -34,8 +26,20 @@ export interface Slot {
   readonly index: Value;
   /** Which of the thread's results it belongs to. */
   readonly own: Value;
-  /** False past the end of a row. A branch for each element would cost more than working on it in vain. */
+  /**
+   * False past the end of a row, in a kernel whose runs may end there. A branch for each element would cost
+   * more than working on it in vain.
+   */
   readonly exists?: Value;
+}
+
+/** One run of a round. */
+export interface Stretch {
+  /** The number of its first element, along the reduced axes. */
+  readonly first: Value;
+  /** False past the end of a row. */
+  readonly exists: Value;
+  eachSlot(visit: (slot: Slot) => void): void;
 }
 
 export class Frame {
@@ -75,22 +79,18 @@ export class Frame {
   }
 
   port(side: "input" | "output", slot: number, dtype: DType): Port {
-    const { k, form: { keptRank, reducedRank, lanes, columns } } = this;
+    const { k, form: { keptRank, reducedRank, wholeRuns } } = this;
     const pick = (args: ReduceArgs): Access => args[`${side}s`][slot];
     const strides = axisUniforms(k, "stride", keptRank + reducedRank, 0, (args) => pick(args).strides);
-    const isAligned = (args: ReduceArgs): boolean => {
-      const { offset, strides } = pick(args);
-      if (!columns) return hasWholeVectors([...args.kept, ...args.reduced], pick(args), lanes, reducedRank);
-      const swapped = { offset, strides: [...strides.slice(keptRank), ...strides.slice(0, keptRank)] };
-      return hasWholeVectors([...args.reduced, ...args.kept], swapped, lanes, keptRank);
-    };
     return {
       buffer: k[side](side, dtype, pick),
       movement: this.form[`${side}s`][slot],
       offset: k.index("offset", (args) => pick(args).offset),
       keptStrides: strides.slice(0, keptRank),
       reducedStrides: strides.slice(keptRank),
-      aligned: k.uniform("aligned", "bool", (args) => Number(isAligned(args))),
+      aligned: wholeRuns
+        ? constant("bool", true)
+        : k.uniform("aligned", "bool", (args) => Number(isAligned(this.form, args, pick(args)))),
     };
   }
 
@@ -130,21 +130,24 @@ export class Frame {
     return ({ run, lane }) => values.load(run.mul(lanes).add(lane));
   }
 
-  /** Visits the round's elements. `afterRun` gets the number of each run's first element. */
-  eachSlot(round: Value, visit: (slot: Slot) => void, afterRun?: (first: Value) => void): void {
-    const { runs, lanes, columns, resident } = this.form;
+  /** Visits the round's runs. Only a resident kernel sees those that do not exist. */
+  eachRun(round: Value, visit: (stretch: Stretch) => void): void {
+    const { runs, lanes, columns, resident, small, wholeRuns } = this.form;
     repeat(runs, (run) => {
-      const first = this.#firstIndex(round, run);
-      const eachLane = (): void =>
-        repeat(lanes, (lane) => {
-          if (columns) return visit({ run, lane, index: first, own: lane });
-          const index = first.add(lane);
-          visit({ run, lane, index, own: constant("uint32", 0), exists: index.lt(this.#length) });
-        });
+      const first = this.#firstIndex(round, run), exists = first.lt(this.#length);
+      const slotAt = (lane: Value): Slot => {
+        if (columns) return { run, lane, index: first, own: lane };
+        const index = first.add(lane), own = constant("uint32", 0);
+        return { run, lane, index, own, exists: wholeRuns ? undefined : index.lt(this.#length) };
+      };
+      const stretch: Stretch = {
+        first,
+        exists,
+        eachSlot: (visit) => repeat(lanes, (lane) => visit(slotAt(lane)), { compact: small }),
+      };
       // A resident kernel's threads nearly all have every run, and are faster without the branch.
-      if (resident) eachLane();
-      else when(first.lt(this.#length), eachLane);
-      if (afterRun) when(first.lt(this.#length), () => afterRun(first));
+      if (resident) visit(stretch);
+      else when(exists, () => visit(stretch));
     });
   }
 

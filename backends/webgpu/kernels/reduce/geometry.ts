@@ -7,6 +7,10 @@ const BUSY_THREADS = 2 ** 17;
 const BUSY_WORKGROUPS = BUSY_THREADS / WORKGROUP_SIZE;
 /** This many neighbouring threads should read neighbouring memory. */
 const COALESCED_THREADS = 32;
+/** With fewer, they would use only a part of the 32 bytes that memory gives at a time. */
+const SECTOR_THREADS = 2;
+/** This many rounds take about as long as a dispatch. */
+const MAX_UNSPLIT_ROUNDS = 8;
 /** A split has at least this many rounds, to be worth its block stage and the second dispatch. */
 const MIN_SPLIT_ROUNDS = 4;
 
@@ -15,7 +19,7 @@ export const HELD_ELEMENTS = 32;
 /** A shader is written out for each element that a thread holds, so fewer compile sooner. */
 const FEW_HELD = 4;
 /** Up to this size a kernel is over before the merges that more threads make could matter. */
-const SMALL_SIZE = 2 ** 22;
+export const SMALL_SIZE = 2 ** 22;
 
 /** How many elements a thread holds, of `size` in rows of `length`. */
 export function heldElements(size: number, length: number): number {
@@ -57,6 +61,12 @@ export function firstGeometry(
   const whole = geometryOf(form, results, turns, threadsAlong(form, results));
   if (form.resident) return whole;
   const idle = whole.blocks < BUSY_WORKGROUPS / 4;
+  if (idle && whole.rounds > MIN_SPLIT_ROUNDS) {
+    // More threads for each result make more and narrower workgroups, which may do without a second dispatch.
+    const most = form.columns ? Math.max(whole.along, WORKGROUP_SIZE / SECTOR_THREADS) : WORKGROUP_SIZE;
+    const narrow = geometryOf(form, results, turns, Math.min(most, turns / MIN_SPLIT_ROUNDS));
+    if (narrow.rounds <= Math.min(maxRounds, MAX_UNSPLIT_ROUNDS)) return narrow;
+  }
   const toBeBusy = Math.max(MIN_SPLIT_ROUNDS, Math.ceil(whole.rounds * whole.blocks / BUSY_WORKGROUPS));
   const rounds = Math.min(whole.rounds, maxRounds, idle ? toBeBusy : Infinity);
   return { ...whole, rounds, splits: Math.ceil(whole.rounds / rounds) };

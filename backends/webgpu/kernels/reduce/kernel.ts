@@ -9,16 +9,14 @@ import { defineKernel, type KernelBuilder, type Launcher } from "../define.ts";
 import { describeSteps, evaluator } from "../../../../compiler/program.ts";
 import { foldOf, perResultSteps, phasesOf } from "../../../../compiler/phases.ts";
 import type { ReduceArgs, ReduceForm } from "./form.ts";
-import { Frame, type Port, type Slot } from "./frame.ts";
+import { Frame, type Port, type Slot, type Stretch } from "./frame.ts";
 
 /** Gives the value of a step. */
 type ValueOf = (step: number) => Value;
 
-type Round = (
-  round: Value,
-  visit: (slot: Slot, valueOf: ValueOf) => void,
-  afterRun?: (first: Value) => void,
-) => void;
+type EachElement = (visit: (slot: Slot, valueOf: ValueOf) => void) => void;
+
+type Round = (round: Value, visit: (stretch: Stretch, eachElement: EachElement) => void) => void;
 
 class ReduceBuilder {
   readonly #frame: Frame;
@@ -91,6 +89,7 @@ class ReduceBuilder {
     repeat(
       this.#frame.ownResults,
       (own) => visit(own, evaluator(this.form.steps, (step) => this.#known.get(step)?.(own))),
+      { compact: true },
     );
   }
 
@@ -124,45 +123,69 @@ class ReduceBuilder {
     for (const step of kept) this.#held.set(step, localArray(steps[step].dtype, runs * lanes, "held"));
 
     const inputs = [...this.#ports].filter(([step]) => isNew(step));
-    return (round, visit, afterRun) =>
+    return (round, visitRun) =>
       when(frame.result.lt(frame.results), () => {
         const loaded = new Map(inputs.map(([step, port]) => [step, frame.load(port, round)]));
-        frame.eachSlot(round, (slot) => {
+        const visitSlot = (slot: Slot, visit: (slot: Slot, valueOf: ValueOf) => void): void => {
           const at = slot.run.mul(lanes).add(slot.lane);
-          const valueOf = evaluator(steps, (step) =>
-            loaded.get(step)?.(slot) ?? held.get(step)?.load(at) ?? this.#known.get(step)?.(slot.own));
+          const valueOf = evaluator(
+            steps,
+            (step) =>
+              loaded.get(step)?.(slot) ?? held.get(step)?.load(at) ?? this.#known.get(step)?.(slot.own),
+          );
           visit(slot, valueOf);
-          for (const step of kept) {
-            this.#held.get(step)!.store(at, valueOf(step));
-          }
-        }, afterRun);
+          for (const step of kept) this.#held.get(step)!.store(at, valueOf(step));
+        };
+        frame.eachRun(
+          round,
+          (stretch) => visitRun(stretch, (visit) => stretch.eachSlot((slot) => visitSlot(slot, visit))),
+        );
       });
   }
 
   /** Runs the reduce steps of one phase together, and returns the predicate. */
   #reduce(phase: readonly number[], grid: Grid | undefined): Value {
-    const frame = this.#frame, { steps } = this.form;
-    const folds = phase.map((step) => foldOf(steps, step)),
-      elements = phase.map((step) => steps[step].args[0]);
+    const frame = this.#frame, { steps, resident } = this.form;
+    const folds = phase.map((step) => foldOf(steps, step)).map((fold) => resident && fold.shallow || fold);
+    const elements = phase.map((step) => steps[step].args[0]);
     const runRound = this.#nextPass();
     const newStates = (name: string): Memory[][] =>
       folds.map(({ identity }) => identity.map(({ type }) => localArray(type, frame.ownResults, name)));
     const [total, partial] = ["total", "partial"].map(newStates);
     const read = (state: Memory[], own: Value): Value[] => state.map((field) => field.load(own));
-    const write = (state: Memory[], own: Value, values: Value[]): void =>
+    const write = (state: Memory[], own: Value, values: readonly Value[]): void =>
       state.forEach((field, i) => field.store(own, values[i]));
+    const update = (state: Memory[], own: Value, next: (now: Value[]) => Value[], only?: Value): void => {
+      const before = read(state, own), after = next(before);
+      write(
+        state,
+        own,
+        after.map((field, i) => !only || field === before[i] ? field : only.select(field, before[i])),
+      );
+    };
+
+    const foldInto = (states: Memory[][], eachElement: EachElement): void =>
+      eachElement(({ own, index, exists }, valueOf) =>
+        folds.forEach((fold, i) =>
+          update(
+            states[i],
+            own,
+            (now) => fold.step(now, valueOf(elements[i]), index.add(this.#firstIndex)),
+            exists,
+          )
+        )
+      );
+    // Folding each run apart keeps a resident kernel's folds shallow, and drops a run past the end in one select.
+    const foldApart = ({ exists }: Stretch, eachElement: EachElement): void => {
+      const states = newStates("run"), own = constant("uint32", 0);
+      folds.forEach(({ identity }, i) => write(states[i], own, identity));
+      foldInto(states, eachElement);
+      folds.forEach((fold, i) =>
+        update(partial[i], own, (now) => fold.merge(now, read(states[i], own)), exists)
+      );
+    };
 
     const index = new Value("uint32"), lane = new Value("uint32"), result = new Value("bool");
-    const step = ({ own, index, exists }: Slot, valueOf: ValueOf): void =>
-      folds.forEach((fold, i) => {
-        const before = read(partial[i], own),
-          after = fold.step(before, valueOf(elements[i]), index.add(this.#firstIndex));
-        write(
-          partial[i],
-          own,
-          after.map((field, j) => !exists || field === before[j] ? field : exists.select(field, before[j])),
-        );
-      });
     emit({
       kind: "reduce",
       args: [frame.rounds, frame.firstMask, frame.endMask],
@@ -170,7 +193,9 @@ class ReduceBuilder {
       total: total.flat().map(({ place }) => place),
       partial: partial.flat().map(({ place }) => place),
       index,
-      body: collect(() => runRound(index, step)),
+      body: collect(() =>
+        runRound(index, resident ? foldApart : (_, eachElement) => foldInto(partial, eachElement))
+      ),
       lane,
       merge: collect(() =>
         folds.forEach((fold, i) =>
@@ -194,23 +219,29 @@ class ReduceBuilder {
     const vectors = outputs.map(({ port }) =>
       port.movement === "vectors" ? localArray(port.buffer.type, lanes, "stored") : undefined
     );
-    const store = ({ lane, index, exists }: Slot, valueOf: ValueOf): void =>
-      outputs.forEach(({ step, port }, i) => {
-        const value = valueOf(step);
-        if (vectors[i]) vectors[i].store(lane, value);
-        else when(exists!, () => port.buffer.store(frame.atElement(port, index), value));
-      });
-    const storeVectors = (first: Value): void =>
-      outputs.forEach(({ port }, i) =>
-        vectors[i] && port.buffer.storeVector(frame.atElement(port, first).div(lanes), vectors[i])
+    runRound(constant("uint32", 0), (stretch, eachElement) => {
+      eachElement(({ lane, index, exists = stretch.exists }, valueOf) =>
+        outputs.forEach(({ step, port }, i) => {
+          const value = valueOf(step);
+          if (vectors[i]) vectors[i].store(lane, value);
+          else when(exists, () => port.buffer.store(frame.atElement(port, index), value));
+        })
       );
-    runRound(constant("uint32", 0), store, storeVectors);
+      when(
+        stretch.exists,
+        () =>
+          outputs.forEach(({ port }, i) =>
+            vectors[i] && port.buffer.storeVector(frame.atElement(port, stretch.first).div(lanes), vectors[i])
+          ),
+      );
+    });
   }
 }
 
 export const launchReduce: Launcher<ReduceForm, ReduceArgs> = defineKernel({
   name: ({ steps, columns }) => `${describeSteps(steps)}_${columns ? "columns" : "rows"}`,
   key: (f) =>
-    `${f.key}${f.results} ${f.columns} ${f.runs} ${f.keptRank} ${f.reducedRank} ${f.inputs} ${f.outputs}`,
+    `${f.key}${f.results} ${f.columns} ${f.small} ${f.wholeRuns} ${f.runs} ` +
+    `${f.keptRank} ${f.reducedRank} ${f.inputs} ${f.outputs}`,
   build: (k, form) => new ReduceBuilder(k, form).build(),
 });

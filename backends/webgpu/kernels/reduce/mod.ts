@@ -15,7 +15,7 @@ import { accessOf, fitsWhole, type GpuView } from "../access.ts";
 import { costOf, MAX_THREAD_ROUNDS } from "../cost.ts";
 import { Program, type Term } from "../../../../compiler/program.ts";
 import { foldOf, phasesOf } from "../../../../compiler/phases.ts";
-import type { Geometry, ReduceForm } from "./form.ts";
+import { type Geometry, type ReduceArgs, type ReduceForm, tailor } from "./form.ts";
 import { finalGeometry, firstGeometry, MAX_ROUNDS } from "./geometry.ts";
 import { launchReduce } from "./kernel.ts";
 import type { Domain } from "../../../../compiler/target.ts";
@@ -76,13 +76,17 @@ function chooseTile(
   return tile;
 }
 
-/** Stores each of `results` in its output. See `planReduce` for the views. */
+/**
+ * Stores each of `results` in its output. See `planReduce` for the views. A `tailored` kernel is shorter and
+ * quicker, but sizes that are aligned and those that are not each compile their own. A resident one always is.
+ */
 export function runReduceProgram(
   program: Program,
   domain: Domain,
   inputs: readonly GpuView[],
   results: readonly Term[],
   outputs: readonly GpuView[],
+  { tailored }: { tailored?: boolean } = {},
 ): void {
   const gpu = outputs[0].storage.backend as Gpu, views = [...outputs, ...inputs];
   const { form, iteration } = planReduce(program, domain, inputs, results.map(({ step }) => step), outputs);
@@ -105,7 +109,7 @@ export function runReduceProgram(
   const memory = form.resident ? undefined : gpu.allocate(byteLength);
   const launch = ({ iteration: { shape, walks }, start }: Piece, role: number, threads: Geometry): void => {
     const accesses = views.map((view, i) => accessOf(gpu, view, shape, walks[i]));
-    launchReduce(gpu, form, {
+    const args: ReduceArgs = {
       kept: shape.slice(0, keptRank),
       reduced: shape.slice(keptRank),
       inputs: accesses.splice(outputs.length),
@@ -117,7 +121,9 @@ export function runReduceProgram(
       partials: geometry.splits,
       firstIndex: start,
       count,
-    }, threads.blocks * threads.splits);
+    };
+    const launched = tailored || form.resident ? tailor(form, args) : form;
+    launchReduce(gpu, launched, args, threads.blocks * threads.splits);
   };
   try {
     for (const band of tilesOf(iteration, tile, 0, keptRank)) {

@@ -7,7 +7,7 @@ import type { Program } from "../../../../compiler/program.ts";
 import type { Domain } from "../../../../compiler/target.ts";
 import { perResultSteps, phasesOf } from "../../../../compiler/phases.ts";
 import type { Movement, ReduceForm } from "./form.ts";
-import { heldElements } from "./geometry.ts";
+import { heldElements, SMALL_SIZE } from "./geometry.ts";
 
 /** A thread folds at most this many elements between two merges, and loads at most this many runs. */
 const ROUND_ELEMENTS = 16, ROUND_RUNS = 4;
@@ -56,5 +56,6 @@ export function planReduce(
     return movements[i] === "strided" && whole ? "vectors" : movements[i];
   });
   const form = { key, steps, results, columns, resident, lanes, runs, keptRank, reducedRank };
-  return { form: { ...form, inputs: ofInputs, outputs: ofOutputs }, iteration };
+  const small = resident && sizeOf(shape) <= SMALL_SIZE;
+  return { form: { ...form, small, wholeRuns: false, inputs: ofInputs, outputs: ofOutputs }, iteration };
 }
