@@ -80,6 +80,10 @@ export function definePass(rules: Rules): Pass {
         assert("result" in node && replaced.type === retype(node.result.type), "a rule to keep the type");
         return walk.bind(node.result, replaced);
       }
+      // Most nodes are primitives, and the spreads below would take most of a pass's time.
+      if (node.kind === "primitive") {
+        return emit({ kind: "primitive", op: node.op, args, result: fresh(node.result) });
+      }
       emit({
         ...node,
         args,
