@@ -39,12 +39,20 @@ export interface Job<Own extends View = View> {
   readonly outputs: readonly Own[];
 }
 
-/** Elementwise work on the results of a matrix product. Its views have the product's shape. */
+/** Elementwise work on an op's results, which in row-major order are the elements of its views' shape. */
 export interface Epilogue<Own extends View = View> {
   readonly inputs: readonly Own[];
   readonly outputs: readonly Own[];
   /** Adds the work to a program, whose next inputs are `inputs`. It gives what each output stores. */
-  append(program: Program, product: Term): Term[];
+  append(program: Program, result: Term): Term[];
+}
+
+/** A call of the stub `gather`, and the shape of its result. */
+export interface Take<Own extends View = View> {
+  readonly source: Own;
+  readonly indices: Own;
+  readonly axis: number;
+  readonly shape: Shape;
 }
 
 export interface Target {
@@ -73,6 +81,17 @@ export interface Target {
   readonly minPieced: number;
   /** Runs jobs that write no element twice and read nothing that they write, in fewer launches. */
   runTogether?(jobs: readonly Job[]): void;
-  /** For a target that can run a kernel within the matrix product before it. The product keeps its bits. */
+  /**
+   * For a target whose kernels can pick the elements of a take as they load them. Where `run` gives false, the take
+   * and the kernel run one after the other.
+   */
+  readonly takes?: {
+    fits(demand: Demand, taken: Shape): boolean;
+    run(take: Take, epilogue: Epilogue): boolean;
+  };
+  /**
+   * For a target that can run a kernel within the matrix product before it. The product keeps its bits, and the
+   * epilogue's views have its shape.
+   */
   readonly products?: { fits(demand: Demand): boolean; run(a: View, b: View, epilogue: Epilogue): void };
 }

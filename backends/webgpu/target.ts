@@ -1,6 +1,6 @@
 // The GPU as fusion sees it.
 import type { Fuser } from "../../dispatch/graph/run.ts";
-import { sizeOf } from "../../dispatch/layout.ts";
+import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { runsAcross } from "../../dispatch/plan.ts";
 import { fitsAnywhere } from "../../dispatch/windows.ts";
 import { planFusion } from "../../compiler/fusion/mod.ts";
@@ -13,6 +13,7 @@ import type { GpuView } from "./kernels/access.ts";
 import { sharedComparisons } from "./kernels/comparisons.ts";
 import { costOf, MAX_CODE_SIZE, MAX_THREAD_ROUNDS } from "./kernels/cost.ts";
 import { WORKGROUP_SIZE } from "./kernels/define.ts";
+import { gatherThen } from "./kernels/gather_map.ts";
 import { GUARDS } from "./kernels/guards.ts";
 import { runProgram } from "./kernels/map.ts";
 import { multiplyThen } from "./kernels/matmul/mod.ts";
@@ -61,6 +62,16 @@ function withProduct(demand: Demand): Demand {
   };
 }
 
+/** A take adds its indices and a flag, and goes over axes of its own. */
+function withTake(demand: Demand, taken: Shape): Demand {
+  const { shape, operands } = demand, [first] = operands;
+  return {
+    ...demand,
+    shape: taken.length > shape.length ? taken : shape,
+    operands: [...operands, first, first],
+  };
+}
+
 export function targetFor(abilities: Abilities): Target {
   return {
     rules: RULES,
@@ -76,6 +87,7 @@ export function targetFor(abilities: Abilities): Target {
         : runProgram(program, inputs, results, outputs),
     minPieced: 0,
     runTogether,
+    takes: { fits: (demand, taken) => fits(withTake(demand, taken), abilities), run: gatherThen },
     products: { fits: (demand) => fits(withProduct(demand), abilities), run: multiplyThen },
   };
 }

@@ -4,25 +4,19 @@ import type { Frame } from "../../dispatch/graph/outline.ts";
 import { sameShape, sizeOf } from "../../dispatch/layout.ts";
 import type { Job, Target } from "../target.ts";
 import { MAX_BOXES, readingJobs, type Writer, writingJobs } from "./pieces.ts";
-import { countReaders, isCallOf, isElementwise, jointly, type KernelStep, type OwnStep } from "./steps.ts";
+import {
+  countReaders,
+  isCallOf,
+  isElementwise,
+  jointly,
+  type KernelStep,
+  type OwnStep,
+  runApart,
+} from "./steps.ts";
 
 function isSimple({ node: { inputs, outputs: [{ dtype }] } }: OwnStep): boolean {
   return inputs.length <= MAX_BOXES && inputs.every((part) => part.dtype === dtype) &&
     inputs.some((part) => part.kind === "view" && sizeOf(part.shape) > 0);
-}
-
-/** Runs steps one by one, with memory for what all but the last write. */
-function runApart(steps: readonly Step[], frame: Frame): void {
-  const temporaries = steps.slice(0, -1).map(({ writes: [slot] }) => frame.storages[slot]);
-  for (const storage of temporaries) storage.retain();
-  try {
-    steps.forEach((step, i) => {
-      temporaries[i]?.allocate();
-      step.launch(frame);
-    });
-  } finally {
-    for (const storage of temporaries) storage.release();
-  }
 }
 
 function piecedStep(

@@ -7,10 +7,12 @@ import { bundle } from "./bundles.ts";
 import { joinProducts } from "./products.ts";
 import { schedule } from "./schedule.ts";
 import { KernelStep, ownStep } from "./steps.ts";
+import { joinTakes } from "./takes.ts";
 
 export function planFusion(outline: Outline, target: Target): readonly Step[] {
   const steps = schedule(outline, target).map((entry) =>
     typeof entry === "number" ? ownStep(outline, entry) : new KernelStep(entry, outline, target)
   );
-  return bundle(joinAssemblies(joinProducts(steps, target), target), target);
+  // A kernel can join many assemblies but only one take, so the assemblies have first claim.
+  return bundle(joinTakes(joinAssemblies(joinProducts(steps, target), target), target), target);
 }

@@ -131,3 +131,17 @@ export function jointly(steps: readonly Step[]): Omit<Step, "launch"> {
     suits: (offsets) => steps.every((step) => step.suits?.(offsets) ?? true),
   };
 }
+
+/** Runs steps one by one, with memory for what all but the last write. */
+export function runApart(steps: readonly Step[], frame: Frame): void {
+  const temporaries = steps.slice(0, -1).map(({ writes: [slot] }) => frame.storages[slot]);
+  for (const storage of temporaries) storage.retain();
+  try {
+    steps.forEach((step, i) => {
+      temporaries[i]?.allocate();
+      step.launch(frame);
+    });
+  } finally {
+    for (const storage of temporaries) storage.release();
+  }
+}

@@ -1,6 +1,6 @@
 import { WEBGPU } from "../support/backends.ts";
 import { testOn } from "../support/each_backend.ts";
-import { ASSEMBLIES, checkJoinedPrograms, PRODUCTS } from "./joined_programs.ts";
+import { ASSEMBLIES, checkJoinedPrograms, PRODUCTS, TAKES } from "./joined_programs.ts";
 
 const MODES = {
   native: {},
@@ -9,7 +9,9 @@ const MODES = {
 };
 
 for (const [mode, settings] of Object.entries(MODES)) {
-  for (const [kind, featured] of Object.entries({ assemblies: ASSEMBLIES, products: PRODUCTS })) {
+  for (
+    const [kind, featured] of Object.entries({ assemblies: ASSEMBLIES, products: PRODUCTS, takes: TAKES })
+  ) {
     testOn(WEBGPU, `${kind} among elementwise ops keep their bits: ${mode}`, async () => {
       await WEBGPU.use(settings);
       await checkJoinedPrograms(mode, featured, 15);

@@ -1,4 +1,4 @@
-// Random programs in which assemblies and products stand among elementwise ops, and what they must give fused.
+// Random programs in which assemblies, products and takes stand among elementwise ops, and what they must give fused.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { sizeOf } from "../../dispatch/layout.ts";
@@ -77,6 +77,34 @@ export const PRODUCTS = [
     return t.add(input([...t.shape.slice(0, -2), rows, depth]).matmul(input([columns, depth]).transpose()));
   },
   (t, _random, input) => input([1, t.shape.at(-2)]).matmul(t),
+];
+
+const INDEX_DTYPES = ["int32", "int32", "int64", "int8", "uint8", "int16", "uint32", "uint64"];
+
+/** Indices into an axis of `length`, which count from the end too if their dtype can. */
+function indicesInto(length, shape, random, input) {
+  const dtype = random.pick(INDEX_DTYPES), reach = Math.min(length, 100);
+  const spread = input(shape).astype("float32").mul(1009).astype("int32");
+  return (dtype.startsWith("u") ? spread.remainder(reach) : spread.remainder(2 * reach).sub(reach)).astype(
+    dtype,
+  );
+}
+
+export const TAKES = [
+  (t, random, input) => t.take(indicesInto(t.shape[0], [random.pick([1, 6, 19])], random, input), 0),
+  (t, random, input) => {
+    const axis = axisOf(random, t), own = random.pick(VIEWS.slice(1, 3))(t, random);
+    return own.take(indicesInto(own.shape[axis], [3, 2], random, input).transpose(), axis);
+  },
+  (t, random, input) => input([50]).take(indicesInto(50, t.shape, random, input)).add(t),
+  (t, random, input) => {
+    const table = input([9, t.shape.at(-1)]), own = random.oneIn(3) ? table.flip(0) : table;
+    return t.sub(own.take(indicesInto(9, t.shape.slice(0, -1), random, input), 0));
+  },
+  (t, random, input) => {
+    const axis = axisOf(random, t), shape = t.shape.map((length) => random.oneIn(3) ? 1 : length);
+    return t.takeAlongAxis(indicesInto(t.shape[axis], shape, random, input), axis);
+  },
 ];
 
 /** The program that a seed stands for. `input` gives it its next tensor. It returns some of its steps. */

@@ -31,6 +31,11 @@ export function accessOf(gpu: Gpu, view: GpuView, shape: Shape, walk: Walk): Acc
   return { memory, byteOffset, byteLength, offset, strides };
 }
 
+/** Whether the elements of a view, which is not empty, fit one binding. */
+export function fitsBinding(gpu: Gpu, view: GpuView): boolean {
+  return accessOf(gpu, view, view.shape, view).byteLength <= gpu.abilities.maxBindingBytes;
+}
+
 /**
  * One uniform for each of `rank` axes. A shorter list is aligned to the last axis and filled with `absent`,
  * so that one kernel serves several ranks.
@@ -147,7 +152,7 @@ export function loadRuns(buffer: Memory, track: Track, count: number, runOf: (ru
 
 /** Kernels read this much at a time, and a vector that passes the end of a buffer does not load. */
 export const VECTOR_BYTES = 16;
-const WORD_BYTES = 4;
+export const WORD_BYTES = 4;
 
 /** Enough elements to fill a vector with the widest of `computed`, and a word with the narrowest of `moved`. */
 export function lanesFor(computed: readonly { dtype: DType }[], moved: readonly { dtype: DType }[]): number {

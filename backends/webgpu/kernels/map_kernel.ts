@@ -50,6 +50,16 @@ export interface MapParameters {
   output(slot: number, type: DType): Memory;
 }
 
+/** For the only map of a kernel. */
+export function parametersOf<Args extends MapArgs>(k: KernelBuilder<Args>): MapParameters {
+  return {
+    uniform: k.uniform.bind(k),
+    index: k.index.bind(k),
+    input: (slot, type) => k.input("input", type, (args) => args.inputs[slot]),
+    output: (slot, type) => k.output("output", type, (args) => args.outputs[slot]),
+  };
+}
+
 /** Gives the value of an input or a scalar in a lane. Other steps have none. */
 type Leaf = ((lane: Value) => Value) | undefined;
 
@@ -156,13 +166,7 @@ export const launchMap: Launcher<MapForm, MapArgs> = defineKernel({
   name: ({ steps }) => describeSteps(steps),
   key: keyOfMap,
   build(k, form) {
-    const parameters: MapParameters = {
-      uniform: k.uniform.bind(k),
-      index: k.index.bind(k),
-      input: (slot, type) => k.input("input", type, (args) => args.inputs[slot]),
-      output: (slot, type) => k.output("output", type, (args) => args.outputs[slot]),
-    };
-    const position = positionOf(parameters, form, k.globalThread());
+    const position = positionOf(parametersOf(k), form, k.globalThread());
     storeResults(position, form, compute(form, loadLeaves(position, form)));
   },
 });
