@@ -82,8 +82,8 @@ export interface Target {
   /** Runs jobs that write no element twice and read nothing that they write, in fewer launches. */
   runTogether?(jobs: readonly Job[]): void;
   /**
-   * For a target whose kernels can pick the elements of a take as they load them. Where `run` gives false, the take
-   * and the kernel run one after the other.
+   * For a target whose kernels can pick the elements of a take as they load them. `fits` may refuse what would not
+   * pay. Where `run` gives false, the take and the kernel run one after the other.
    */
   readonly takes?: {
     fits(demand: Demand, taken: Shape): boolean;

@@ -12,6 +12,7 @@ import { Program, type Term } from "../../compiler/program.ts";
 import type { Domain, Target } from "../../compiler/target.ts";
 import { measureSteps } from "./kernels/cost.ts";
 import { type CpuView, DECLINED } from "./kernels/define.ts";
+import { gatherThen, paysToJoin } from "./kernels/gather_map.ts";
 import { copyInto, runProgram } from "./kernels/map.ts";
 import { runReduceProgram } from "./kernels/reduce/mod.ts";
 import { MAX_REVISITED } from "./kernels/reduce/rows.ts";
@@ -71,6 +72,7 @@ export const TARGET: Target = {
   canRevisit: (input, { shape, axes }) =>
     sizeOf(axes.map((axis) => shape[axis])) <= MAX_REVISITED && !runsAcross(input, axes),
   costOf: measureSteps,
+  takes: { fits: paysToJoin, run: gatherThen },
   minPieced: MIN_PIECED,
   fits: ({ size, passes, operands }) => size * passes <= MAX_CODE_SIZE && operands.length <= MAX_OPERANDS,
   run(program, inputs: readonly CpuView[], results, outputs: readonly CpuView[], domain) {

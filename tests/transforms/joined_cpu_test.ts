@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { TARGET } from "../../backends/cpu/target.ts";
 import { fuse, random, scope } from "../../mod.ts";
-import { ASSEMBLIES, checkJoinedPrograms } from "./joined_programs.ts";
+import { ASSEMBLIES, checkJoinedPrograms, TAKES } from "./joined_programs.ts";
 
 Deno.test("a large stencil is one pass, with the bits of its ops (cpu)", () =>
   scope(async () => {
@@ -25,5 +25,15 @@ Deno.test("assemblies of any size give the same bits in pieces, in any order (cp
     await checkJoinedPrograms("cpu", ASSEMBLIES, 600);
   } finally {
     Object.assign(TARGET, { minPieced, runTogether: undefined });
+  }
+});
+
+Deno.test("takes of any shape give the same bits in their readers' kernels (cpu)", async () => {
+  const { takes } = TARGET;
+  Object.assign(TARGET, { takes: { ...takes, fits: () => true } });
+  try {
+    await checkJoinedPrograms("cpu", TAKES, 600);
+  } finally {
+    Object.assign(TARGET, { takes });
   }
 });

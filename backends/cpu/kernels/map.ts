@@ -28,9 +28,9 @@ import { type CpuKernel, type CpuView, DECLINED, defineKernel, type KernelBuilde
 import { eachPiece } from "./pieces.ts";
 import { remembered, type TypedLayout } from "./plans.ts";
 import type { Temporary } from "./temporaries.ts";
-import { eachRow, rankOf, tile, type Tiled, type Tiling } from "./tiles.ts";
+import { eachRow, rankOf, type RowPart, tile, type Tiled, type Tiling } from "./tiles.ts";
 
-interface Form {
+export interface MapForm {
   readonly key: string;
   readonly program: Program;
   /** The step that each output stores. */
@@ -70,14 +70,21 @@ function lanesFor(steps: readonly Step[], movements: readonly Movement[]): numbe
 /** Of one stream at a time. */
 const PIECE_STEPS = 4;
 
-function build(
-  k: KernelBuilder<Tiled & WithScalars>,
-  { program: { steps }, results, movements, rank, streams }: Form,
-): void {
+interface RowMap {
+  /** Of the outputs, then the inputs. */
+  readonly dtypes: readonly DType[];
+  /** Writes the code for a row. */
+  along(parts: readonly RowPart[], count: Expression): void;
+}
+
+export function declareMap<Args extends WithScalars>(
+  k: KernelBuilder<Args>,
+  { program: { steps }, results, movements, streams }: MapForm,
+): RowMap {
   const lanes = k.lanes(lanesFor(steps, movements)), given = declareScalars(k, lanes, steps);
   const inputs = steps.flatMap(({ kind }, i) => kind === "input" ? i : []), outputs = results.length;
   const dtypes = [...results.map(({ dtype }) => dtype), ...inputs.map((step) => steps[step].dtype)];
-  eachRow(k, rank, dtypes, (parts, count) => {
+  const alongRow: RowMap["along"] = (parts, count) => {
     const row = new Site(), runs = parts.map((part, i) => ({ ...part, movement: movements[i] }));
     const along = (part: readonly Run[], count: Expression): void =>
       eachVector(part, { lanes: lanes.count, count, staging: k.staging }, (moving, tail) => {
@@ -100,10 +107,17 @@ function build(
       PIECE_STEPS * lanes.count,
       (eachPiece) => eachPiece((part, _, length) => along(part, length)),
     );
-  });
+  };
+  return { dtypes, along: alongRow };
 }
 
-const launch = defineKernel({ key: ({ key }: Form) => key, build });
+const launch = defineKernel<MapForm, Tiled & WithScalars>({
+  key: ({ key }) => key,
+  build(k, form) {
+    const { dtypes, along } = declareMap(k, form);
+    eachRow(k, form.rank, dtypes, along);
+  },
+});
 
 /** With rows this long, an input comes from beyond a core's own cache. */
 const STREAMED = 2 ** 19;
@@ -116,7 +130,7 @@ function mostlyReads({ shape, walks }: Iteration, layouts: readonly TypedLayout[
 }
 
 interface Plan extends Tiling {
-  readonly form: Form;
+  readonly form: MapForm;
 }
 
 function planOver(
