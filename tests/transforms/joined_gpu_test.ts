@@ -5,6 +5,7 @@ import { ASSEMBLIES, checkJoinedPrograms, PRODUCTS, TAKES } from "./joined_progr
 const MODES = {
   native: {},
   portable: { portable: true },
+  unrolled: { unroll: true },
   "small limits": { maxStorageBuffers: 6, maxBindingBytes: 8192 },
 };
 
