@@ -25,6 +25,7 @@ import type { Expression } from "../wasm/expression.ts";
 import { Site } from "../wasm/function.ts";
 import { HEAVY, measureSteps, nsOf } from "./cost.ts";
 import { type CpuKernel, type CpuView, DECLINED, defineKernel, type KernelBuilder } from "./define.ts";
+import { operandDTypes } from "./operands.ts";
 import { eachPiece } from "./pieces.ts";
 import { remembered, type TypedLayout } from "./plans.ts";
 import type { Temporary } from "./temporaries.ts";
@@ -70,6 +71,34 @@ function lanesFor(steps: readonly Step[], movements: readonly Movement[]): numbe
 /** Of one stream at a time. */
 const PIECE_STEPS = 4;
 
+/**
+ * Declares a program's scalars, and gives the writer of its loop over `count` elements of some runs: the outputs',
+ * then the inputs'. What does not move is loaded at `row`, and a run of another dtype than its input is cast.
+ */
+export function declareLoop<Args extends WithScalars>(
+  k: KernelBuilder<Args>,
+  lanes: Lanes,
+  steps: readonly Step[],
+  results: readonly Term[],
+): (runs: readonly Run[], count: Expression, row: Site) => void {
+  const given = declareScalars(k, lanes, steps);
+  const inputs = steps.flatMap(({ kind }, i) => kind === "input" ? i : []), outputs = results.length;
+  return (runs, count, row) =>
+    eachVector(runs, { lanes: lanes.count, count, staging: k.staging }, (moving, tail) => {
+      inputs.forEach((step, i) => {
+        const { dtype, address, movement } = runs[outputs + i];
+        given[step] = movement === "fixed"
+          ? loadFixed(dtype, address, lanes.count, row)
+          : loadVector(moving[outputs + i], lanes.count, tail);
+      });
+      const computed = compute(lanes, (read) => {
+        const valueOf = evaluator(steps, (step) => given[step] && read(given[step]).cast(steps[step].dtype));
+        return results.map(({ step }) => valueOf(step));
+      });
+      computed.forEach((vector, i) => storeVector(moving[i], vector, tail));
+    });
+}
+
 interface RowMap {
   /** Of the outputs, then the inputs. */
   readonly dtypes: readonly DType[];
@@ -81,25 +110,12 @@ export function declareMap<Args extends WithScalars>(
   k: KernelBuilder<Args>,
   { program: { steps }, results, movements, streams }: MapForm,
 ): RowMap {
-  const lanes = k.lanes(lanesFor(steps, movements)), given = declareScalars(k, lanes, steps);
-  const inputs = steps.flatMap(({ kind }, i) => kind === "input" ? i : []), outputs = results.length;
-  const dtypes = [...results.map(({ dtype }) => dtype), ...inputs.map((step) => steps[step].dtype)];
+  const lanes = k.lanes(lanesFor(steps, movements)), loop = declareLoop(k, lanes, steps, results);
   const alongRow: RowMap["along"] = (parts, count) => {
     const row = new Site(), runs = parts.map((part, i) => ({ ...part, movement: movements[i] }));
+    // A piece's own address is not yet known at the start of the row.
     const along = (part: readonly Run[], count: Expression): void =>
-      eachVector(part, { lanes: lanes.count, count, staging: k.staging }, (moving, tail) => {
-        inputs.forEach((step, i) => {
-          const { dtype, address, movement } = runs[outputs + i];
-          given[step] = movement === "fixed"
-            ? loadFixed(dtype, address, lanes.count, row)
-            : loadVector(moving[outputs + i], lanes.count, tail);
-        });
-        const computed = compute(lanes, (read) => {
-          const valueOf = evaluator(steps, (step) => given[step] && read(given[step]));
-          return results.map(({ step }) => valueOf(step));
-        });
-        computed.forEach((vector, i) => storeVector(moving[i], vector, tail));
-      });
+      loop(part.map((run, i) => run.movement === "fixed" ? runs[i] : run), count, row);
     if (!streams) return along(runs, count);
     eachRound(
       runs,
@@ -108,7 +124,7 @@ export function declareMap<Args extends WithScalars>(
       (eachPiece) => eachPiece((part, _, length) => along(part, length)),
     );
   };
-  return { dtypes, along: alongRow };
+  return { dtypes: operandDTypes(steps, results), along: alongRow };
 }
 
 const launch = defineKernel<MapForm, Tiled & WithScalars>({

@@ -116,7 +116,7 @@ class Band {
             value,
             i,
           ) => partial[i].set(value));
-          moving.forEach(({ address }, i) => address.increase(ports[i].strides.at(-1)!));
+          moving.forEach(({ address }, i) => form.perResult[i] || address.increase(ports[i].strides.at(-1)!));
         });
         (inOrder ? read() : phase.merge(lanes, this.#load(totals), read())).forEach((value, i) =>
           storeVector(totals[i], value)

@@ -7,7 +7,7 @@ import { largestOf, viewOver } from "../../../../dispatch/view.ts";
 import type { Reducer } from "../../../../compiler/folds.ts";
 import { foldOf, phasesOf } from "../../../../compiler/phases.ts";
 import { Program, type Term } from "../../../../compiler/program.ts";
-import type { Domain } from "../../../../compiler/target.ts";
+import type { Domain, Job } from "../../../../compiler/target.ts";
 import type { Cpu } from "../../runtime/cpu.ts";
 import { movementOf } from "../../vector/access.ts";
 import { nsOf } from "../cost.ts";
@@ -17,6 +17,7 @@ import { shareOut } from "../tasks.ts";
 import { withTemporaries } from "../temporaries.ts";
 import { bandFor, launchColumns } from "./columns.ts";
 import { type ReduceArgs, type ReduceForm, withKey } from "./form.ts";
+import { lanesFor } from "./reduction.ts";
 import { launchRows } from "./rows.ts";
 
 /** Fewer neighbours than this would leave most lanes idle. */
@@ -58,10 +59,12 @@ const planFor = remembered((program, results, layouts, axes) => {
     return withKey({ program, results, role, keptRank, reducedRank: rank - keptRank, movements, perResult });
   };
   const share = shareOut(items * splits, span * width * nsOf(steps) * phases.length + ROW_NS);
+  const form = formFor(splits === 1 ? "whole" : "partial", byColumns);
   return {
+    order: { lanes: byColumns ? 1 : lanesFor(form), span },
     sizes: { iteration, share, results: resultCount, count, splits, span },
     launch: byColumns ? launchColumns : launchRows,
-    form: formFor(splits === 1 ? "whole" : "partial", byColumns),
+    form,
     final: splits === 1
       ? undefined
       : { form: formFor("final", true), share: shareOut(bands, band * splits * fields), fields },
@@ -91,6 +94,16 @@ export function runReduceProgram(
 ): void {
   const views = [...outputs, ...inputs];
   if (run(program, axes, results, views)) run(program.madeSure(), axes, results, views);
+}
+
+/** Along one axis, this decides the order of a fold: the lanes that share a result, and the length of a split. */
+export interface Order {
+  readonly lanes: number;
+  readonly span: number;
+}
+
+export function orderOf({ program, inputs, results, outputs }: Job<CpuView>, axis: number): Order {
+  return planFor(program, results, [...outputs, ...inputs], [axis]).order;
 }
 
 /** Folds `input` along `axes` into `output`, which has length 1 along them. */

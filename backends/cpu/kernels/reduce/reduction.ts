@@ -13,7 +13,7 @@ import { local, rarely } from "../../wasm/function.ts";
 import { HEAVY, measureSteps } from "../cost.ts";
 import type { KernelBuilder } from "../define.ts";
 import { declareScalars } from "../map.ts";
-import { declarePorts, declareShape, type Port } from "../operands.ts";
+import { declarePorts, declareShape, operandDTypes, type Port } from "../operands.ts";
 import type { ReduceArgs, ReduceForm } from "./form.ts";
 
 /** Gives the vector of a step that is at hand, or that is loaded. Other steps are computed. */
@@ -106,7 +106,13 @@ export function computeSteps(
 }
 
 /** States in several registers hide the latency of each step, and must leave some for the rest. */
-function lanesFor({ program: { steps }, movements }: ReduceForm, phases: readonly Phase[]): number {
+export function lanesFor({ program, results, movements, perResult }: ReduceForm): number {
+  const phases = phasesOf(program.steps).map((members) => new Phase(program.steps, members));
+  // Work that follows the last fold, once for each result, takes no registers from it.
+  const endsPerResult = results.every((_, i) => perResult[i]);
+  const steps = endsPerResult
+    ? program.steps.slice(0, program.steps.findLastIndex(({ kind }) => kind === "reduce") + 1)
+    : program.steps;
   if (phases[0].folds.some(({ inOrder }) => inOrder) && movements.includes("strided")) return 4;
   const stateBytes = Math.max(
     ...phases.map(({ dtypes }) => dtypes.reduce((sum, dtype) => sum + DTYPES[dtype].bytes, 0)),
@@ -135,12 +141,11 @@ export class Reduction {
       shape = declareShape(k, keptRank + reducedRank);
     this.steps = steps;
     this.phases = phasesOf(steps).map((members) => new Phase(steps, members));
-    this.lanes = k.lanes(lanesFor(form, this.phases));
+    this.lanes = k.lanes(lanesFor(form));
     this.scalars = declareScalars(k, this.lanes, steps);
     this.kept = shape.slice(0, keptRank);
     this.reduced = shape.slice(keptRank);
-    const operands = [...form.results, ...steps.filter(({ kind }) => kind === "input")];
-    this.ports = declarePorts(k, shape.length, operands.map(({ dtype }) => dtype));
+    this.ports = declarePorts(k, shape.length, operandDTypes(steps, form.results));
     this.results = k.int((args) => args.results);
     this.count = k.int((args) => args.count);
     this.splits = k.int((args) => args.splits);
