@@ -9,11 +9,12 @@ import { scalarOperand } from "../../dispatch/scalar.ts";
 import { type Operand, viewOver } from "../../dispatch/view.ts";
 import { planFusion } from "../../compiler/fusion/mod.ts";
 import { Program, type Term } from "../../compiler/program.ts";
-import type { Domain, Target } from "../../compiler/target.ts";
+import type { Demand, Domain, Epilogue, Target } from "../../compiler/target.ts";
 import { measureSteps } from "./kernels/cost.ts";
 import { type CpuView, DECLINED } from "./kernels/define.ts";
 import { gatherThen, paysToJoin } from "./kernels/gather_map.ts";
 import { copyInto, runProgram } from "./kernels/map.ts";
+import { multiplyThen } from "./kernels/matmul/mod.ts";
 import { runReduceProgram } from "./kernels/reduce/mod.ts";
 import { MAX_REVISITED } from "./kernels/reduce/rows.ts";
 import { withTemporaries } from "./kernels/temporaries.ts";
@@ -66,6 +67,15 @@ function runApart(
   });
 }
 
+function fits({ size, passes, operands }: Demand): boolean {
+  return size * passes <= MAX_CODE_SIZE && operands.length <= MAX_OPERANDS;
+}
+
+/** The plan was made while there was an arena. */
+function checkArena({ storage }: CpuView): void {
+  if (!(storage.backend as Cpu).arena) throw rangeError("the host is out of memory");
+}
+
 export const TARGET: Target = {
   rules: RULES,
   reducers: REDUCERS,
@@ -74,10 +84,16 @@ export const TARGET: Target = {
   costOf: measureSteps,
   takes: { fits: paysToJoin, run: gatherThen },
   minPieced: MIN_PIECED,
-  fits: ({ size, passes, operands }) => size * passes <= MAX_CODE_SIZE && operands.length <= MAX_OPERANDS,
+  fits,
+  products: {
+    fits,
+    run(a: CpuView, b: CpuView, epilogue: Epilogue<CpuView>) {
+      checkArena(a);
+      multiplyThen(a, b, epilogue);
+    },
+  },
   run(program, inputs: readonly CpuView[], results, outputs: readonly CpuView[], domain) {
-    // The plan was made while there was an arena.
-    if (!(outputs[0].storage.backend as Cpu).arena) throw rangeError("the host is out of memory");
+    checkArena(outputs[0]);
     if (!domain) return runProgram(program, inputs, results, outputs);
     try {
       runReduceProgram(program, domain, inputs, results, outputs);

@@ -1,6 +1,7 @@
 // Multiplies matrices a tile of results at a time. Panels of the operands are packed, so that the innermost loop
 // reads neighbouring memory whatever the layouts and dtypes, and keeps a small block of sums in registers.
 import { type DType, DTYPES, isFloat } from "../../../../dispatch/dtype.ts";
+import type { Program, Term } from "../../../../compiler/program.ts";
 import {
   denseRun,
   eachVector,
@@ -15,10 +16,11 @@ import { Variable } from "../../vector/variable.ts";
 import { bitsOf, times, uniformOf, type Vector } from "../../vector/vector.ts";
 import { compute } from "../../vector/vectorize.ts";
 import { type Expression, int } from "../../wasm/expression.ts";
-import { doWhile, forRange, local, rarely, when } from "../../wasm/function.ts";
+import { doWhile, forRange, local, rarely, Site, when } from "../../wasm/function.ts";
 import { loadSplat, storeRegister } from "../../wasm/memory.ts";
 import { defineKernel, type KernelBuilder } from "../define.ts";
-import { declarePorts, declareShape, type Port, type Walked } from "../operands.ts";
+import { declareLoop, type WithScalars } from "../map.ts";
+import { declarePorts, declareShape, operandDTypes, type Port, type Walked } from "../operands.ts";
 import { eachItem, locate, type Share, unravel } from "../tasks.ts";
 
 /** The sums in registers: so many rows of two. With one more for each operand's elements that is all there are. */
@@ -38,18 +40,23 @@ export function sumDTypeOf(dtype: DType): DType {
 
 export interface MatmulForm {
   readonly dtype: DType;
-  readonly output: DType;
+  /** Runs on each sum, which is cast to be its first input. */
+  readonly program: Program;
+  readonly results: readonly Term[];
   readonly rank: number;
-  /** How the left operand moves along the inner axis, and the right one and the output along the columns. */
+  /** How the left operand moves along the inner axis, and the right one and the other views along the columns. */
   readonly left: Movement;
   readonly right: Movement;
-  readonly stores: Movement;
+  readonly others: readonly Movement[];
   /** Fewer than `BLOCK_ROWS`, if the matrix has no more or they divide it better. */
   readonly blockRows: number;
 }
 
-/** The iteration is that of `planProduct`. An item is a batch, a split of the inner axis, and a tile. */
-export interface MatmulArgs extends Walked {
+/**
+ * The iteration has the axes of `planProduct`, and walks the operands, the outputs and the program's other inputs.
+ * An item is a batch, a split of the inner axis, and a tile.
+ */
+export interface MatmulArgs extends Walked, WithScalars {
   readonly tileRows: number;
   readonly tileColumns: number;
   /** A split has this many steps, and its sums lie `splitStride` after the last one's. */
@@ -204,8 +211,8 @@ class Tile {
 
   /** Sums over the steps from `start` to below `end`. `addresses` are the tile's, at step 0. */
   accumulate(
-    [, a, b]: readonly Port[],
-    [, ofA, ofB]: readonly Expression[],
+    [a, b]: readonly Port[],
+    [ofA, ofB]: readonly Expression[],
     start: Expression,
     end: Expression,
   ): void {
@@ -225,31 +232,30 @@ class Tile {
     });
   }
 
-  store({ dtype, strides }: Port, address: Expression): void {
-    const { count } = this.#lanes;
+  /** Runs the program on the sums, which are still in the cache. The ports are those after the operands'. */
+  finish(ports: readonly Port[], addresses: readonly Expression[]): void {
+    const { program, results, others } = this.form;
+    const loop = declareLoop(this.k, this.#lanes, program.steps, results);
     forRange(0, this.rows, 1, (row) => {
-      const runs: Run[] = [
-        {
-          dtype,
-          movement: this.form.stores,
-          address: address.add(row.mul(strides.at(-3)!)),
-          stride: strides.at(-2),
-        },
-        denseRun(this.#type, this.#sums.add(row.mul(SUMS_PITCH))),
-      ];
-      eachVector(
-        runs,
-        { lanes: count, count: this.columns, staging: this.k.staging },
-        ([to, from], tail) => storeVector(to, this.#cast(loadVector(from, count), dtype), tail),
-      );
+      const runs = ports.map(({ dtype, strides }, i): Run => ({
+        dtype,
+        movement: others[i],
+        address: addresses[i].add(row.mul(strides.at(-3)!)),
+        stride: strides.at(-2),
+      }));
+      const sums = denseRun(this.#type, this.#sums.add(row.mul(SUMS_PITCH)));
+      loop(runs.toSpliced(results.length, 0, sums), this.columns, new Site());
     });
   }
 }
 
 export const launchTiles = defineKernel<MatmulForm, MatmulArgs>({
+  key: ({ dtype, program, results, rank, left, right, others, blockRows }) =>
+    [dtype, program.key, results.map(({ step }) => step), rank, left, right, others, blockRows].join(" "),
   build(k, form) {
-    const shape = declareShape(k, form.rank),
-      ports = declarePorts(k, form.rank, [form.output, form.dtype, form.dtype]);
+    const { dtype, program, results, rank } = form, shape = declareShape(k, rank);
+    const others = operandDTypes(program.steps.slice(1), results);
+    const ports = declarePorts(k, rank, [dtype, dtype, ...others]);
     const [rows, columns, depth] = shape.slice(-3), batch = shape.slice(0, -3);
     const steps = [
       k.int((args) => args.span),
@@ -257,7 +263,7 @@ export const launchTiles = defineKernel<MatmulForm, MatmulArgs>({
       k.int((args) => args.tileColumns),
     ];
     const grid = [depth, rows, columns].map((length, i) => local(length.sub(1).div(steps[i]).add(1)));
-    const splitStride = k.int((args) => args.splitStride * DTYPES[form.output].bytes);
+    const splitStride = k.int((args) => args.splitStride * DTYPES[results[0].dtype].bytes);
     eachItem(k, (item) => {
       const place = unravel(item, [...batch, ...grid]),
         [start, row, column] = place.slice(-3).map((at, i) => local(at.mul(steps[i])));
@@ -271,7 +277,8 @@ export const launchTiles = defineKernel<MatmulForm, MatmulArgs>({
         local(columns.sub(column).min(steps[2])),
       );
       tile.accumulate(ports, addresses, start, local(start.add(steps[0]).min(depth)));
-      tile.store(ports[0], local(addresses[0].add(place.at(-3)!.mul(splitStride))));
+      addresses[2].increase(place.at(-3)!.mul(splitStride));
+      tile.finish(ports.slice(2), addresses.slice(2));
     });
   },
 });
