@@ -91,6 +91,8 @@ export interface Reduction {
   readonly merge: Block;
   /** Without it, every thread of the group ends up with the total. */
   readonly grid?: Grid;
+  /** Whether a short shader matters more than a quick exchange among the threads. */
+  readonly compact: boolean;
 }
 
 interface Repetition {

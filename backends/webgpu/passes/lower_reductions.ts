@@ -75,32 +75,114 @@ class GridStage {
   }
 }
 
-/** Gives each thread the words of the one whose number is its own xor `mask`. */
-type Exchange = (words: readonly Value[], mask: Value) => Value[];
+/** Gives each thread the words of the one whose number is `source`. */
+type Exchange = (words: readonly Value[], source: Value) => Value[];
 
 /** How many words of each thread pass through shared memory at once. */
 const SHARED_WORDS = 4;
 
-function exchangeThroughSharedMemory(workgroupSize: number): Exchange {
-  const shared = sharedArray("uint32", SHARED_WORDS * workgroupSize);
-  return function exchange(words, mask): Value[] {
+/** Shared memory is zeroed for each workgroup, so there is no more of it than the widest state needs. */
+function exchangeThroughSharedMemory(workgroupSize: number, widest: number): Exchange {
+  const shared = sharedArray("uint32", Math.min(widest, SHARED_WORDS) * workgroupSize);
+  return function exchange(words, source): Value[] {
     if (words.length === 0) return [];
     const thread = builtin("thread"), now = words.slice(0, SHARED_WORDS);
     barrier();
     now.forEach((word, i) => shared.store(thread.add(i * workgroupSize), word));
     barrier();
-    const received = now.map((_, i) => shared.load(thread.xor(mask).add(i * workgroupSize)));
-    return [...received, ...exchange(words.slice(SHARED_WORDS), mask)];
+    const received = now.map((_, i) => shared.load(source.add(i * workgroupSize)));
+    return [...received, ...exchange(words.slice(SHARED_WORDS), source)];
   };
 }
 
-function lowerReduction(
-  node: Reduction,
-  args: Value[],
-  walk: Walk,
-  far: Exchange,
-  subgroups: boolean,
-): Value {
+/** How the threads of a workgroup reach each other. */
+interface Workgroup {
+  readonly size: number;
+  readonly subgroups: boolean;
+  readonly far: Exchange;
+}
+
+/** A reduction's states, and the code that merges the second into the first. */
+interface Merging {
+  readonly total: State;
+  readonly partial: State;
+  eachLane(body: (lane: Value) => void): void;
+  merge(lane: Value): void;
+}
+
+/** Merges the totals of the threads whose numbers differ in the bit `step`. */
+type Butterfly = (step: Value) => void;
+
+function directButterfly(
+  { far, subgroups }: Workgroup,
+  { total, partial, eachLane, merge }: Merging,
+): Butterfly {
+  return (step) =>
+    eachLane((lane) => {
+      const words = total.toWords(lane);
+      const throughMemory = (): void => partial.setWords(lane, far(words, builtin("thread").xor(step)));
+      if (!subgroups) throughMemory();
+      else {
+        const shuffle = (): void => partial.setWords(lane, words.map((word) => word.shuffleXor(step)));
+        when(step.lt(builtin("subgroupSize")), shuffle, throughMemory);
+      }
+      merge(lane);
+    });
+}
+
+/**
+ * For steps from 1 on. Once a subgroup's threads all hold one total, they fetch those of the other subgroups, one
+ * each, and go on shuffling. That makes the same merges with one trip through shared memory.
+ */
+function gatheringButterfly(
+  { far }: Workgroup,
+  { total, partial, eachLane, merge }: Merging,
+  end: Value,
+): Butterfly {
+  const near = variable(constant("uint32", 1)), thread = builtin("thread"), size = builtin("subgroupSize");
+  return (step) => {
+    when(near.get().eq(size), () => {
+      const within = step.mul(size).min(end).sub(1);
+      const source = thread.sub(thread.and(within)).add(thread.mul(step).and(within));
+      eachLane((lane) => total.setWords(lane, far(total.toWords(lane), source)));
+      near.set(constant("uint32", 1));
+    });
+    const mask = near.get();
+    eachLane((lane) => {
+      partial.setWords(lane, total.toWords(lane).map((word) => word.shuffleXor(mask)));
+      merge(lane);
+    });
+    near.set(mask.shl(1));
+  };
+}
+
+/** The block stage, which leaves the total in every thread. */
+function mergeThreads(
+  workgroup: Workgroup,
+  merging: Merging,
+  first: Value,
+  end: Value,
+  compact: boolean,
+): void {
+  const butterfly = workgroup.subgroups && first.constant === 1
+    ? gatheringButterfly(workgroup, merging, end)
+    : directButterfly(workgroup, merging);
+  if (!compact) {
+    return repeat(Math.log2(workgroup.size), (bit) => {
+      const step = first.shl(bit);
+      when(step.lt(end), () => butterfly(step));
+    });
+  }
+  const mask = variable(first);
+  loop(() => {
+    const step = mask.get();
+    breakIf(step.ge(end));
+    butterfly(step);
+    mask.set(step.shl(1));
+  });
+}
+
+function lowerReduction(node: Reduction, args: Value[], walk: Walk, workgroup: Workgroup): Value {
   const [rounds, firstMask, endMask] = args, identity = node.identity.map(walk.value);
   const [total, partial] = [node.total, node.partial].map((places) =>
     new State(places.map((p) => new Memory(walk.place(p))))
@@ -137,22 +219,7 @@ function lowerReduction(
     });
   }
 
-  // The block stage: a butterfly, which leaves the total in every thread.
-  const mask = variable(firstMask);
-  loop(() => {
-    const step = mask.get();
-    breakIf(step.ge(endMask));
-    eachLane((lane) => {
-      const words = total.toWords(lane), throughMemory = (): void => partial.setWords(lane, far(words, step));
-      if (!subgroups) throughMemory();
-      else {
-        const shuffle = (): void => partial.setWords(lane, words.map((word) => word.shuffleXor(step)));
-        when(step.lt(builtin("subgroupSize")), shuffle, throughMemory);
-      }
-      merge(lane);
-    });
-    mask.set(step.shl(1));
-  });
+  mergeThreads(workgroup, { total, partial, eachLane, merge }, firstMask, endMask, node.compact);
 
   if (!grid) return leads;
   const finishes = grid.is("whole").or(grid.is("final"));
@@ -162,11 +229,14 @@ function lowerReduction(
 
 function createPass(subgroups: boolean): Pass {
   return (kernel: Kernel) => {
-    if (!kernel.body.some(({ kind }) => kind === "reduce")) return kernel;
-    const far = exchangeThroughSharedMemory(kernel.workgroupSize);
+    const widths = kernel.body.flatMap((node) =>
+      node.kind === "reduce" ? node.total.reduce((sum, { type }) => sum + wordCount(type), 0) : []
+    );
+    if (widths.length === 0) return kernel;
+    const size = kernel.workgroupSize, far = exchangeThroughSharedMemory(size, Math.max(...widths));
     return definePass({
       node: (node, args, walk) =>
-        node.kind === "reduce" ? lowerReduction(node, args, walk, far, subgroups) : undefined,
+        node.kind === "reduce" ? lowerReduction(node, args, walk, { size, subgroups, far }) : undefined,
     })(kernel);
   };
 }

@@ -1,5 +1,6 @@
 // How many kernels typical programs become, and what makes a new pipeline.
 import assert from "node:assert/strict";
+import { SMALL_SIZE } from "../../../backends/webgpu/kernels/reduce/geometry.ts";
 import { useBackend } from "../../../dispatch/devices.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
 import { fuse, random, tensor, where } from "../../../mod.ts";
@@ -108,6 +109,16 @@ gpuTest("long rows keep their bits, in one workgroup and across many", async () 
   await assertRuns(gpu, 3, centre, [[2, 2 ** 17 + 1]]);
   const several = (x, y) => [x.mul(y).argmax(1), x.astype("int8").sum(1).add(x.min(1).gt(y.slice(0)))];
   await assertRuns(gpu, 2, several, [[3, 100_001], [100_001]]);
+});
+
+gpuTest("large tensors keep their bits, however many threads share a row", async () => {
+  const centre = (x) => x.sub(x.max(ROWS)).argmin(1);
+  for (const settings of [{ unroll: true }, { portable: true }]) {
+    const gpu = await useGpu(settings);
+    for (const length of [20, 300, 2000, 8192]) {
+      await assertRuns(gpu, 1, centre, [[Math.ceil((SMALL_SIZE + 1) / length), length]]);
+    }
+  }
 });
 
 gpuTest("tensors that share a dispatch do not share their faults", async () => {

@@ -20,6 +20,7 @@ function summing(types, withGrid) {
     const grid = { work: work.place, role: size, result: size, results: size, split: size, splits: size };
     emit({
       kind: "reduce",
+      compact: true,
       args: [size, constant("uint32", 1), size],
       identity: types.map((type) => constant(type, 0)),
       total: total.map(({ place }) => place),

@@ -68,8 +68,16 @@ export class Frame {
     const across = k.index("across", (args) => WORKGROUP_SIZE / args.geometry.along);
     const blocks = k.index("blocks", (args) => args.geometry.blocks);
 
-    const [split, block] = unravel(builtin("workgroupIndex"), [blocks, blocks]);
-    const [slow, fast] = unravel(builtin("thread"), form.columns ? [along, across] : [across, along]);
+    const workgroup = builtin("workgroupIndex"), thread = builtin("thread");
+    const [split, block] = form.resident
+      ? [constant("uint32", 0), workgroup]
+      : unravel(workgroup, [blocks, blocks]);
+    // A GPU has no instruction that divides integers.
+    const bits = k.index(
+      "bits",
+      ({ geometry: { along } }) => Math.log2(form.columns ? WORKGROUP_SIZE / along : along),
+    );
+    const slow = thread.shr(bits), fast = thread.sub(slow.shl(bits));
     this.split = split;
     this.#member = form.columns ? slow : fast;
     this.ownResults = form.columns ? form.lanes : 1;

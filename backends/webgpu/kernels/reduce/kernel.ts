@@ -145,7 +145,7 @@ class ReduceBuilder {
 
   /** Runs the reduce steps of one phase together, and returns the predicate. */
   #reduce(phase: readonly number[], grid: Grid | undefined): Value {
-    const frame = this.#frame, { steps, resident } = this.form;
+    const frame = this.#frame, { steps, resident, small } = this.form;
     const folds = phase.map((step) => foldOf(steps, step)).map((fold) => resident && fold.shallow || fold);
     const elements = phase.map((step) => steps[step].args[0]);
     const runRound = this.#nextPass();
@@ -203,6 +203,8 @@ class ReduceBuilder {
         )
       ),
       grid,
+      // The other kernels spend their time in the rounds.
+      compact: !resident || small,
       result,
     });
     phase.forEach((step, i) =>
