@@ -2,10 +2,11 @@
 // Each is a primitive so that it has a gradient of its own, which is shorter and holds at the extremes.
 import { withArithmetic } from "../../dispatch/context.ts";
 import { DTYPES, isHalf, isInteger, reachesItsEnds } from "../../dispatch/dtype.ts";
+import { listKey } from "../../dispatch/keys.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
-import { composite } from "../core/composite.ts";
 import { UNIT_SCALE } from "../core/kernel_primitives.ts";
+import { plannedComposite } from "../core/planned.ts";
 import type { CompositePrimitive } from "../core/primitive.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { reduceIfAble } from "./reduce_if_able.ts";
@@ -30,12 +31,16 @@ function countOf(t: Tensor, { axis }: Along): number {
 
 /** `compute` keeps the reduced axes. */
 function statistic(compute: (t: Tensor, along: Along, correction: number) => Tensor): Statistic {
+  const run = plannedComposite();
   return {
     kind: "composite",
-    run: ([t], { axes, shape, correction = 0 }) =>
-      composite(() => [
-        compute(t, { axis: axes, keepdims: true }, correction).astype(floatDType(t.dtype)).reshape(shape),
-      ]),
+    run: ([input], { axes, shape, correction = 0 }) =>
+      run(
+        input,
+        `${listKey(axes)}/${listKey(shape)}/${correction}`,
+        (t) =>
+          compute(t, { axis: axes, keepdims: true }, correction).astype(floatDType(t.dtype)).reshape(shape),
+      ),
   };
 }
 

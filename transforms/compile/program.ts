@@ -1,13 +1,12 @@
 // A compiled function for one signature: its listing, and a graph for each way that its arguments lie in memory.
-import { isRecording, recordOnly } from "../../dispatch/graph/recording.ts";
-import { storagesOf } from "../../dispatch/graph/graph.ts";
-import { Replayable } from "../../dispatch/graph/replayable.ts";
+import { isRecording } from "../../dispatch/graph/recording.ts";
+import type { Replayable } from "../../dispatch/graph/replayable.ts";
 import type { Storage } from "../../dispatch/storage.ts";
 import type { View } from "../../dispatch/view.ts";
 import { apply } from "../../ops/core/apply.ts";
 import { hasFloor } from "../../ops/core/levels.ts";
-import { withTemporaries } from "../../ops/core/ownership.ts";
-import { placeholdersFor, tensorsOver } from "../../ops/core/placeholders.ts";
+import { tensorsOver } from "../../ops/core/placeholders.ts";
+import { distinctStorages, type Planned, planOver } from "../../ops/core/planned.ts";
 import { type Tensor, traceOf, viewOf } from "../../ops/core/tensor.ts";
 import { type Fusing, runFused, withMath } from "../fusing.ts";
 import { COMPACT } from "./compact.ts";
@@ -17,15 +16,9 @@ import { firstDifference, type Signature } from "./signature.ts";
 
 const MAX_LAYOUTS = 4;
 
-interface Graph {
-  readonly replayable: Replayable;
+interface Graph extends Planned {
   /** Of each argument's tensor. */
   readonly layouts: readonly Signature[];
-  dispose(): void;
-}
-
-function distinctStorages(views: readonly View[]): Storage[] {
-  return [...new Set(storagesOf(views))];
 }
 
 /** For each view: which storage it has, and how it lies there. */
@@ -85,30 +78,9 @@ export class Program {
       const isNew = entries.every(({ value }) => firstDifference(value.layouts[i], layout) >= 0);
       if (isNew && entries.length === MAX_LAYOUTS) this.#restless.add(i);
     });
-    return this.#graphs.add(key, { ...this.#record(views), layouts }).replayable;
-  }
-
-  #record(views: readonly View[]): Omit<Graph, "layouts"> {
-    let graph!: Omit<Graph, "layouts">;
-    withTemporaries(() => {
-      const placeholders = placeholdersFor(views), { wideHalves } = this.fusing;
-      const { result, nodes, release } = recordOnly(
-        () => withTemporaries(() => withMath(this.fusing, () => this.listing.applyTo(placeholders))),
-        { wideHalves },
-      );
-      try {
-        const results = result.map(viewOf), inputs = distinctStorages(placeholders.map(viewOf));
-        const replayable = new Replayable(nodes, inputs, results);
-        // An empty result has its memory already.
-        const given = storagesOf(results).filter(({ pending }) => !pending);
-        for (const storage of given) storage.retain();
-        graph = { replayable, dispose: () => (release(), given.forEach((storage) => storage.release())) };
-      } catch (error) {
-        release();
-        throw error;
-      }
-    });
-    return graph;
+    const { fusing, listing } = this, { wideHalves } = fusing;
+    const planned = planOver(views, (own) => withMath(fusing, () => listing.applyTo(own)), { wideHalves });
+    return this.#graphs.add(key, { ...planned, layouts }).replayable;
   }
 
   dispose(): void {

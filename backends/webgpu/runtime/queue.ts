@@ -122,11 +122,10 @@ export class Queue {
     return batch.check;
   }
 
-  /** For a long run of short kernels: lets the GPU start on them while the host goes on. */
-  feed(): void {
-    if (this.#undrainedSubmits < FED_BATCHES && (this.#open?.commands.length ?? 0) >= FED_DISPATCHES) {
-      this.flush();
-    }
+  /** Within a run of `length` kernels: if it is long, lets the GPU start on them while the host goes on. */
+  feed(length: number): void {
+    const ready = Math.min(length, this.#open?.commands.length ?? 0);
+    if (this.#undrainedSubmits < FED_BATCHES && ready >= FED_DISPATCHES) this.flush();
   }
 
   #batch(): Batch {

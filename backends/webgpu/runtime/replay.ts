@@ -128,7 +128,7 @@ export class Replay {
         }
       }
       gpu.queue.launch(pipeline, bound, uniforms, workgroups);
-      gpu.queue.feed();
+      gpu.queue.feed(this.#launches.length);
     }
     this.#outputs.forEach((number, i) => {
       if (number >= inputs.length) return outputs[i].adopt(memories[number]);

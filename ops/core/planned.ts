@@ -1,0 +1,81 @@
+// Plans a function's graph once, for tensors that lie in memory as these do, so that later calls record nothing.
+import type { Backend } from "../../dispatch/backend.ts";
+import { currentOp } from "../../dispatch/context.ts";
+import { storagesOf } from "../../dispatch/graph/graph.ts";
+import { isRecording, recordOnly, type RecordOptions } from "../../dispatch/graph/recording.ts";
+import { Replayable } from "../../dispatch/graph/replayable.ts";
+import { canFuse } from "../../dispatch/graph/run.ts";
+import { listKey } from "../../dispatch/keys.ts";
+import type { Storage } from "../../dispatch/storage.ts";
+import type { View } from "../../dispatch/view.ts";
+import { composite } from "./composite.ts";
+import { hasFloor } from "./levels.ts";
+import { withTemporaries } from "./ownership.ts";
+import { placeholdersFor, tensorsOver } from "./placeholders.ts";
+import { type Tensor, viewOf } from "./tensor.ts";
+
+export interface Planned {
+  readonly replayable: Replayable;
+  /** Lets go of the graph's constants. */
+  dispose(): void;
+}
+
+export function distinctStorages(views: readonly View[]): Storage[] {
+  return [...new Set(storagesOf(views))];
+}
+
+/** `fn` gets tensors without memory in the place of the views. */
+export function planOver(
+  views: readonly View[],
+  fn: (tensors: Tensor[]) => Tensor[],
+  options?: RecordOptions,
+): Planned {
+  let planned!: Planned;
+  withTemporaries(() => {
+    const placeholders = placeholdersFor(views);
+    const { result, nodes, release } = recordOnly(() => withTemporaries(() => fn(placeholders)), options);
+    try {
+      const results = result.map(viewOf), inputs = distinctStorages(placeholders.map(viewOf));
+      const replayable = new Replayable(nodes, inputs, results);
+      // An empty result has its memory already.
+      const given = storagesOf(results).filter(({ pending }) => !pending);
+      for (const storage of given) storage.retain();
+      planned = { replayable, dispose: () => (release(), given.forEach((storage) => storage.release())) };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  });
+  return planned;
+}
+
+const MAX_PLANS = 64;
+
+/**
+ * `composite` for a long formula of one tensor, which takes longer to record than its kernels take to run.
+ * `formula` makes no tensor from values, and depends on nothing but its tensor and what `settings` spells.
+ */
+export function plannedComposite(): (
+  t: Tensor,
+  settings: string,
+  formula: (t: Tensor) => Tensor,
+) => Tensor[] {
+  const byBackend = new WeakMap<Backend, Map<string, Replayable | undefined>>();
+  return (t, settings, formula) => {
+    const view = viewOf(t), { storage, dtype, shape, strides, offset } = view, { backend } = storage;
+    const record = (): Tensor[] => composite(() => [formula(t)]);
+    if (isRecording() || hasFloor() || t.size === 0 || !canFuse(backend)) return record();
+    if (!byBackend.has(backend)) byBackend.set(backend, new Map());
+    const plans = byBackend.get(backend)!;
+    const layout = `${listKey(shape)}/${listKey(strides)}@${offset} of ${storage.byteLength}`;
+    const key = `${currentOp()} ${settings} ${dtype} ${layout}`;
+    // Planning costs more than recording, so it waits for a second call.
+    if (!plans.has(key)) {
+      if (plans.size >= MAX_PLANS) plans.clear();
+      plans.set(key, undefined);
+      return record();
+    }
+    if (!plans.get(key)) plans.set(key, planOver([view], ([own]) => [formula(own)]).replayable);
+    return tensorsOver(plans.get(key)!.run([storage], () => {}));
+  };
+}
