@@ -1,5 +1,5 @@
 import { type Measure, measure } from "./ir/measure.ts";
-import { localArray } from "./ir/memory.ts";
+import { localArray, sharedArray } from "./ir/memory.ts";
 import { collect } from "./ir/value.ts";
 import type { Pass } from "./passes/rewrite.ts";
 import type { Step } from "./program.ts";
@@ -19,7 +19,8 @@ export function formulaMeasurer(lower: Pass): Measurer {
     if (!known.has(key)) {
       const body = collect(() => {
         const values = types.map((type) => localArray(type, 1).load(0));
-        localArray(dtype, 1).store(0, formula.build(values, dtype));
+        // A local that nothing reads would be dropped, with all that goes into it.
+        sharedArray(dtype, 1).store(0, formula.build(values, dtype));
       });
       known.set(
         key,

@@ -82,7 +82,9 @@ export class Value implements Ref {
     return this.#beside(1, other) ?? this.#binary("mul", other);
   }
   div(other: Arg): Value {
-    return this.#binary("div", other);
+    // A division comes with a guard against zero, which takes time to compile.
+    const shift = this.type === "uint32" && typeof other === "number" ? Math.log2(other) : NaN;
+    return Number.isInteger(shift) ? this.shr(shift) : this.#binary("div", other);
   }
   sqrt(): Value {
     return this.#unary("sqrt");

@@ -1,7 +1,6 @@
 // Takes floats apart into integers, and rounds integers back into floats.
 import type { FloatDType } from "../../dispatch/dtype.ts";
-import { defineFamily, when } from "../ir/control.ts";
-import { variable } from "../ir/memory.ts";
+import { defineFamily, unless } from "../ir/control.ts";
 import { bitsOfType } from "../ir/primitives.ts";
 import { constant, toValue, type Value } from "../ir/value.ts";
 import { type Format, formatOf } from "./format.ts";
@@ -39,11 +38,9 @@ export const roundToBits: (type: FloatDType, exponent: Value, significand: Value
   (type: FloatDType, exponent: Value, significand: Value) => {
     const { word, wordBits, fractionBits, bias, infinity } = formatOf(type),
       spare = wordBits - 2 - fractionBits;
-    const aligned = variable(significand);
-    when(exponent.lt(1), () => {
-      aligned.set(shiftRightSticky(significand, constant("int32", 1).sub(exponent).cast("uint32")));
-    });
-    const bits = aligned.get();
+    const aligned = (): Value => shiftRightSticky(significand, exponent.max(1).sub(exponent).cast("uint32"));
+    // On one word the shift costs less than a branch takes to compile.
+    const bits = word === "uint32" ? aligned() : unless(exponent.lt(1), significand, aligned);
     const rounded = bits.add(2 ** (spare - 1) - 1).add(bits.shr(spare).and(1)).shr(spare);
     // The leading one, and a carry from rounding, add themselves to the exponent field.
     const field = exponent.max(1).sub(1).cast("uint32").cast(word);

@@ -42,8 +42,8 @@ export const softAdd: Binary = defineFunction("softAdd", (a, b) => {
 export const softMul: Binary = defineFunction("softMul", (a, b) => {
   const [format, x, y] = open(a, b), { word, wordBits, fractionBits, infinity, nan } = format;
   const sign = a.xor(b).and(format.sign), large = x.max(y), hasZero = x.min(y).eq(0);
-  returnIf(large.ge(infinity), () => hasZero.select(nan, large.or(sign)));
-  returnIf(hasZero, () => sign);
+  const isSpecial = large.ge(infinity);
+  returnIf(isSpecial.or(hasZero), () => isSpecial.select(hasZero.select(nan, large.or(sign)), sign));
 
   const p = unpack(format, x), q = unpack(format, y), room = wordBits - 1 - fractionBits;
   const left = p.significand.shl(room), right = q.significand.shl(room - 1);

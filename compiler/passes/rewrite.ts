@@ -61,7 +61,9 @@ export function definePass(rules: Rules): Pass {
 
     function value(ref: Ref): Value {
       if (ref.constant === undefined) return values.get(ref)!;
-      return rules.constant?.(ref.type, ref.constant) ?? constant(retype(ref.type), ref.constant);
+      const type = retype(ref.type);
+      return rules.constant?.(ref.type, ref.constant) ??
+        (type === ref.type && ref instanceof Value ? ref : constant(type, ref.constant));
     }
 
     function fresh(ref: Ref): Value {
@@ -80,10 +82,14 @@ export function definePass(rules: Rules): Pass {
         assert("result" in node && replaced.type === retype(node.result.type), "a rule to keep the type");
         return walk.bind(node.result, replaced);
       }
-      // Most nodes are primitives, and the spreads below would take most of a pass's time.
+      // Most nodes are of these kinds, and the spreads below would take most of a pass's time.
       if (node.kind === "primitive") {
         return emit({ kind: "primitive", op: node.op, args, result: fresh(node.result) });
       }
+      if (node.kind === "load") {
+        return emit({ kind: "load", place: place(node.place), args, result: fresh(node.result) });
+      }
+      if (node.kind === "store") return emit({ kind: "store", place: place(node.place), args });
       emit({
         ...node,
         args,

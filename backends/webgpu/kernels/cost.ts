@@ -15,14 +15,14 @@ const measurers = new WeakMap<Dialect, Measurer>();
 /** Loading an element from memory may take this many rounds of the loops over lanes. */
 const INPUT_ROUNDS = 3;
 
-export function costOf(steps: readonly Step[], dialect: Dialect): Cost {
+export function costOf(steps: readonly Step[], dialect: Dialect, chosen?: readonly Step[]): Cost {
   if (!measurers.has(dialect)) {
     measurers.set(
       dialect,
       formulaMeasurer((kernel) => lower(kernel, { ...dialect, software: false, unroll: false })),
     );
   }
-  const { size, rounds } = measurers.get(dialect)!(steps);
+  const { size, rounds } = measurers.get(dialect)!(steps, chosen);
   const loads = steps.filter(({ kind }) => kind === "input" || kind === "reduce").length;
   return { size, rounds: rounds + INPUT_ROUNDS * loads };
 }

@@ -2,12 +2,14 @@
 // It counts on rounding to nearest even. A device that rounds otherwise never gets here.
 import { defineFunction, unless } from "../../../compiler/ir/control.ts";
 import { constant, type Value } from "../../../compiler/ir/value.ts";
-import { hasExponentIn, toBits } from "../../../compiler/numerics/format.ts";
-import { softAdd, softDiv, softMul } from "../../../compiler/numerics/soft_float.ts";
+import { scaledExactly } from "../../../compiler/float_folds.ts";
+import { absolute, hasExponentIn, magnitudeBits, toBits } from "../../../compiler/numerics/format.ts";
+import { softDiv, softMul } from "../../../compiler/numerics/soft_float.ts";
 
 type Binary = (x: Value, y: Value) => Value;
 
 const FRACTION = 0x7fffff, LEADING_ONE = 0x800000, ONE = 0x3f800000;
+const SIGN = 0x80000000, INFINITY = 0x7f800000, NAN = 0x7fc00000;
 
 export function soft(operation: Binary, x: Value, y: Value): Value {
   return operation(toBits(x), toBits(y)).bitcast("float32");
@@ -18,10 +20,30 @@ export function normalSignificand(bits: Value): Value {
   return bits.and(FRACTION).or(LEADING_ONE);
 }
 
+/** The bits of 2^-62: the least normal number, times the 2^64 by which small terms are lifted. */
+const LIFTED_UNIT = 65 << 23;
+
+/**
+ * A sum near either end of the range, from terms that are scaled towards its middle. A subnormal sum is exact, so
+ * nothing is rounded twice. This has no branch, and so compiles in half the time of `softAdd`.
+ */
+function addAtEnds(x: Value, y: Value): Value {
+  const [a, b] = [x, y].map(toBits), [p, q] = [x, y].map(magnitudeBits), large = p.max(q);
+  const isSmall = large.lt(ONE), unit = constant("uint32", LIFTED_UNIT);
+  const scale = isSmall.select(constant("float32", 2 ** 64), 0.25);
+  const sum = scaledExactly(x, scale, unit).pin().fastAdd(scaledExactly(y, scale, unit).pin()).pin();
+  const size = magnitudeBits(sum), subnormal = toBits(absolute(sum).fastAdd(2 ** -62).pin()).sub(unit);
+  const restored = isSmall.select(size.sub(64 << 23), size.add(2 << 23).min(INFINITY));
+  const sign = size.eq(0).select(a.and(b), toBits(sum)).and(SIGN);
+  const finite = size.lt(unit).select(subnormal, restored).or(sign);
+  const special = a.xor(b).eq(SIGN).select(NAN, p.lt(q).select(b, a));
+  return large.lt(INFINITY).select(finite, special).bitcast("float32");
+}
+
 export const exactAdd: Binary = defineFunction("add", (x, y) => {
   const sum = x.fastAdd(y).pin();
   // Beside a sum this large, a subnormal operand changes nothing, flushed or not.
-  return unless(hasExponentIn(sum, -99, 127).not(), sum, () => soft(softAdd, x, y));
+  return unless(hasExponentIn(sum, -99, 127).not(), sum, () => addAtEnds(x, y));
 });
 
 export const exactMul: Binary = defineFunction("mul", (x, y) => {

@@ -13,6 +13,7 @@ import { packWords } from "./pack_words.ts";
 import type { Pass } from "../../../compiler/passes/rewrite.ts";
 import { rollBulky } from "./roll_bulky.ts";
 import { roundInIntegers } from "./round_in_integers.ts";
+import { simplify } from "../../../compiler/passes/simplify.ts";
 import { splitLocals } from "./split_locals.ts";
 import { unroll } from "./unroll.ts";
 import { widenHalves, widenHalvesInHardware } from "../../../compiler/passes/widen_halves.ts";
@@ -50,6 +51,8 @@ function passesFor(dialect: Dialect): Pass[] {
     ...(dialect.software ? [hideBounds] : []),
     dropDeadCode,
     ...(dialect.unroll ? [rollBulky, unroll, splitLocals] : dialect.software ? [keepRolled] : []),
+    simplify,
+    dropDeadCode,
   ];
 }
 

@@ -1,5 +1,14 @@
 // Lowers a reduction to its stages: a loop in each thread, an exchange within the workgroup, and the grid's.
-import { barrier, breakIf, builtin, forRange, loop, repeat, when } from "../../../compiler/ir/control.ts";
+import {
+  barrier,
+  breakIf,
+  builtin,
+  forRange,
+  loop,
+  range,
+  repeat,
+  when,
+} from "../../../compiler/ir/control.ts";
 import { Memory, sharedArray, variable } from "../../../compiler/ir/memory.ts";
 import { type Grid, GRID_ROLES, type Kernel, type Reduction } from "../../../compiler/ir/nodes.ts";
 import { constant, type Value } from "../../../compiler/ir/value.ts";
@@ -117,17 +126,17 @@ function directButterfly(
   { far, subgroups }: Workgroup,
   { total, partial, eachLane, merge }: Merging,
 ): Butterfly {
-  return (step) =>
-    eachLane((lane) => {
-      const words = total.toWords(lane);
-      const throughMemory = (): void => partial.setWords(lane, far(words, builtin("thread").xor(step)));
-      if (!subgroups) throughMemory();
-      else {
-        const shuffle = (): void => partial.setWords(lane, words.map((word) => word.shuffleXor(step)));
-        when(step.lt(builtin("subgroupSize")), shuffle, throughMemory);
-      }
-      merge(lane);
-    });
+  const lanes = range(total.fields[0].place.length!).map((lane) => constant("uint32", lane));
+  return (step) => {
+    const words = lanes.flatMap((lane) => total.toWords(lane));
+    const receive = (all: Value[]): void =>
+      lanes.forEach((lane) => partial.setWords(lane, all.splice(0, total.wordCount)));
+    const throughMemory = (): void => receive(far(words, builtin("thread").xor(step)));
+    const shuffle = (): void => receive(words.map((word) => word.shuffleXor(step)));
+    if (subgroups) when(step.lt(builtin("subgroupSize")), shuffle, throughMemory);
+    else throughMemory();
+    eachLane(merge);
+  };
 }
 
 /**
@@ -230,7 +239,9 @@ function lowerReduction(node: Reduction, args: Value[], walk: Walk, workgroup: W
 function createPass(subgroups: boolean): Pass {
   return (kernel: Kernel) => {
     const widths = kernel.body.flatMap((node) =>
-      node.kind === "reduce" ? node.total.reduce((sum, { type }) => sum + wordCount(type), 0) : []
+      node.kind === "reduce"
+        ? node.total.reduce((sum, { type, length }) => sum + wordCount(type) * length!, 0)
+        : []
     );
     if (widths.length === 0) return kernel;
     const size = kernel.workgroupSize, far = exchangeThroughSharedMemory(size, Math.max(...widths));

@@ -6,7 +6,7 @@ import { constant, type Value } from "../../../compiler/ir/value.ts";
 import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
 /** About one exact float32 operation. Copies of less compile as soon as the loop and its selects would. */
-const BULKY_NODES = 120;
+const BULKY_NODES = 60;
 
 /** An index that is a loop's counter, or something plus that counter. */
 interface Counted {

@@ -15,6 +15,7 @@ import {
   plus,
   polynomial,
   scaled,
+  scaledFar,
   shifted,
   times,
   twoTo,
@@ -65,7 +66,7 @@ export const exp: Unary = defineFunction("exp", (x) => {
   return unless(
     isLarge,
     shifted(significand, exponent),
-    () => isNan(x).select(x, scaled(significand, exponent)),
+    () => isNan(x).select(x, scaledFar(significand, exponent)),
   );
 });
 

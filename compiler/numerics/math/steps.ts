@@ -107,14 +107,28 @@ export function twoTo(type: Type, exponent: Value): Value {
   return shifted(constant(type, 1), exponent);
 }
 
+function exponentField(x: Value, exponent: Value): Value {
+  return toBits(x).shr(formatOf(x.type).fractionBits).cast("int32").add(exponent);
+}
+
+/** `scaled` for a result that is seldom a normal number. */
+export function scaledFar(x: Value, exponent: Value): Value {
+  const { type, bias, wordBits, fractionBits, leadingOne, infinity } = formatOf(x.type);
+  const field = exponentField(x, exponent), fraction = toBits(x).and(leadingOne - 1n);
+  if (type === "float64") {
+    return fromBits(type, roundToBits(type, field, fraction.or(leadingOne).shl(wordBits - 2 - fractionBits)));
+  }
+  // Counted in the least subnormal and added to 2^23, it is rounded to a whole number in the low bits.
+  const units = fromBits(type, field.max(-64).add(149).bitcast("uint32").shl(23).or(fraction));
+  const subnormal = toBits(plus(units, 2 ** 23)).sub(0x4b000000);
+  const larger = field.gt(2 * bias).select(infinity, toBits(shifted(x, exponent)));
+  return fromBits(type, field.lt(1).select(subnormal, larger));
+}
+
 /** `x * 2^exponent` for a positive normal x, rounded to a subnormal, zero or infinity where it must be. */
 export function scaled(x: Value, exponent: Value): Value {
-  const { type, bias, wordBits, fractionBits, leadingOne } = formatOf(x.type), bits = toBits(x);
-  const field = bits.shr(fractionBits).cast("int32").add(exponent);
-  return unless(field.sub(1).bitcast("uint32").ge(2 * bias), shifted(x, exponent), () => {
-    const significand = bits.and(leadingOne - 1n).or(leadingOne).shl(wordBits - 2 - fractionBits);
-    return fromBits(type, roundToBits(type, field, significand));
-  });
+  const isFar = exponentField(x, exponent).sub(1).bitcast("uint32").ge(2 * formatOf(x.type).bias);
+  return unless(isFar, shifted(x, exponent), () => scaledFar(x, exponent));
 }
 
 /** |x| as a fraction in [1, 2) times 2 to an int32. Zero, infinity and NaN give some such pair. */

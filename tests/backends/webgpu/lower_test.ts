@@ -4,7 +4,10 @@ import assert from "node:assert/strict";
 import { lower } from "../../../backends/webgpu/passes/lower.ts";
 import { printWgsl } from "../../../backends/webgpu/wgsl/module.ts";
 import { repeat } from "../../../compiler/ir/control.ts";
-import { variable } from "../../../compiler/ir/memory.ts";
+import { localArray, variable } from "../../../compiler/ir/memory.ts";
+import { Program } from "../../../compiler/program.ts";
+import { div } from "../../../compiler/rules/mod.ts";
+import { costOf } from "../../../backends/webgpu/kernels/cost.ts";
 import { primitive } from "../../../compiler/ir/value.ts";
 import { scope, tensor } from "../../../mod.ts";
 import { countOf, kernelOf, nodesOf, typesIn } from "../../compiler/ir_support.ts";
@@ -84,3 +87,25 @@ onFreshGpu(
     assert.deepEqual(new Set(hiddenSides(lowered)), new Set([isSoftware]));
   },
 );
+
+Deno.test("an unrolled kernel splits its arrays of 64-bit values", () => {
+  const kernel = kernelOf("uint64", (x, y) => {
+    const held = localArray("uint64", 2, "held");
+    held.store(x.low(), y);
+    return held.load(0);
+  });
+  const { place } = nodesOf(lower(kernel, { ...WIDE, unroll: true })).find(({ place }) =>
+    place?.name === "held"
+  );
+  assert.deepEqual([place.type, place.length], ["uint32", 4]);
+});
+
+Deno.test("repeated work is done once", () => {
+  assert.equal(countOf(lower(kernelOf("uint32", (x, y) => x.mul(y).add(x.mul(y))), {}), "mul"), 1);
+});
+
+Deno.test("a formula's cost counts its code", () => {
+  const program = new Program(), x = program.input("float32");
+  div(program, [x, x], "float32");
+  assert(costOf(program.steps, {}).size > 100);
+});

@@ -1,6 +1,6 @@
 // Each pass on IR alone. The suites in tests/system/agreement check the values that the lowered kernels give.
 import assert from "node:assert/strict";
-import { repeat } from "../../../compiler/ir/control.ts";
+import { range, repeat } from "../../../compiler/ir/control.ts";
 import { localArray, variable } from "../../../compiler/ir/memory.ts";
 import { verify } from "../../../compiler/ir/verify.ts";
 import { dropDeadCode } from "../../../compiler/passes/drop_dead_code.ts";
@@ -10,6 +10,7 @@ import { keepRolled } from "../../../backends/webgpu/passes/keep_rolled.ts";
 import { lower } from "../../../backends/webgpu/passes/lower.ts";
 import { emulateInt64 } from "../../../backends/webgpu/passes/lower_int64.ts";
 import { packWords } from "../../../backends/webgpu/passes/pack_words.ts";
+import { splitLocals } from "../../../backends/webgpu/passes/split_locals.ts";
 import { unroll } from "../../../backends/webgpu/passes/unroll.ts";
 import { widenHalves, widenHalvesInHardware } from "../../../compiler/passes/widen_halves.ts";
 import { widenIntegers } from "../../../compiler/passes/widen_integers.ts";
@@ -93,7 +94,7 @@ Deno.test("an unrolled kernel keeps its arrays of 64-bit values as words", () =>
       held.store(2, y);
       return held.load(2);
     });
-    const accesses = nodesOf(lower(kernel, { int64: true, float64: true, unroll: true }))
+    const accesses = nodesOf(through(kernel, splitLocals))
       .filter(({ kind, place }) => kind !== "declare" && place?.name === "held");
     assert.deepEqual(accesses.map(({ args }) => args.at(-1).constant), [0, 3, 2, 5, 2, 5]);
     assert(accesses.every(({ place }) => place.type === "uint32" && place.length === 6));
@@ -121,9 +122,9 @@ Deno.test("a compact repeat stays a loop if it is bulky, and no index into a loc
   const lowered = (compact, compute) => {
     const kernel = kernelOf("float32", (x, y) => {
       const values = localArray("float32", 8), update = (at) => values.store(at, compute(values.load(at), y));
-      repeat(8, (i) => values.store(i, x));
+      repeat(8, (i) => values.store(i, x.fastAdd(i.fastCast("float32"))));
       repeat(2, (run) => repeat(4, (lane) => update(run.mul(4).add(lane)), { compact }));
-      return values.load(5);
+      return range(8).map((i) => values.load(i)).reduce((a, b) => a.fastAdd(b));
     });
     return nodesOf(lower(kernel, { unroll: true }));
   };
