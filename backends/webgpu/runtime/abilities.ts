@@ -14,6 +14,8 @@ export interface Abilities extends Dialect {
   /** In one dimension of a dispatch. */
   readonly maxWorkgroups: number;
   readonly maxStorageBuffers: number;
+  /** In a workgroup. */
+  readonly maxThreads: number;
 }
 
 /** How to open a device. All but `portable` are for tests: they reach the rare paths with small tensors. */

@@ -19,6 +19,8 @@ const WANTED_LIMITS = [
   "maxBufferSize",
   "maxStorageBufferBindingSize",
   "maxStorageBuffersPerShaderStage",
+  "maxComputeInvocationsPerWorkgroup",
+  "maxComputeWorkgroupSizeX",
 ] as const;
 
 /** Metal reports 31, but the uniforms take one of those slots, and wgpu another for the buffers' lengths. */
@@ -83,6 +85,7 @@ export async function openDevice(settings: Settings): Promise<OpenDevice> {
       maxBufferBytes: aligned(limit("maxBufferSize")),
       maxBindingBytes: aligned(limit("maxStorageBufferBindingSize", 2 ** 31, settings.maxBindingBytes)),
       maxWorkgroups: limit("maxComputeWorkgroupsPerDimension", settings.maxWorkgroups),
+      maxThreads: limit("maxComputeInvocationsPerWorkgroup", device.limits.maxComputeWorkgroupSizeX),
       maxStorageBuffers: limit(
         "maxStorageBuffersPerShaderStage",
         MAX_STORAGE_BUFFERS,

@@ -17,7 +17,7 @@ Deno.test("a geometry of any size covers the work, with bounded rounds and no id
     fc.nat(1000),
     (columns, lanes, bits, share) => {
       // Elements run across results only where there are several.
-      const form = { columns, lanes, runs: 4 },
+      const form = { columns, lanes, runs: 4, threads: WORKGROUP_SIZE },
         results = Math.max(columns ? 2 : 1, Math.floor(2 ** (bits * share / 1e5)));
       const length = Math.max(1, Math.floor(2 ** (bits / 100) / results));
       const first = firstGeometry(form, results, length, MAX_ROUNDS),
@@ -37,7 +37,12 @@ Deno.test("a geometry of any size covers the work, with bounded rounds and no id
 
 Deno.test("a vector times a matrix of a few thousand rows is one dispatch, of many workgroups", () => {
   for (const [rows, columns] of [[768, 768], [768, 3072], [3072, 768], [4096, 1024]]) {
-    const { splits, blocks } = firstGeometry({ columns: true, lanes: 4, runs: 4 }, columns, rows, MAX_ROUNDS);
+    const { splits, blocks } = firstGeometry(
+      { columns: true, lanes: 4, runs: 4, threads: WORKGROUP_SIZE },
+      columns,
+      rows,
+      MAX_ROUNDS,
+    );
     assert(splits === 1 && blocks >= 48, `${rows} by ${columns}`);
   }
 });

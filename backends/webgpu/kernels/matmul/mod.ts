@@ -14,6 +14,7 @@ import { astype } from "../../../../compiler/rules/arithmetic.ts";
 import type { Epilogue } from "../../../../compiler/target.ts";
 import { runProgram } from "../map.ts";
 import { runReduceProgram, tilesOf } from "../reduce/mod.ts";
+import type { Reducer } from "../../../../compiler/folds.ts";
 import { sum } from "../../../../compiler/reducers.ts";
 import { withWorkspace, type Workspace } from "../workspace.ts";
 import { launchTiled, times } from "./kernel.ts";
@@ -24,6 +25,9 @@ import { chooseSchedule, edgeOf, lanesOf, type Schedule, sumTypeOf, type Tile, T
 const TINY_RESULTS = 16;
 
 const PRODUCT: Formula = { name: "matmul", build: ([x, y], type) => times(x.cast(type), y.cast(type)) };
+
+/** A product may err as a plain loop does, and a short one would spend most of its time on compensation. */
+const PLAIN_SUM: Reducer = { name: "plainSum", over: (dtype) => sum.over(dtype).shallow ?? sum.over(dtype) };
 
 function walked({ storage, dtype }: GpuView, shape: Shape, { offset, strides }: Walk): GpuView {
   return viewOver(storage, dtype, { shape, offset, strides });
@@ -47,7 +51,7 @@ function sumLastAxis(factors: readonly GpuView[], dtype: DType, { inputs, output
   const program = new Program(), { shape } = factors[0];
   const terms = factors.map((input) => program.input(input.dtype));
   const term = terms.length === 1 ? terms[0] : program.apply(PRODUCT, terms, sumTypeOf(dtype));
-  const results = append(program, program.reduce(sum, term, dtype));
+  const results = append(program, program.reduce(PLAIN_SUM, term, dtype));
   const domain = { shape, axes: [shape.length - 1] };
   runReduceProgram(program, domain, [...factors, ...inputs], results, outputs, { tailored: true });
 }

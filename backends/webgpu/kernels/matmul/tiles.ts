@@ -23,12 +23,12 @@ export interface Tile {
 // deno-fmt-ignore
 export const TILES: readonly Tile[] = [
   { threads: [8, 16],  vectors: [2, 2], depth: 16, slabs: 1, speed: 1 },    //  64 × 128
-  { threads: [16, 16], vectors: [1, 1], depth: 16, slabs: 2, speed: 0.72 }, //  64 × 64
-  { threads: [4, 32],  vectors: [1, 2], depth: 8,  slabs: 1, speed: 0.56 }, //  16 × 256
-  { threads: [4, 32],  vectors: [1, 1], depth: 16, slabs: 1, speed: 0.5 },  //  16 × 128
-  { threads: [32, 4],  vectors: [1, 1], depth: 16, slabs: 1, speed: 0.5 },  // 128 × 16
-  { threads: [8, 8],   vectors: [1, 1], depth: 16, slabs: 1, speed: 0.45 }, //  32 × 32
-  { threads: [4, 4],   vectors: [1, 1], depth: 16, slabs: 1, speed: 0.2 },  //  16 × 16
+  { threads: [8, 16],  vectors: [1, 1], depth: 16, slabs: 2, speed: 0.68 }, //  32 × 64
+  { threads: [4, 32],  vectors: [1, 2], depth: 8,  slabs: 1, speed: 0.7 },  //  16 × 256
+  { threads: [4, 32],  vectors: [1, 1], depth: 16, slabs: 1, speed: 0.69 }, //  16 × 128
+  { threads: [32, 4],  vectors: [1, 1], depth: 16, slabs: 1, speed: 0.42 }, // 128 × 16
+  { threads: [8, 8],   vectors: [1, 1], depth: 16, slabs: 1, speed: 0.58 }, //  32 × 32
+  { threads: [4, 4],   vectors: [1, 1], depth: 16, slabs: 1, speed: 0.36 }, //  16 × 16
   { threads: [8, 16],  vectors: [4, 4], depth: 8,  slabs: 1, speed: 1.3, only: "float64" }, // 64 × 128 of them
 ];
 
@@ -58,13 +58,13 @@ export interface Schedule {
   readonly share: number;
 }
 
-/** About what keeps a large GPU busy, given that each thread has many independent sums. */
-const BUSY_THREADS = 2 ** 16;
-const MIN_SHARE = 128;
+/** A launch takes about as long as if it had this many more threads. These costs were fitted on an H200. */
+const IDLE_THREADS = 24_576;
+const MIN_SHARE = 64;
 /** A thread loops little more than once for each step, and llvmpipe ends it after 65,535 rounds. */
 const MAX_SOFTWARE_SHARE = 2 ** 15;
 /** In multiply-adds: the dispatch that sums the shares, and storing and loading one partial sum. */
-const DISPATCH_COST = 2e8, PARTIAL_COST = 64;
+const DISPATCH_COST = 2e8, PARTIAL_COST = 32;
 
 /**
  * Takes the tile that is estimated to be fastest, and splits the inner axis if the GPU would else be idle.
@@ -84,10 +84,9 @@ export function chooseSchedule(
     const height = edgeOf(tile, 0, dtype), width = edgeOf(tile, 1, dtype);
     const count = batches * Math.ceil(rows / height) * Math.ceil(columns / width);
     const threads = count * tile.threads[0] * tile.threads[1];
-    const wanted = Math.max(1, Math.floor(Math.min(BUSY_THREADS / threads, depth / MIN_SHARE)));
-    for (const splits of [1, wanted]) {
+    for (let splits = 1; splits === 1 || splits * MIN_SHARE <= depth; splits *= 2) {
       const share = Math.ceil(depth / splits / tile.depth) * tile.depth;
-      const work = count * height * width * share * Math.max(splits, BUSY_THREADS / threads) / tile.speed;
+      const work = count * height * width * share * (splits + IDLE_THREADS / threads) / tile.speed;
       const cost = splits > 1
         ? work + DISPATCH_COST + PARTIAL_COST * splits * batches * rows * columns
         : work;

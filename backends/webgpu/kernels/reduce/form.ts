@@ -29,6 +29,8 @@ export interface ReduceForm {
   /** In each round a thread loads `runs` runs of `lanes` elements. */
   readonly lanes: number;
   readonly runs: number;
+  /** Of a workgroup. */
+  readonly threads: number;
   readonly keptRank: number;
   readonly reducedRank: number;
   readonly inputs: readonly Movement[];

@@ -5,7 +5,7 @@ import { builtin, repeat, when } from "../../../../compiler/ir/control.ts";
 import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import { type Access, axisUniforms, loadRuns, locate, type Run, unravel } from "../access.ts";
-import { type KernelBuilder, WORKGROUP_SIZE } from "../define.ts";
+import type { KernelBuilder } from "../define.ts";
 import { isAligned, type Movement, type ReduceArgs, type ReduceForm } from "./form.ts";
 
 /** An operand's buffer and uniforms. */
@@ -59,13 +59,14 @@ export class Frame {
   readonly #member: Value;
 
   constructor(readonly k: KernelBuilder<ReduceArgs>, readonly form: ReduceForm) {
+    k.workgroupSize = form.threads;
     this.#kept = axisUniforms(k, "kept", form.keptRank, 1, (args) => args.kept);
     this.#reduced = axisUniforms(k, "reduced", form.reducedRank, 1, (args) => args.reduced);
     this.results = k.index("results", (args) => sizeOf(args.kept));
     this.#length = k.index("length", (args) => sizeOf(args.reduced));
     this.rounds = form.resident ? constant("uint32", 1) : k.index("rounds", (args) => args.geometry.rounds);
     const along = this.#along = k.index("along", (args) => args.geometry.along);
-    const across = k.index("across", (args) => WORKGROUP_SIZE / args.geometry.along);
+    const across = k.index("across", (args) => form.threads / args.geometry.along);
     const blocks = k.index("blocks", (args) => args.geometry.blocks);
 
     const workgroup = builtin("workgroupIndex"), thread = builtin("thread");
@@ -75,7 +76,7 @@ export class Frame {
     // A GPU has no instruction that divides integers.
     const bits = k.index(
       "bits",
-      ({ geometry: { along } }) => Math.log2(form.columns ? WORKGROUP_SIZE / along : along),
+      ({ geometry: { along } }) => Math.log2(form.columns ? form.threads / along : along),
     );
     const slow = thread.shr(bits), fast = thread.sub(slow.shl(bits));
     this.split = split;
@@ -83,7 +84,7 @@ export class Frame {
     this.ownResults = form.columns ? form.lanes : 1;
     this.result = block.mul(across).add(form.columns ? fast : slow).mul(this.ownResults);
     this.firstMask = form.columns ? across : constant("uint32", 1);
-    this.endMask = form.columns ? constant("uint32", WORKGROUP_SIZE) : along;
+    this.endMask = form.columns ? constant("uint32", form.threads) : along;
   }
 
   port(side: "input" | "output", slot: number, dtype: DType): Port {

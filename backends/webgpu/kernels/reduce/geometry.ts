@@ -21,9 +21,22 @@ const FEW_HELD = 4;
 /** Up to this size a kernel is over before the merges that more threads make could matter. */
 export const SMALL_SIZE = 2 ** 22;
 
-/** How many elements a thread holds, of `size` in rows of `length`. */
-export function heldElements(size: number, length: number): number {
-  return size > SMALL_SIZE ? HELD_ELEMENTS : Math.max(FEW_HELD, powerOfTwoAbove(length / WORKGROUP_SIZE));
+/** A large kernel whose code for one element is longer holds half as many, or it would be slow to compile. */
+const LIGHT_SIZE = 120;
+/** More threads than this spend longer on merging than on their elements. */
+const MAX_RESIDENT_THREADS = 512;
+
+/** How a resident kernel holds `size` elements in rows of `length`: so many in each of a workgroup's threads. */
+export function holding(
+  size: number,
+  length: number,
+  codeSize: () => number,
+  maxThreads: number,
+): { held: number; threads: number } {
+  const least = size <= SMALL_SIZE ? FEW_HELD : codeSize() > LIGHT_SIZE ? HELD_ELEMENTS / 2 : HELD_ELEMENTS;
+  const most = maxThreads < MAX_RESIDENT_THREADS ? WORKGROUP_SIZE : MAX_RESIDENT_THREADS;
+  const held = Math.max(least, powerOfTwoAbove(length / most));
+  return { held, threads: Math.max(WORKGROUP_SIZE, powerOfTwoAbove(length / held)) };
 }
 
 /** No thread makes more rounds over elements than this. The last merge may make twice as many. */
@@ -38,14 +51,14 @@ function threadsAcross({ columns, lanes }: ReduceForm, results: number): number 
 }
 
 function geometryOf(form: ReduceForm, results: number, turns: number, wanted: number): Geometry {
-  const along = Math.min(WORKGROUP_SIZE, powerOfTwoAbove(Math.min(wanted, turns)));
-  const blocks = Math.ceil(threadsAcross(form, results) * along / WORKGROUP_SIZE);
+  const along = Math.min(form.threads, powerOfTwoAbove(Math.min(wanted, turns)));
+  const blocks = Math.ceil(threadsAcross(form, results) * along / form.threads);
   return { along, blocks, splits: 1, rounds: Math.ceil(turns / along) };
 }
 
 function threadsAlong(form: ReduceForm, results: number): number {
   const across = threadsAcross(form, results), toBeBusy = BUSY_THREADS / across;
-  if (form.resident) return WORKGROUP_SIZE;
+  if (form.resident) return form.threads;
   if (!form.columns) return Math.max(COALESCED_THREADS, toBeBusy);
   return Math.min(toBeBusy, WORKGROUP_SIZE / Math.min(powerOfTwoAbove(across), COALESCED_THREADS));
 }
@@ -64,7 +77,15 @@ export function firstGeometry(
   if (idle && whole.rounds > MIN_SPLIT_ROUNDS) {
     // More threads for each result make more and narrower workgroups, which may do without a second dispatch.
     const most = form.columns ? Math.max(whole.along, WORKGROUP_SIZE / SECTOR_THREADS) : WORKGROUP_SIZE;
-    const narrow = geometryOf(form, results, turns, Math.min(most, turns / MIN_SPLIT_ROUNDS));
+    let narrow = geometryOf(
+      form,
+      results,
+      turns,
+      Math.min(most, turns / (form.columns ? 1 : MIN_SPLIT_ROUNDS)),
+    );
+    if (narrow.blocks < BUSY_WORKGROUPS / 4 && narrow.rounds > MIN_SPLIT_ROUNDS) {
+      narrow = geometryOf(form, results, turns, WORKGROUP_SIZE);
+    }
     if (narrow.rounds <= Math.min(maxRounds, MAX_UNSPLIT_ROUNDS)) return narrow;
   }
   const toBeBusy = Math.max(MIN_SPLIT_ROUNDS, Math.ceil(whole.rounds * whole.blocks / BUSY_WORKGROUPS));

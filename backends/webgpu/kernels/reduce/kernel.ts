@@ -243,7 +243,7 @@ class ReduceBuilder {
 export const launchReduce: Launcher<ReduceForm, ReduceArgs> = defineKernel({
   name: ({ steps, columns }) => `${describeSteps(steps)}_${columns ? "columns" : "rows"}`,
   key: (f) =>
-    `${f.key}${f.results} ${f.columns} ${f.small} ${f.wholeRuns} ${f.runs} ` +
+    `${f.key}${f.results} ${f.columns} ${f.small} ${f.wholeRuns} ${f.runs} ${f.threads} ` +
     `${f.keptRank} ${f.reducedRank} ${f.inputs} ${f.outputs}`,
   build: (k, form) => new ReduceBuilder(k, form).build(),
 });

@@ -89,7 +89,8 @@ export function runReduceProgram(
   { tailored }: { tailored?: boolean } = {},
 ): void {
   const gpu = outputs[0].storage.backend as Gpu, views = [...outputs, ...inputs];
-  const { form, iteration } = planReduce(program, domain, inputs, results.map(({ step }) => step), outputs);
+  const stored = results.map(({ step }) => step);
+  const { form, iteration } = planReduce(program, domain, inputs, stored, outputs, gpu.abilities);
   const { keptRank } = form, rank = iteration.shape.length, count = sizeOf(iteration.shape.slice(keptRank));
   const maxRounds = roundLimit(gpu, form), perState = stateBytes(form);
 

@@ -3,11 +3,14 @@ import { sizeOf } from "../../../../dispatch/layout.ts";
 import { largestOf } from "../../../../dispatch/view.ts";
 import { type Iteration, planReduction, runsAcross } from "../../../../dispatch/plan.ts";
 import { type GpuView, hasWholeVectors, lanesFor } from "../access.ts";
+import type { Abilities } from "../../runtime/abilities.ts";
+import { costOf } from "../cost.ts";
+import { WORKGROUP_SIZE } from "../define.ts";
 import type { Program } from "../../../../compiler/program.ts";
 import type { Domain } from "../../../../compiler/target.ts";
 import { perResultSteps, phasesOf } from "../../../../compiler/phases.ts";
 import type { Movement, ReduceForm } from "./form.ts";
-import { heldElements, SMALL_SIZE } from "./geometry.ts";
+import { holding, SMALL_SIZE } from "./geometry.ts";
 
 /** A thread folds at most this many elements between two merges, and loads at most this many runs. */
 const ROUND_ELEMENTS = 16, ROUND_RUNS = 4;
@@ -27,6 +30,7 @@ export function planReduce(
   inputs: readonly GpuView[],
   results: readonly number[],
   outputs: readonly GpuView[],
+  abilities: Abilities,
 ): ReducePlan {
   const { key, steps } = program, views = [...outputs, ...inputs];
   const largest = largestOf(views);
@@ -42,20 +46,21 @@ export function planReduce(
   );
   const ofInputs = movements.slice(outputs.length),
     perResult = perResultSteps(steps, (input) => ofInputs[input] === "perResult");
-  const most = lanesFor(
-    steps.filter((_, i) => !perResult[i]),
-    views.filter((_, i) => movements[i] !== "perResult"),
-  );
+  const perElement = steps.filter((_, i) => !perResult[i]);
+  const most = lanesFor(perElement, views.filter((_, i) => movements[i] !== "perResult"));
   const lanes = columns ? Math.min(most, COLUMN_LANES) : most;
-  const held = heldElements(sizeOf(shape), sizeOf(iteration.shape.slice(keptRank)));
-  const runs = resident ? Math.ceil(held / lanes) : Math.min(ROUND_RUNS, ROUND_ELEMENTS / lanes);
+  const codeSize = (): number => costOf(steps, abilities, perElement).size;
+  const { held, threads } = resident
+    ? holding(sizeOf(shape), sizeOf(iteration.shape.slice(keptRank)), codeSize, abilities.maxThreads)
+    : { held: Math.min(ROUND_RUNS * lanes, ROUND_ELEMENTS), threads: WORKGROUP_SIZE };
+  const runs = Math.ceil(held / lanes);
 
   const ofOutputs = outputs.map((_, i): Movement => {
     const whole = iteration.shape.at(-1)! % lanes === 0 &&
       hasWholeVectors(iteration.shape, iteration.walks[i], lanes);
     return movements[i] === "strided" && whole ? "vectors" : movements[i];
   });
-  const form = { key, steps, results, columns, resident, lanes, runs, keptRank, reducedRank };
+  const form = { key, steps, results, columns, resident, lanes, runs, threads, keptRank, reducedRank };
   const small = resident && sizeOf(shape) <= SMALL_SIZE;
   return { form: { ...form, small, wholeRuns: false, inputs: ofInputs, outputs: ofOutputs }, iteration };
 }

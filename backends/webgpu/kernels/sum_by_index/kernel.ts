@@ -41,7 +41,7 @@ export interface SumArgs {
   readonly copies: number;
 }
 
-/** How many terms a thread with local bins loads at once. Without them it has only one. */
+/** How many terms a thread loads at once. */
 export const BATCH = 8;
 
 /** How many indices a counting thread loads at once. */
@@ -90,18 +90,16 @@ export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumA
       );
     }
 
-    const batch = terms && form.local ? BATCH : 1;
-
     /** Loads a batch before it uses any, so that the loads are in flight together. */
     function addTerms(terms: Memory, first: Value, update: Update): void {
-      const loaded = localArray(terms.type, batch, "terms"), ids = localArray(form.indices, batch, "ids");
+      const loaded = localArray(terms.type, BATCH, "terms"), ids = localArray(form.indices, BATCH, "ids");
       const itemAt = (i: Value): Value => first.add(i.mul(WORKGROUP_SIZE));
-      repeat(batch, (i) => {
+      repeat(BATCH, (i) => {
         const item = itemAt(i).min(end.sub(1));
         loaded.store(i, terms.load(item));
         ids.store(i, indices.load(unravel(item, [items, count, inner])[1]));
       });
-      repeat(batch, (i) =>
+      repeat(BATCH, (i) =>
         when(itemAt(i).lt(end), () =>
           at(ids.load(i), (position) => {
             const [outer, , column] = unravel(itemAt(i), [items, count, inner]);
@@ -120,7 +118,7 @@ export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumA
       forRange(
         start.add(builtin("thread")),
         end,
-        WORKGROUP_SIZE * batch,
+        WORKGROUP_SIZE * (terms ? BATCH : 1),
         (item) => terms ? addTerms(terms, item, update) : countVector(item, update),
       );
     const merge = form.scaling ? "max" : "add";

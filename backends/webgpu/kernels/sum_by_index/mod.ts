@@ -43,7 +43,7 @@ export const sumByIndex: Kernel<SumByIndexAttributes, GpuMemory> = (
     function launch(into: GpuView[], pass: Pass): void {
       const copies = copiesFor(slots, into.length),
         wanted = Math.ceil(pass.items / WORKGROUP_SIZE / WORKGROUPS);
-      const rounds = copies ? Math.min(Math.max(wanted, MIN_ROUNDS), MAX_ROUNDS) : 1;
+      const rounds = copies ? Math.min(Math.max(wanted, MIN_ROUNDS), MAX_ROUNDS) : terms ? BATCH : 1;
       const form = {
         indices: indices!.dtype,
         terms: terms?.dtype,
