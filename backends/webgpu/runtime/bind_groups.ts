@@ -22,28 +22,48 @@ function unwrap(entry: Entry, bindings: readonly Binding[]): GPUBindGroup {
   return entry as GPUBindGroup;
 }
 
+interface Cached {
+  readonly signature: Signature;
+  /** For each binding its slab's number, its offset and its length. */
+  readonly ranges: readonly number[];
+  readonly entry: Entry;
+}
+
+/** A text for a key would take as long to make as the dispatch takes to encode. */
+function hashOf({ number }: Signature, bindings: readonly Binding[]): number {
+  let hash = number;
+  for (const { memory, byteOffset, byteLength } of bindings) {
+    hash = Math.imul(Math.imul(hash, 0x9e3779b1) ^ memory.slab!.id, 0x85ebca6b) + byteOffset + 3 * byteLength;
+    hash ^= hash >>> 15;
+  }
+  return hash >> 1;
+}
+
+function isFor({ ranges }: Cached, bindings: readonly Binding[]): boolean {
+  return bindings.every(({ memory, byteOffset, byteLength }, i) =>
+    ranges[3 * i] === memory.slab!.id && ranges[3 * i + 1] === byteOffset && ranges[3 * i + 2] === byteLength
+  );
+}
+
 /** Making a bind group costs several times as much as a dispatch. This keeps the newest. */
 export class BindGroupCache {
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<number, Cached>();
 
   constructor(readonly device: GPUDevice, readonly uniforms: GPUBufferBinding, readonly stats: Stats) {}
 
   get(signature: Signature, bindings: readonly Binding[]): GPUBindGroup {
-    let key = signature.key;
-    for (const { memory, byteOffset, byteLength } of bindings) {
-      const slab = memory.slab!;
-      key += byteLength === slab.size ? ` ${slab.id}` : ` ${slab.id}@${byteOffset}+${byteLength}`;
-    }
-    const entry = this.#entries.get(key);
-    return entry ? unwrap(entry, bindings) : this.#create(key, signature, bindings);
+    const key = hashOf(signature, bindings), cached = this.#entries.get(key);
+    if (cached?.signature === signature && isFor(cached, bindings)) return unwrap(cached.entry, bindings);
+    return this.#create(key, signature, bindings);
   }
 
   clear(): void {
     this.#entries.clear();
   }
 
-  #create(key: string, { groupLayout, writes }: Signature, bindings: readonly Binding[]): GPUBindGroup {
-    const ranges = bindings.map(({ memory, byteOffset, byteLength }) => ({
+  #create(key: number, signature: Signature, bindings: readonly Binding[]): GPUBindGroup {
+    const { groupLayout, writes } = signature;
+    const buffers = bindings.map(({ memory, byteOffset, byteLength }) => ({
       buffer: memory.slab!.buffer,
       offset: byteOffset,
       // Deno checks a binding's size against other pipelines of the same layout too, so none may be tiny.
@@ -52,13 +72,16 @@ export class BindGroupCache {
         memory.slab!.size - byteOffset,
       ),
     }));
-    const entries = [this.uniforms, ...ranges].map((resource, binding) => ({ binding, resource }));
+    const entries = [this.uniforms, ...buffers].map((resource, binding) => ({ binding, resource }));
     const group = this.device.createBindGroup({ layout: groupLayout, entries });
     this.stats.bindGroups++;
     // Until its result is disposed, a call gives no sign that it will ever meet these buffers again.
     if (bindings.some(({ memory }, i) => writes[i] && !memory.slab!.recycled)) return group;
 
-    this.#entries.set(key, wrap(group, bindings));
+    const ranges = bindings.flatMap((
+      { memory, byteOffset, byteLength },
+    ) => [memory.slab!.id, byteOffset, byteLength]);
+    this.#entries.set(key, { signature, ranges, entry: wrap(group, bindings) });
     if (this.#entries.size > MAX_GROUPS) this.#entries.delete(this.#entries.keys().next().value!);
     return group;
   }

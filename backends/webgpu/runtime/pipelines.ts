@@ -6,7 +6,7 @@ import { type Check, checkNow } from "./faults.ts";
 
 /** The bindings of a kernel. Kernels that have the same ones share bind groups. */
 export interface Signature {
-  readonly key: string;
+  readonly number: number;
   /** For each buffer, whether the kernel writes it. */
   readonly writes: readonly boolean[];
   readonly groupLayout: GPUBindGroupLayout;
@@ -99,7 +99,7 @@ export class PipelineCache {
       }));
       const groupLayout = this.device.createBindGroupLayout({ entries });
       const layout = this.device.createPipelineLayout({ bindGroupLayouts: [groupLayout] });
-      this.#signatures.set(key, signature = { key, writes, groupLayout, layout });
+      this.#signatures.set(key, signature = { number: this.#signatures.size, writes, groupLayout, layout });
     }
     return signature;
   }
