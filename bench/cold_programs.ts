@@ -4,7 +4,7 @@ import { settleInput } from "./inputs.ts";
 import { GPU_JOB_ROWS } from "./job_rows.ts";
 import type { Row } from "./rows.ts";
 
-type Program = Pick<Row, "name" | "inputs" | "tenon">;
+type Program = Pick<Row, "name" | "inputs" | "setUp" | "tenon">;
 
 function softmax(side: number): Program {
   return {
@@ -28,8 +28,9 @@ GPUDevice.prototype.createComputePipeline = function (descriptor): GPUComputePip
   return pipeline;
 };
 
-for (const { name, inputs, tenon } of PROGRAMS) {
+for (const { name, inputs, setUp, tenon } of PROGRAMS) {
   const operands: Tensor[] = inputs.map((spec) => zeros(settleInput(spec, 1).shape, { dtype: spec.dtype }));
+  setUp?.(...operands);
   await operands.at(-1)!.reshape([-1]).slice(0).item();
   shaders.length = 0;
   const start = performance.now();

@@ -56,6 +56,10 @@ function startModel([keys, table, matrices, vectors, cached]: Tensor[], past: nu
 
 export function gpt2Row(name: string, tokens: number, past: number): Row {
   const models = new WeakMap<Tensor, () => Tensor>();
+  const modelOf = (...inputs: Tensor[]): () => Tensor => {
+    if (!models.has(inputs[0])) models.set(inputs[0], startModel(inputs, past));
+    return models.get(inputs[0])!;
+  };
   return {
     name,
     inputs: [
@@ -65,10 +69,8 @@ export function gpt2Row(name: string, tokens: number, past: number): Row {
       weights([LAYERS, 9 * WIDTH]),
       weights([LAYERS, 2, HEADS, CONTEXT, WIDTH / HEADS]),
     ],
-    tenon(...inputs) {
-      if (!models.has(inputs[0])) models.set(inputs[0], startModel(inputs, past));
-      return models.get(inputs[0])!();
-    },
+    setUp: modelOf,
+    tenon: (...inputs) => modelOf(...inputs)(),
     torch: `jobs.gpt2(a, b, c, d, e, ${past})()`,
   };
 }

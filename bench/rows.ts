@@ -15,6 +15,8 @@ export interface Row {
   readonly inputs: readonly InputSpec[];
   /** It must leave no tensor behind but its result: put several ops in `scope` or `fuse`. */
   readonly tenon: (...inputs: Tensor[]) => Tensor;
+  /** Work that a program does before its first call, such as cutting up its weights. `tenon` does it if need be. */
+  readonly setUp?: (...inputs: Tensor[]) => void;
   /** A Python expression in `torch`, `F`, `jobs` and the inputs `a` to `e`. */
   readonly torch?: string;
   /** Whether PyTorch's expression goes through `torch.compile`. */
