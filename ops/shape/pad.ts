@@ -1,5 +1,5 @@
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
-import { checkLimits } from "../../dispatch/layout.ts";
+import { checkLimits, type Shape, wholeCuts } from "../../dispatch/layout.ts";
 import { isScalar, type Scalar } from "../../dispatch/scalar.ts";
 import { checkCount, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
@@ -42,6 +42,35 @@ const SOURCES = new Map<unknown, (places: Tensor, length: number) => Tensor>([
   ["symmetric", (places, length) => mirror(places, 2 * length, 2 * length - 1)],
   ["wrap", (places, length) => remainder(places, length)],
 ]);
+
+/** What lies before and after `t` along an axis, as views of it. Both are narrower than it is. */
+function bordersOf(t: Tensor, axis: number, mode: unknown, [before, after]: readonly number[]): Tensor[] {
+  const length = t.shape[axis], skipped = Number(mode === "reflect");
+  const part = (start: number, count: number): Tensor =>
+    t.slice(...along(axis, { start, stop: start + count }));
+  if (mode === "edge") return [part(0, 1), part(length - 1, 1)];
+  if (mode === "wrap") return [part(length - before, before), part(0, after)];
+  return [part(skipped, before).flip(axis), part(length - skipped - after, after).flip(axis)];
+}
+
+/** Each padded axis triples the parts. */
+const MAX_VIEWED_AXES = 2;
+
+/** Pads with views, which a fused kernel reads in place. */
+function padWithViews(t: Tensor, mode: unknown, pairs: readonly number[][], shape: Shape): Tensor {
+  let parts = [{ part: t, cuts: wholeCuts(shape) }];
+  pairs.forEach((widths, axis) => {
+    const [before, after] = widths, length = t.shape[axis];
+    const spans = [[before, length], [0, before], [before + length, after]];
+    parts = parts.flatMap(({ part, cuts }) =>
+      [part, ...before + after > 0 ? bordersOf(part, axis, mode, widths) : []].flatMap((part, i) => {
+        const [start, count] = spans[i];
+        return i > 0 && count === 0 ? [] : { part, cuts: cuts.with(axis, { start, count, step: 1 }) };
+      })
+    );
+  });
+  return assemble(parts.map(({ part }) => part), { shape, places: parts.map(({ cuts }) => cuts) });
+}
 
 function checkWidths(widths: unknown, rank: number): number[][] {
   const pairs: unknown[] = Array.isArray(widths) && Array.isArray(widths[0]) ? widths : [widths];
@@ -90,12 +119,17 @@ export const pad: Op<[widths: PadWidths, options?: PadOptions], "same"> = define
       );
     }
     if (value !== undefined) throw typeError(`mode ${show(mode)} takes no value`);
+    const padded = [...shape.keys()].filter((axis) => shape[axis] > view.shape[axis]);
+    const areNarrow = padded.every((axis) => Math.max(...pairs[axis]) < view.shape[axis]);
+    if (areNarrow && padded.length > 0 && padded.length <= MAX_VIEWED_AXES) {
+      return composite(() => padWithViews(t, mode, pairs, shape));
+    }
     return composite(() =>
-      view.shape.reduce((padded, length, axis) => {
-        if (shape[axis] === length) return padded;
+      view.shape.reduce((grown, length, axis) => {
+        if (shape[axis] === length) return grown;
         if (length === 0) throw rangeError(`axis ${axis} is empty, so only a constant can pad it`);
         const places = sub(iota(view.storage.backend, shape[axis]), pairs[axis][0]);
-        return take(padded, sourceOf(places, length), axis);
+        return take(grown, sourceOf(places, length), axis);
       }, alias(t))
     );
   },

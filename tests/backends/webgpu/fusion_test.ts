@@ -72,6 +72,7 @@ for (const portable of [false, true]) {
     const stencils = [
       (u) => u.roll(1, 0).add(u.roll(-1, 0)).add(u.roll(1, 1)).add(u.roll(-1, 1)).sub(u.mul(4)),
       (u) => around(u.pad([[1, 1], [1, 1]])),
+      ...["edge", "reflect", "symmetric", "wrap"].map((mode) => (u) => around(u.pad(1, { mode }))),
       (u) => u.with([INNER, INNER], around(u).mul(0.25)),
     ];
     const bytes = (u) => stencils[0](u.abs().astype("uint8"));
