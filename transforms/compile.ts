@@ -4,7 +4,7 @@ import { checkCount, checkOptions } from "../ops/core/arguments.ts";
 import { defineOp, named } from "../ops/core/define_op.ts";
 import { hasFloor } from "../ops/core/levels.ts";
 import { findTensors } from "../ops/core/ownership.ts";
-import type { Tensor } from "../ops/core/tensor.ts";
+import { freeAs, type Tensor } from "../ops/core/tensor.ts";
 import { Listing } from "./compile/listing.ts";
 import { Program } from "./compile/program.ts";
 import { Recent } from "./compile/recent.ts";
@@ -27,8 +27,8 @@ export interface Compiled extends Disposable {
 }
 
 const MAX_SIGNATURES = 32;
-/** After so many calls in a row that each ran the function, the user is told. */
-const MAX_MISSES = 8;
+/** The user is told after so many calls in a row that each ran the function, or once a signature is dropped. */
+const MAX_MISSES = 16;
 
 class Programs {
   readonly #recent = new Recent<Program>(MAX_SIGNATURES);
@@ -44,8 +44,9 @@ class Programs {
     const { signature, tensors } = signatureOf(args), previous = this.#recent.entries[0]?.key;
     const program = this.#recent.find(signature);
     if (program?.isUsable || hasFloor()) return this.#misses = 0, { program, tensors };
+    const isFull = this.#recent.entries.length === MAX_SIGNATURES;
     const made = this.#recent.add(signature, new Program(new Listing(this.fn, args), this.fusing));
-    if (++this.#misses >= MAX_MISSES && !this.#hasWarned) {
+    if ((++this.#misses >= MAX_MISSES || isFull) && !this.#hasWarned) {
       this.#hasWarned = true;
       console.warn(
         `Tenon keeps compiling ${this.fn.name || "a function"} anew, because ` +
@@ -76,7 +77,8 @@ function createCompiled(given: unknown, options: unknown): unknown {
       throw rangeError(`donate is ${show(donated)}, but the call has ${args.length} arguments`);
     }
     const { program, tensors } = programs.find(args);
-    const giveUp = (): void => findTensors(donated.map((number) => args[number])).forEach((t) => t.dispose());
+    const giveUp = (): void =>
+      findTensors(donated.map((number) => args[number])).forEach((t) => freeAs(t, "donation"));
     if (program) return program.listing.resultOf(program.run(tensors, giveUp));
     const result = runFused(fusing, () => withOwnHandles(callUser(fn, args)));
     giveUp();

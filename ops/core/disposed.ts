@@ -3,10 +3,11 @@ import { errorOfArguments } from "../../dispatch/context.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { isPlainObject } from "./arguments.ts";
 
-export type FreedBy = "dispose" | "scope";
+export type FreedBy = "dispose" | "donation" | "scope";
 
 const CAUSES: Record<FreedBy, string> = {
   dispose: "by dispose() or `using`",
+  donation: "by the compiled function that it was donated to; use what that call returned",
   scope: "by the end of the scope or fused function that made it; return it from there, or keep() it",
 };
 

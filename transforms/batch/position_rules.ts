@@ -78,6 +78,22 @@ export function sliceFromRule(call: Call<SliceFromAttributes>): Tensor[] {
   });
 }
 
+/** Writing each entry's window by itself beats a pass over them all, for so few entries of so many elements. */
+const FEW_ENTRIES = 256, LARGE_ENTRY = 2 ** 14;
+
+/** In one graph, each write but the first is in place, and that too if the tensor was donated. */
+function writeEach(
+  whole: Tensor,
+  { inputs, batched, size, attributes: { cuts, spans } }: Call<WithFromAttributes>,
+): Tensor {
+  let written = whole;
+  for (let entry = 0; entry < size; entry++) {
+    const own = inputs.slice(1).map((input, i) => batched[i + 1] ? (input as Tensor).slice(entry) : input);
+    [written] = apply(WITH_FROM, [written, ...own], { cuts: [entry, ...cuts], spans });
+  }
+  return written;
+}
+
 export function withFromRule(call: Call<WithFromAttributes>): Tensor[] {
   const { whole, spans } = overBatch(call), { inputs, batched, size } = call;
   const cuts: Cut[] = [...wholeCuts([size]), ...call.attributes.cuts], given = inputs.slice(2) as Tensor[];
@@ -87,6 +103,7 @@ export function withFromRule(call: Call<WithFromAttributes>): Tensor[] {
   const value = batched[1] ? own.slice(":", ...Array<null>(region.length - own.ndim).fill(null)) : inputs[1];
   if (!batched.includes(true, 2)) return apply(WITH_FROM, [whole, value, ...given], { cuts, spans });
   return composite(() => {
+    if (size > 0 && size <= FEW_ENTRIES && whole.size >= size * LARGE_ENTRY) return [writeEach(whole, call)];
     const starts = checkedStarts(given, lastStarts(region, spans), region.length);
     const window = windowShape(region, spans);
     if (sizeOf(window) === 0) return [guardedBy(starts, whole)];

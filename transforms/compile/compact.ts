@@ -1,5 +1,6 @@
 // Copies an argument so that it lies in memory much as it did, because sums and products add in a layout's order.
-import { type Layout, rowMajor, sizeOf } from "../../dispatch/layout.ts";
+import { DTYPES } from "../../dispatch/dtype.ts";
+import { isRowMajor, type Layout, rowMajor, sizeOf } from "../../dispatch/layout.ts";
 import { scalarOperand } from "../../dispatch/scalar.ts";
 import { stubs } from "../../dispatch/stubs.ts";
 import type { View } from "../../dispatch/view.ts";
@@ -23,6 +24,12 @@ function compacted({ shape, strides: given }: Layout): { layout: Layout; span: n
     [dense, givenDense] = [stride * shape[axis], step(axis) * shape[axis]];
   }
   return { layout: { shape, strides, offset }, span };
+}
+
+/** Whether a view is all of its storage, in row-major order, so that a copy would lie the same. */
+export function isCompact(view: View): boolean {
+  return view.offset === 0 && isRowMajor(view) &&
+    view.storage.byteLength === sizeOf(view.shape) * DTYPES[view.dtype].bytes;
 }
 
 /** Slices of one shape give one layout, wherever they start. It has no rules, so its input must not be traced. */

@@ -9,7 +9,7 @@ import { tensorsOver } from "../../ops/core/placeholders.ts";
 import { distinctStorages, type Planned, planOver } from "../../ops/core/planned.ts";
 import { type Tensor, traceOf, viewOf } from "../../ops/core/tensor.ts";
 import { type Fusing, runFused, withMath } from "../fusing.ts";
-import { COMPACT } from "./compact.ts";
+import { COMPACT, isCompact } from "./compact.ts";
 import type { Listing } from "./listing.ts";
 import { Recent } from "./recent.ts";
 import { firstDifference, type Signature } from "./signature.ts";
@@ -60,7 +60,9 @@ export class Program {
     const release = (): void => copies.forEach((t) => t.dispose());
     try {
       const views = tensors.map((t, i) =>
-        viewOf(this.#restless.has(i) ? copies[copies.push(apply(COMPACT, [t], undefined)[0]) - 1] : t)
+        this.#restless.has(i) && !isCompact(viewOf(t))
+          ? viewOf(copies[copies.push(apply(COMPACT, [t], undefined)[0]) - 1])
+          : viewOf(t)
       );
       return tensorsOver(this.#graphFor(views).run(distinctStorages(views), () => (giveUp(), release())));
     } finally {
@@ -68,16 +70,21 @@ export class Program {
     }
   }
 
+  /** Blames the tensors whose layout is new. If only their combination is, it blames all that vary. */
+  #noteRestless(layouts: readonly Signature[]): void {
+    const strangers = layouts.map((layout, i) =>
+      this.#graphs.entries.filter(({ value }) => firstDifference(value.layouts[i], layout) >= 0).length
+    );
+    const least = strangers.includes(MAX_LAYOUTS) ? MAX_LAYOUTS : 1;
+    strangers.forEach((count, i) => count >= least && this.#restless.add(i));
+  }
+
   #graphFor(views: readonly View[]): Replayable {
     const layouts = layoutsOf(views),
       key = ([] as number[]).concat(...layouts),
       found = this.#graphs.find(key);
     if (found) return found.replayable;
-    const { entries } = this.#graphs;
-    layouts.forEach((layout, i) => {
-      const isNew = entries.every(({ value }) => firstDifference(value.layouts[i], layout) >= 0);
-      if (isNew && entries.length === MAX_LAYOUTS) this.#restless.add(i);
-    });
+    if (this.#graphs.entries.length === MAX_LAYOUTS) this.#noteRestless(layouts);
     const { fusing, listing } = this, { wideHalves } = fusing;
     const planned = planOver(views, (own) => withMath(fusing, () => listing.applyTo(own)), { wideHalves });
     return this.#graphs.add(key, { ...planned, layouts }).replayable;

@@ -68,6 +68,35 @@ scopedTest("steady retracing warns once, and names the argument", () => {
   assert.match(warnings[0], /compiling decode anew, because argument 1\.position changes/);
 });
 
+scopedTest("retracing between hits warns too, and a few shapes do not", () => {
+  const warnings = [], warn = console.warn, x = ones(1);
+  using f = compile((t, position) => t.add(position)), g = compile((t) => t.neg());
+  console.warn = (text) => warnings.push(text);
+  for (let length = 0; length < 12; length++) g(ones(length));
+  const early = warnings.length;
+  for (let call = 0; call < 100; call++) f(x, call >> 1);
+  console.warn = warn;
+  assert.deepEqual([early, warnings.length], [0, 1]);
+});
+
+scopedTest("a donated tensor says so when it is used again", () => {
+  using f = compile((t) => t.neg(), { donate: 0 });
+  const x = ones(1);
+  f(x);
+  assert.throws(() => x.add(1), /disposed by the compiled function that it was donated to/);
+});
+
+onEachDevice("under vmap, each large cache is written at its own position", async () => {
+  const write = (cache, start, row) => cache.with([{ start, length: 1 }], row), shape = [3, 4096, 4];
+  const starts = tensor([5, 0, 4095], { dtype: "int32" }), rows = tensor([[1], [2], [3]]);
+  using f = compile(vmap(write), { donate: 0 });
+  const written = f(zeros(shape), starts, rows).sum(2);
+  await assertValues([written.argmax(1), written.sum(1)], [[5, 0, 4095], [4, 8, 12]]);
+  const slopes = grad((rows) => vmap(write)(zeros(shape), starts, rows).square().sum())(rows);
+  await assertValues(slopes, [[8], [16], [24]]);
+  await assert.rejects(async () => await f(zeros(shape), starts.add(1), rows).data(), RangeError);
+});
+
 onEachDevice("each call has its own results, whatever the layouts of its arguments", async () => {
   using f = counted((a, b) => ({ sum: a.add(b).cumsum(), same: a, none: a.slice(":0").neg(), k: 7 }));
   const data = arange(40, { dtype: "float32" }), calls = [];

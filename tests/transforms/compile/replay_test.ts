@@ -53,6 +53,33 @@ gpuTest("writing a row of a donated cache is one dispatch, in place", async () =
   });
 });
 
+gpuTest("caches that began as slices of one tensor are written in place", async () => {
+  const gpu = await WEBGPU.use();
+  await scope(async () => {
+    using write = compile((cache, row) => cache.with([3], row), { donate: [0] });
+    let caches = scope(() => zeros([6, 16, 64]).unstack());
+    const row = ones(64);
+    const { dispatches } = await steadyCosts(gpu, () => void (caches = caches.map((own) => write(own, row))));
+    assert.equal(dispatches, 60);
+  });
+});
+
+gpuTest("arguments whose layouts come in many combinations stop being planned for", async () => {
+  const gpu = await WEBGPU.use();
+  scope(() => {
+    using f = compile((x, y) => x.add(y));
+    const [xs, ys] = [2, 3].map((count) => ones([count, 4]).unstack());
+    let recorded = 0;
+    gpu.onLaunch = () => recorded += Number(gpu.recorder !== undefined);
+    for (let i = 0; i < 36; i++) {
+      if (i === 12) recorded = 0;
+      f(xs[i % 2], ys[i % 3]);
+    }
+    gpu.onLaunch = undefined;
+    assert.equal(recorded, 0);
+  });
+});
+
 gpuTest("a long replay reaches an idle GPU in parts, and each part sees the one before", async () => {
   const gpu = await WEBGPU.use();
   await scope(async () => {
