@@ -1,0 +1,48 @@
+// Checks of the arguments that several layers share.
+import { type FloatDType, isFloat } from "../dispatch/dtype.ts";
+import { rangeError, show, typeError } from "../dispatch/errors.ts";
+import type { Shape } from "../dispatch/layout.ts";
+import { checkInteger } from "../ops/core/arguments.ts";
+import { commonBackend, promoteOperands } from "../ops/core/operands.ts";
+import { isTensor, type Tensor } from "../ops/core/tensor.ts";
+
+/** One size for all of a layer's spatial axes, or one for each. */
+export type Sizes = number | readonly number[];
+
+/** Checks that the operands are float tensors of one device, and gives the dtype that they meet in. */
+export function floatDTypeOf(operands: Readonly<Record<string, unknown>>): FloatDType {
+  const tensors = Object.entries(operands).map(([name, t]): Tensor => {
+    if (!isTensor(t)) throw typeError(`${name} must be a tensor, not ${show(t)}`);
+    if (!isFloat(t.dtype)) {
+      throw typeError(`${name} must have a float dtype, not ${t.dtype}; cast it with astype`);
+    }
+    return t;
+  });
+  commonBackend(tensors);
+  return promoteOperands(tensors) as FloatDType;
+}
+
+/** A size for each of `rank` axes, none below `least`. */
+export function checkSizes(name: string, value: unknown, rank: number, least: number): number[] {
+  if (Array.isArray(value) && value.length !== rank) {
+    throw rangeError(`${name} must be a number or a list of ${rank}, not ${show(value)}`);
+  }
+  return Array.from({ length: rank }, (_, axis) => {
+    const size = checkInteger(name, Array.isArray(value) ? value[axis] : value);
+    if (size < least || size >= 2 ** 31) {
+      throw rangeError(`${name} must be from ${least} to 2^31 - 1, not ${show(value)}`);
+    }
+    return size;
+  });
+}
+
+/** Names each operand's shape and the layout that is expected of it. `cause` says what does not fit. */
+export function layoutError(
+  cause: string,
+  ...operands: [name: string, shape: Shape, layout: string][]
+): RangeError {
+  const parts = operands.map(([name, shape, layout]) =>
+    `${name} has shape ${show(shape)} and should be ${layout}`
+  );
+  return rangeError(`${cause}: ${parts.join("; ")}`);
+}
