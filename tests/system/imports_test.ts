@@ -38,14 +38,15 @@ const MAY_IMPORT = {
   "backends/webgpu/": [...COMPILER, ...WEBGPU],
   "ops/": [],
   "transforms/": ["ops/"],
+  "nn/": ["ops/", "transforms/"],
   "io/": ["ops/", "transforms/"],
   "builtins.ts": ["ops/", "backends/reference/", "backends/cpu/", "backends/webgpu/"],
-  "mod.ts": ["builtins.ts", "ops/", "transforms/", "io/"],
+  "mod.ts": ["builtins.ts", "ops/", "transforms/", "nn/", "io/"],
   "dispatch.ts": ["builtins.ts", "ops/"],
   "webgpu.ts": ["builtins.ts", "ops/", "backends/webgpu/"],
 };
 
-const FILES = ["dispatch", "compiler", "backends", "ops", "transforms", "io"]
+const FILES = ["dispatch", "compiler", "backends", "ops", "transforms", "nn", "io"]
   .flatMap((folder) =>
     readdirSync(new URL(folder, ROOT), { recursive: true }).map((name) => `${folder}/${name}`)
   )
