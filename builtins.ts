@@ -13,7 +13,7 @@ import "./ops/display/install.ts";
 import "./ops/methods.ts";
 
 /** A built-in backend that lacks one of these kernels fails the type check. */
-type AllKernels = Record<keyof typeof primitives | "chainRule" | keyof typeof stubs, unknown>;
+type AllKernels = Record<keyof typeof primitives | "chainRule" | "geluTanh" | keyof typeof stubs, unknown>;
 
 function registerKernels(device: string, kernels: AllKernels): void {
   for (const [name, kernel] of Object.entries(kernels)) registerKernel(name, device, kernel as Kernel);

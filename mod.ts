@@ -33,6 +33,7 @@ export {
   type SafetensorsOptions,
 } from "./io/safetensors.ts";
 export { save, type SaveOptions } from "./io/save.ts";
+export * as nn from "./nn/mod.ts";
 export { describeDevice, init } from "./ops/core/init.ts";
 export { keep, memory, scope } from "./ops/core/lifetimes.ts";
 export type { Item, Nested } from "./ops/core/read.ts";

@@ -46,3 +46,20 @@ export function layoutError(
   );
   return rangeError(`${cause}: ${parts.join("; ")}`);
 }
+
+/** The options that were given, so that `floatDTypeOf` can check optional tensors. */
+export function given(operands: Readonly<Record<string, unknown>>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(operands).filter(([, value]) => value !== undefined));
+}
+
+/** A finite number from `least` to `most`. */
+export function checkNumber(name: string, value: unknown, least = -Infinity, most = Infinity): number {
+  if (typeof value !== "number") throw typeError(`${name} must be a number, not ${show(value)}`);
+  if (Number.isFinite(value) && value >= least && value <= most) return value;
+  const range = most < Infinity
+    ? `from ${least} to ${most}`
+    : least > -Infinity
+    ? `finite and at least ${least}`
+    : "finite";
+  throw rangeError(`${name} must be ${range}, not ${value}`);
+}

@@ -44,6 +44,19 @@ export function checkFlag(name: string, value: unknown, { fallback = false } = {
   return value;
 }
 
+/** One of `choices`, of which the first is the default. */
+export function checkChoice<const Choice extends string>(
+  name: string,
+  value: unknown,
+  choices: readonly Choice[],
+): Choice {
+  if (value === undefined) return choices[0];
+  if (choices.includes(value as Choice)) return value as Choice;
+  throw typeError(
+    `${name} must be one of ${choices.map((choice) => show(choice)).join(", ")}, not ${show(value)}`,
+  );
+}
+
 /** The `copy` option: true always copies, false never does, and without it an op copies only if it must. */
 export function checkCopy(value: unknown): boolean | undefined {
   return value === undefined ? undefined : checkFlag("copy", value);

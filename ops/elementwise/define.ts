@@ -70,7 +70,7 @@ export function applyRule(primitive: Elementwise, rule: Rule, operands: readonly
 }
 
 /** A scalar has no dtype or device of its own, so it cannot stand for the operand that decides those. */
-function checkTensor(value: unknown): Tensor {
+export function checkTensor(value: unknown): Tensor {
   if (isTensor(value)) return value;
   throw typeError(`expected a tensor, not ${show(value)}; make one with tensor()`);
 }

@@ -1,6 +1,16 @@
 // The functions whose float results are not exact. They have C's special cases.
-import type { Binary, Unary } from "../types/signatures.ts";
-import { binary, unary } from "./define.ts";
+import { checkChoice, checkOptions } from "../core/arguments.ts";
+import { defineOp } from "../core/define_op.ts";
+import type { Tensor } from "../core/tensor.ts";
+import type { Binary, Unary, UnaryWith } from "../types/signatures.ts";
+import { applyRule, binary, checkTensor, unary } from "./define.ts";
+import { GELU, GELU_TANH } from "./variants.ts";
+
+/** Options of `gelu`. */
+export interface GeluOptions {
+  /** With "tanh" it is `t / 2 * (1 + tanh(sqrt(2 / π) * (t + 0.044715 * t ** 3)))`. The default is "none". */
+  readonly approximate?: "none" | "tanh";
+}
 
 /**
  * `a ** b`. Integers wrap, and a negative integer exponent gives 0 unless `a` is 1 or -1.
@@ -237,10 +247,28 @@ export const logaddexp: Binary<"float"> = binary("logaddexp", "float");
 export const softplus: Unary<"float"> = unary("softplus", "float");
 
 /**
- * `t` times the standard normal distribution function of `t`: the exact form, not the one with tanh.
+ * `t` times the standard normal distribution function of `t`, or with `approximate: "tanh"` the form that GPT-2 uses.
  *
  * ```ts
  * await gelu(tensor([0, 1, 10])).toArray(); // [0, 0.8413447141647339, 10]
+ * await gelu(tensor(1), { approximate: "tanh" }).item(); // 0.8411920070648193
  * ```
  */
-export const gelu: Unary<"float"> = unary("gelu", "float");
+export const gelu: UnaryWith<"float", GeluOptions> = defineOp<(t: Tensor, options: unknown) => Tensor>(
+  "gelu",
+  (t, options) => {
+    // A number is the index that a callback gets.
+    const { approximate } = checkOptions(typeof options === "number" ? undefined : options, ["approximate"]);
+    const form = checkChoice("approximate", approximate, ["none", "tanh"]);
+    return applyRule(form === "tanh" ? GELU_TANH : GELU, "float", [checkTensor(t)]);
+  },
+) as UnaryWith<"float", GeluOptions>;
+
+/**
+ * `t * sigmoid(t)`, accurate in both tails.
+ *
+ * ```ts
+ * await silu(tensor([0, 1, 20])).toArray(); // [0, 0.7310585975646973, 20]
+ * ```
+ */
+export const silu: Unary<"float"> = unary("silu", "float");

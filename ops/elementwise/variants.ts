@@ -10,6 +10,9 @@ export const RELU: Elementwise = { ...MAXIMUM, name: "relu" };
 export const CLIP_BELOW: Elementwise = { ...MAXIMUM, name: "clipBelow" };
 export const CLIP_ABOVE: Elementwise = { ...MINIMUM, name: "clipAbove" };
 
+/** The two forms of `gelu`. */
+export const GELU: Elementwise = elementwise("gelu"), GELU_TANH: Elementwise = elementwise("geluTanh");
+
 const CHAIN_RULE = elementwise("chainRule");
 
 /** The product of a float cotangent and a slope. A zero cotangent gives itself, whatever the slope. */
@@ -18,4 +21,4 @@ export function chainRule(cotangent: TensorLike, slope: TensorLike): Tensor {
 }
 
 /** The names of the primitives here that `primitives.ts` lacks. */
-export type Variant = "relu" | "clipBelow" | "clipAbove" | "chainRule";
+export type Variant = "relu" | "clipBelow" | "clipAbove" | "chainRule" | "geluTanh";

@@ -106,6 +106,21 @@ export interface Unary<R extends Rule> {
 }
 
 /**
+ * An elementwise op of one tensor, with options. A number in their place is the index that a callback gets.
+ * @internal
+ */
+export interface UnaryWith<R extends Rule, Options> {
+  <D extends DType, X extends DType = DType>(
+    t: Tensor<D> & Checked<R, X>,
+    options?: Options | number,
+  ): Tensor<Result<R, D, X>>;
+  readonly [METHOD]?: <D extends DType, X extends DType = DType>(
+    this: Tensor<D> & Checked<R, X>,
+    options?: Options,
+  ) => Tensor<Result<R, D, X>>;
+}
+
+/**
  * An elementwise op of two operands, which broadcast. One may be a scalar.
  * @internal
  */

@@ -1,7 +1,7 @@
 // The one table of ops. It drives the suites in tests/system/agreement, `deno task verify` and `deno task verify:browser`.
 import { type DType, DTYPE_NAMES, isFloat } from "../../dispatch/dtype.ts";
 import * as tenon from "../../mod.ts";
-import { ofTwo } from "../../ops/elementwise/define.ts";
+import { ofOne, ofTwo } from "../../ops/elementwise/define.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import { accumulation, drawLike } from "./accumulate_cases.ts";
 import type { Tested } from "./backends.ts";
@@ -15,8 +15,15 @@ import { reduction } from "./reduction_cases.ts";
 import { sorting } from "./sorting_cases.ts";
 import { type Domain, INTEGERS } from "./values.ts";
 
-/** What mod.ts exports, functions for the namespace `random` and for windows, and the stub that only gradients call. */
-const OPS = { ...tenon, random: drawLike, sliceAt, withAt, chainRule: ofTwo("chainRule", chainRule) };
+/** What mod.ts exports, functions for the namespace `random`, for windows and for gelu's other form, and the stub that only gradients call. */
+const OPS = {
+  ...tenon,
+  random: drawLike,
+  sliceAt,
+  withAt,
+  chainRule: ofTwo("chainRule", chainRule),
+  geluTanh: ofOne("geluTanh", (t) => t.gelu({ approximate: "tanh" })),
+};
 
 export interface OpRow {
   /** The function that `callOp` calls. */
@@ -160,6 +167,8 @@ export const OP_TABLE: readonly OpRow[] = [
   inexact("logaddexp", [-20, 20], [-20, 20]),
   inexact("softplus", [-20, 20]),
   inexact("gelu", [-16, 8]),
+  inexact("geluTanh", [-12, 8]),
+  inexact("silu", [-20, 20]),
   reducing("sum"),
   reducing("prod"),
   reducing("mean"),

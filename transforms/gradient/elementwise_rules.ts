@@ -2,6 +2,7 @@
 import { isScalar } from "../../dispatch/scalar.ts";
 import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { filled } from "../../ops/create/filled.ts";
+import { sub } from "../../ops/elementwise/arithmetic.ts";
 import type * as ops from "../../ops/elementwise/primitives.ts";
 import { where } from "../../ops/elementwise/select.ts";
 import { chainRule, type Variant } from "../../ops/elementwise/variants.ts";
@@ -74,6 +75,17 @@ const shareOfSum = (x: Tensor, y: Tensor): Tensor =>
   x.isInf().logicalAnd(x.eq(y)).where(0, x.sub(y)).sigmoid();
 const bell = (x: Tensor): Tensor => x.square().mul(-0.5).exp().mul((2 * Math.PI) ** -0.5);
 
+/** The slope of `x * sigmoid(z)`, from z and from x times its slope. */
+function gatedSlope(z: Tensor, stretched: Tensor): Tensor {
+  const gate = z.sigmoid();
+  return gate.add(chainRule(gate.mul(sub(1, gate)), stretched));
+}
+
+function geluTanhSlope(x: Tensor): Tensor {
+  const linear = x.mul(Math.sqrt(8 / Math.PI)), cubic = linear.mul(x.square()).mul(0.044715);
+  return gatedSlope(linear.add(cubic), linear.add(cubic.mul(3)));
+}
+
 export const ELEMENTWISE_RULES: Readonly<Record<keyof typeof ops | Variant, Rule<unknown>>> = {
   add: UNCHANGED,
   sub: [UNCHANGED, partial([], (g) => g.neg())],
@@ -127,6 +139,8 @@ export const ELEMENTWISE_RULES: Readonly<Record<keyof typeof ops | Variant, Rule
   softplus: slope(["x"], (x) => x.sigmoid()),
   erf: slope(["x"], (x) => x.square().neg().exp().mul(2 / Math.sqrt(Math.PI))),
   gelu: slope(["x"], (x) => x.mul(Math.SQRT1_2).erf().add(1).mul(0.5).add(chainRule(bell(x), x))),
+  geluTanh: slope(["x"], geluTanhSlope),
+  silu: slope(["x"], (x) => gatedSlope(x, x)),
 
   abs: partial(["x"], (g, _, x) => x.eq(0).where(0, chainRule(g, x.sign()))),
   copysign: [slope(["x", "result"], (x, result) => x.sign().mul(result.sign()))],

@@ -3,6 +3,7 @@
 import { elementwise } from "../elementwise.ts";
 import { isNegative } from "../signs.ts";
 import { erf, gelu, plainGelu } from "./error_function.ts";
+import { geluTanh, plainGeluTanh, plainSilu, silu } from "./gated.ts";
 import { acosh, asinh, atanh, cosh, sinh, tanh } from "./hyperbolic.ts";
 import { bigintPower, integerPower } from "./integer_power.ts";
 import { log10, logaddexp, narrowLogaddexp, plainLogaddexp, plainSigmoid, sigmoid } from "./logarithmic.ts";
@@ -48,4 +49,6 @@ export const math = {
   logaddexp: elementwise({ float: narrowLogaddexp, float64: logaddexp }),
   softplus: elementwise({ float: (a) => plainLogaddexp(a, 0), float64: (a) => logaddexp(a, 0) }),
   gelu: elementwise({ float: plainGelu, float64: gelu }),
+  geluTanh: elementwise({ float: plainGeluTanh, float64: geluTanh }),
+  silu: elementwise({ float: plainSilu, float64: silu }),
 };

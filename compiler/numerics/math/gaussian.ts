@@ -1,12 +1,11 @@
 // erf and gelu: a polynomial near zero, and the tail of the normal distribution Φ elsewhere.
-import { defineFunction, unless } from "../../ir/control.ts";
+import { defineFunction } from "../../ir/control.ts";
 import { constant, type Value } from "../../ir/value.ts";
 import { absolute, hasSign, negate } from "../format.ts";
 import { excessOver, exponential, significandOf } from "./exponential.ts";
 import {
   byType,
   isBelow,
-  isNanOrTiny,
   limited,
   minus,
   mulAdd,
@@ -18,6 +17,7 @@ import {
   shifted,
   times,
   type Unary,
+  withTangent,
 } from "./steps.ts";
 import {
   exactSum,
@@ -33,11 +33,6 @@ import {
 /** H(a) - H(1), where H(a) = a Φ(-a) exp(a^2 / 2), from t = (a - 1) / (a + 3). It holds from a = 1/2 on. */
 function tailChange(t: Value): Value {
   return times(t, polynomial("normalTail", minus(t, 3 / 8)));
-}
-
-/** `usual`, unless x is NaN or so small that the function is its tangent, and perhaps subnormal. */
-function withTangent(x: Value, slope: number, usual: Value): Value {
-  return unless(isNanOrTiny(x, -60), usual, () => x.mul(slope));
 }
 
 export const erf: Unary = defineFunction("erf", (x) => {

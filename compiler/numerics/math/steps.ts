@@ -76,6 +76,11 @@ export function isNanOrTiny(x: Value, exponent: number): Value {
   return magnitudeBits(x).sub(least).gt(infinity - least);
 }
 
+/** `usual`, unless x is NaN or so small that the function is its tangent, and perhaps subnormal. */
+export function withTangent(x: Value, slope: number, usual: Value): Value {
+  return unless(isNanOrTiny(x, -60), usual, () => x.mul(slope));
+}
+
 /** An odd function whose slope at zero is 1, from its value at |x|. That is not used for NaN or a tiny x. */
 export function oddResult(x: Value, atMagnitude: Value): Value {
   const signed = fromBits(x.type, toBits(atMagnitude).xor(signBits(x)));

@@ -1,6 +1,6 @@
 // Every exported value shows a sentence and an example on hover, and each example gives what its comment says.
 import assert from "node:assert/strict";
-import { init, random } from "../../../mod.ts";
+import { init, nn, random } from "../../../mod.ts";
 import { gpuTest } from "../../support/gpu_test.ts";
 
 const urlOf = (path) => new URL(`../../../${path}`, import.meta.url).href;
@@ -14,11 +14,13 @@ async function documentation(urls) {
   return JSON.parse(new TextDecoder().decode(stdout)).nodes;
 }
 
+const NAMESPACES = ["nn/mod.ts"].map(urlOf);
 const OVERLOADED = ["ops/index/repeating.ts", "ops/index/sum_by_index.ts", "ops/reduce/diff.ts"];
 
 // In one run, an entry point would only refer to what it takes from the other files.
 const nodes = {
   ...await documentation(ENTRY_POINTS),
+  ...await documentation(NAMESPACES),
   ...await documentation(
     ["ops/create/random/mod.ts", "transforms/tree.ts", "ops/core/read.ts", ...OVERLOADED].map(urlOf),
   ),
@@ -45,7 +47,9 @@ function hoversOfMethods(path, owner) {
 }
 
 const hovers = [
-  ...ENTRY_POINTS.flatMap((url) => nodes[url].symbols.flatMap((symbol) => hoversOf(url, symbol))),
+  ...[...ENTRY_POINTS, ...NAMESPACES].flatMap((url) =>
+    nodes[url].symbols.flatMap((symbol) => hoversOf(url, symbol))
+  ),
   ...hoversOfMethods("ops/create/random/mod.ts", "Random"),
   ...hoversOfMethods("transforms/tree.ts", "Trees"),
   ...nodes[urlOf("ops/core/read.ts")].symbols.flatMap((symbol) => hoversOf(undefined, symbol)),
@@ -87,7 +91,8 @@ async function runExamples(device, chosen) {
 }
 
 Deno.test("every export has a sentence, and an example of up to three lines that uses it and gives a result", () => {
-  for (const name of [...exported.flat(), ...Object.keys(random)]) {
+  const namespaces = { nn }, members = [random, ...Object.values(namespaces)].flatMap(Object.keys);
+  for (const name of [...exported.flat().filter((name) => !(name in namespaces)), ...members]) {
     assert.ok(hovers.some((hover) => hover.name === name), `${name} is not documented`);
   }
   for (const { name, doc } of hovers) {

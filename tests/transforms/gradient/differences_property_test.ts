@@ -30,6 +30,8 @@ const AT_ZEROS = {
     "pow",
     "square",
     "gelu",
+    "geluTanh",
+    "silu",
     "logaddexp",
     "softmax",
     "variance",

@@ -1,0 +1,47 @@
+import type { FloatDType } from "../dispatch/dtype.ts";
+import { checkOptions } from "../ops/core/arguments.ts";
+import { composite } from "../ops/core/composite.ts";
+import { defineOp } from "../ops/core/define_op.ts";
+import type { Tensor } from "../ops/core/tensor.ts";
+import { floatDTypeOf, given, layoutError } from "./arguments.ts";
+
+/** Options of `nn.linear`. */
+export interface LinearOptions<D extends FloatDType = FloatDType> {
+  /** Added to the product. Its shape is `[out]`. */
+  readonly bias?: Tensor<D>;
+}
+
+/**
+ * `x` of shape `[..., in]` times the transpose of `weight`, which is `[out, in]`, plus a bias.
+ *
+ * ```ts
+ * await nn.linear(tensor([1, 2]), tensor([[1, 0], [3, 4]]), { bias: tensor([10, 20]) }).toArray(); // [11, 31]
+ * ```
+ */
+export const linear: <D extends FloatDType>(
+  x: Tensor<D>,
+  weight: Tensor<D>,
+  options?: LinearOptions<D>,
+) => Tensor<D> = defineOp<typeof linear>("nn.linear", (x: Tensor, weight: Tensor, options) => {
+  const bias = checkOptions(options, ["bias"]).bias as Tensor | undefined;
+  const dtype = floatDTypeOf({ x, weight, ...given({ bias }) });
+  if (weight.ndim !== 2 || x.shape.at(-1) !== weight.shape[1]) {
+    throw layoutError("the input does not fit the weight", ["x", x.shape, "[..., in]"], [
+      "weight",
+      weight.shape,
+      "[out, in]",
+    ]);
+  }
+  if (bias && (bias.ndim !== 1 || bias.size !== weight.shape[0])) {
+    throw layoutError("the bias does not fit the weight", ["bias", bias.shape, "[out]"], [
+      "weight",
+      weight.shape,
+      "[out, in]",
+    ]);
+  }
+  // The product adds 16-bit floats in float32 itself. Widening them first would copy the weight.
+  return composite(() => {
+    const product = x.astype(dtype).matmul(weight.transpose());
+    return bias ? product.add(bias) : product;
+  });
+});

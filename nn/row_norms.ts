@@ -1,0 +1,68 @@
+// The norms over the last axis.
+import type { FloatDType } from "../dispatch/dtype.ts";
+import { checkOptions } from "../ops/core/arguments.ts";
+import { defineOp } from "../ops/core/define_op.ts";
+import type { Tensor } from "../ops/core/tensor.ts";
+import { floatDTypeOf, given, layoutError } from "./arguments.ts";
+import { affine, checkEps, meanOver, momentsOver, standardized } from "./normalize.ts";
+import { computeIn, flushing } from "./precision.ts";
+
+/** Options of the norms. The tensors have one entry for each feature or channel. */
+export interface NormOptions<D extends FloatDType = FloatDType> {
+  /** Multiplies the normalized values. */
+  readonly weight?: Tensor<D>;
+  /** Added last. */
+  readonly bias?: Tensor<D>;
+  /** Added to the variance. The default is 1e-5, and 1e-6 for `nn.rmsNorm`. */
+  readonly eps?: number;
+}
+
+function checkRows(x: Tensor, parameters: Record<string, Tensor | undefined>): FloatDType {
+  const dtype = floatDTypeOf({ x, ...given(parameters) });
+  if (x.ndim === 0) throw layoutError("there is no axis to normalize", ["x", x.shape, "[..., width]"]);
+  for (const [name, t] of Object.entries(parameters)) {
+    if (!t || t.ndim === 1 && t.size === x.shape.at(-1)) continue;
+    throw layoutError(`the ${name} does not fit the input`, ["x", x.shape, "[..., width]"], [
+      name,
+      t.shape,
+      "[width]",
+    ]);
+  }
+  return dtype;
+}
+
+/**
+ * Gives each row along the last axis mean 0 and variance 1, then scales and shifts it.
+ *
+ * ```ts
+ * await nn.layerNorm(tensor([1, 5]), { bias: tensor([10, 20]), eps: 0 }).toArray(); // [9, 21]
+ * ```
+ */
+export const layerNorm: <D extends FloatDType>(x: Tensor<D>, options?: NormOptions<D>) => Tensor<D> =
+  defineOp<typeof layerNorm>("nn.layerNorm", (x, options) => {
+    const { weight, bias, eps } = checkOptions(options, ["weight", "bias", "eps"]) as NormOptions;
+    const dtype = checkRows(x, { weight, bias }), floor = checkEps(eps, 1e-5);
+    return computeIn(
+      dtype,
+      (wide) => affine(standardized(momentsOver(wide(x), [x.ndim - 1]), floor), weight, bias),
+    );
+  });
+
+/**
+ * Divides each row along the last axis by its root mean square, then scales it.
+ *
+ * ```ts
+ * await nn.rmsNorm(tensor([2, -2]), { weight: tensor([3, 4]), eps: 0 }).toArray(); // [3, -4]
+ * ```
+ */
+export const rmsNorm: <D extends FloatDType>(
+  x: Tensor<D>,
+  options?: Omit<NormOptions<D>, "bias">,
+) => Tensor<D> = defineOp<typeof rmsNorm>("nn.rmsNorm", (x, options) => {
+  const { weight, eps } = checkOptions(options, ["weight", "eps"]) as NormOptions;
+  const dtype = checkRows(x, { weight }), floor = checkEps(eps, 1e-6);
+  return computeIn(dtype, (wide) => {
+    const deviations = wide(x), variance = flushing(() => meanOver(deviations.square(), [x.ndim - 1]));
+    return affine(standardized({ deviations, variance }, floor), weight);
+  });
+});
