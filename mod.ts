@@ -33,6 +33,7 @@ export {
   type SafetensorsOptions,
 } from "./io/safetensors.ts";
 export { save, type SaveOptions } from "./io/save.ts";
+/** The layers, losses and initialisers of networks, as functions of plain tensors. */
 export * as nn from "./nn/mod.ts";
 export { describeDevice, init } from "./ops/core/init.ts";
 export { keep, memory, scope } from "./ops/core/lifetimes.ts";

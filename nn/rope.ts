@@ -26,7 +26,7 @@ const LAYOUT = "[..., length, width]";
  * Rotary position embedding of `[..., length, width]`: element `i` turns with element `i + width / 2`.
  *
  * ```ts
- * await nn.rope(tensor([[1, 0], [1, 0]])).toArray(); // [[1, 0], [0.5403022766113281, 0.8414709568023682]]
+ * await nn.rope(tensor([[1, 0], [1, 0]])).mul(100).round().toArray(); // [[100, 0], [54, 84]]
  * ```
  */
 export const rope: <D extends FloatDType>(x: Tensor<D>, options?: RopeOptions) => Tensor<D> = defineOp<
