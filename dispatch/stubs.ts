@@ -84,6 +84,38 @@ export interface RandomAttributes {
   readonly stream: number;
 }
 
+/**
+ * The inputs are weights of shape [...batch, filters, channels × taps] and images of shape [...batch, count, channels,
+ * ...lengths], in the output's float dtype and not empty. The output has shape [...batch, filters, count, ...places].
+ * Each list has an entry for each spatial axis.
+ */
+export interface ConvolveAttributes {
+  /** The taps, which count in row-major order. */
+  readonly window: readonly number[];
+  readonly stride: readonly number[];
+  readonly dilation: readonly number[];
+}
+
+/**
+ * The inputs are q, k and v, of shape [...batch, rows, width] and not empty, then the extras. They are all float64, or
+ * of narrower floats. The outputs, in float64 or float32, are the result and its norms: for each query its largest
+ * score, and one over the total of its weights or 0.
+ */
+export interface AttentionAttributes {
+  readonly scale: number;
+  readonly causal: boolean;
+  /** In this order: int32 counts of the keys, of shape [...batch, 1, 1], and a mask with the shape of the scores. */
+  readonly extras: readonly ("length" | "mask")[];
+}
+
+/**
+ * Before the extras come the result's cotangent, and the norms with a third column: the cotangent times the result,
+ * summed along each row. A length is not checked again.
+ */
+export interface AttentionGradientAttributes extends AttentionAttributes {
+  readonly by: "q" | "k" | "v";
+}
+
 /** Each stub's attributes. */
 interface Attributes {
   /** Casts its one input to the output's dtype, broadcasting it. With equal dtypes it copies the bits. */
@@ -116,6 +148,9 @@ interface Attributes {
   randomWords: RandomAttributes;
   /** Two stacks of matrices in the output's dtype, whose batch axes broadcast. The inner axis is not empty. */
   matmul: undefined;
+  convolve: ConvolveAttributes;
+  attention: AttentionAttributes;
+  attentionGradient: AttentionGradientAttributes;
   sort: SortAttributes;
   argsort: SortAttributes;
   /** Its outputs are the values and the indices of the first elements of each sorted row. */
@@ -145,6 +180,9 @@ export const stubs: { readonly [Name in keyof Attributes]: Stub<Attributes[Name]
   sumByIndex: defineStub("sumByIndex"),
   randomWords: defineStub("randomWords"),
   matmul: defineStub("matmul"),
+  convolve: defineStub("convolve"),
+  attention: defineStub("attention"),
+  attentionGradient: defineStub("attentionGradient"),
   sort: defineStub("sort"),
   argsort: defineStub("argsort"),
   topk: defineStub("topk"),

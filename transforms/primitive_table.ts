@@ -4,12 +4,13 @@ import type { CompositePrimitive, Primitive } from "../ops/core/primitive.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import * as views from "../ops/core/view_primitives.ts";
 import * as move from "../ops/create/move.ts";
+import * as network from "../ops/network/primitives.ts";
 import * as statistics from "../ops/reduce/statistic_primitives.ts";
 
 /** All but the elementwise ones, which are known by their names. */
-export type Primitives = typeof views & typeof kernels & typeof statistics & typeof move;
+export type Primitives = typeof views & typeof kernels & typeof statistics & typeof move & typeof network;
 
-const PRIMITIVES: Primitives = { ...views, ...kernels, ...statistics, ...move };
+const PRIMITIVES: Primitives = { ...views, ...kernels, ...statistics, ...move, ...network };
 
 export type AttributesOf<P> = P extends Primitive<infer Attributes> ? Attributes : never;
 

@@ -3,9 +3,11 @@ import { hostPositionKernels } from "../../dispatch/positions.ts";
 import type { Kernels } from "../../dispatch/stubs.ts";
 import { mapValues } from "../../dispatch/tables.ts";
 import { assemble } from "./kernels/assemble.ts";
+import { attention } from "./kernels/attention/mod.ts";
 import { type CpuKernel, DECLINED } from "./kernels/define.ts";
 import { iota, randomWords } from "./kernels/generate.ts";
 import { elementwiseKernel } from "./kernels/map.ts";
+import { convolve } from "./kernels/matmul/convolve.ts";
 import { matmul } from "./kernels/matmul/mod.ts";
 import { findSteps, gather } from "./kernels/movement.ts";
 import { reductionKernel } from "./kernels/reduce/mod.ts";
@@ -26,6 +28,9 @@ const KERNELS: Record<keyof typeof RULES, CpuKernel> & Kernels<Block> = {
   ...sortKernels,
   ...hostPositionKernels(assemble),
   assemble,
+  attention,
+  attentionGradient: attention,
+  convolve,
   cumprod: scanKernel("cumprod"),
   cumsum: scanKernel("cumsum"),
   findSteps,

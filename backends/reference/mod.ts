@@ -2,9 +2,11 @@
 import type { Backend } from "../../dispatch/backend.ts";
 import { hostPositionKernels } from "../../dispatch/positions.ts";
 import { arithmetic } from "./arithmetic.ts";
+import { attention } from "./attention.ts";
 import { bitwise } from "./bitwise.ts";
 import { astype } from "./cast.ts";
 import { comparisons } from "./compare.ts";
+import { convolve } from "./convolve.ts";
 import { divisions } from "./division.ts";
 import { floats } from "./floats.ts";
 import { gather } from "./gather.ts";
@@ -43,6 +45,9 @@ export const referenceKernels = {
   assemble,
   astype,
   matmul,
+  convolve,
+  attention,
+  attentionGradient: attention,
   gather,
   iota,
   randomWords,

@@ -2,9 +2,11 @@
 import type { Kernel } from "../../dispatch/registry.ts";
 import type { Kernels } from "../../dispatch/stubs.ts";
 import { mapValues } from "../../dispatch/tables.ts";
+import { attention } from "./kernels/attention/mod.ts";
 import { gather } from "./kernels/gather.ts";
 import { elementwiseKernel } from "./kernels/map.ts";
 import { assemble, iota } from "./kernels/movement.ts";
+import { convolve } from "./kernels/matmul/convolve.ts";
 import { matmul } from "./kernels/matmul/mod.ts";
 import { sliceFrom, withFrom } from "./kernels/positions.ts";
 import { randomWords } from "./kernels/random.ts";
@@ -43,6 +45,9 @@ export const KERNELS: Record<keyof typeof RULES, Kernel<undefined, GpuMemory>> &
   ...mapValues(RULES, elementwiseKernel),
   ...mapValues(reducers, reductionKernel),
   matmul,
+  convolve,
+  attention,
+  attentionGradient: attention,
   ...sortKernels,
   assemble,
   gather,

@@ -64,6 +64,9 @@ export const PRIMITIVES = {
   fastDiv: alike(2, wideFloat),
   fastSqrt: alike(1, wideFloat),
   fastFloor: alike(1, only("float32")),
+  /** Off by a few ulp, and by more for a large argument. */
+  fastExp2: alike(1, only("float32")),
+  fastMax: alike(2, only("float32")),
   /** Between a wide float and another, or a 32-bit integer. The value must be in range. */
   fastCast: (args, result) => args.length === 1 && (wideFloat(args[0]) || wideFloat(result)),
   /** The same value, hidden from the compiler so that it cannot fuse or reorder across it. */

@@ -55,6 +55,11 @@ function same<Attributes>({ primitive, inputs, attributes }: BatchedCall<Attribu
   return apply(primitive, inputs, attributes);
 }
 
+/** For a primitive whose inputs all have the same batch axes in front. */
+function asBatchAxis<Attributes>(call: BatchedCall<Attributes>): Tensor[] {
+  return same({ ...call, inputs: repeated(call as BatchedCall<unknown>) });
+}
+
 function alongAxis<Attributes extends { axis: number }>(call: BatchedCall<Attributes>): Tensor[] {
   return same({ ...call, attributes: { ...call.attributes, axis: call.attributes.axis + 1 } });
 }
@@ -163,6 +168,9 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   CUMSUM: alongAxis,
   CUMPROD: alongAxis,
   MATMUL: matmulRule,
+  CONVOLUTION: asBatchAxis,
+  ATTENTION: asBatchAxis,
+  ATTENTION_GRADIENT: asBatchAxis,
 
   SORT: alongAxis,
   ARGSORT: alongAxis,

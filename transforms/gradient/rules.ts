@@ -6,6 +6,8 @@ import { SLICE } from "../../ops/core/view_primitives.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import { assemble } from "../../ops/shape/assemble.ts";
 import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
+import { ATTENTION_GRADIENT_RULE, ATTENTION_RULE } from "./attention_rules.ts";
+import { CONVOLUTION_RULE } from "./convolution_rules.ts";
 import {
   CONSTANT,
   type Need,
@@ -125,6 +127,9 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   CUMSUM: partial([], (g, { attributes: { axis } }) => g.flip(axis).cumsum(axis).flip(axis)),
   CUMPROD: CUMPROD_RULE,
   MATMUL: MATMUL_RULE,
+  CONVOLUTION: CONVOLUTION_RULE,
+  ATTENTION: ATTENTION_RULE,
+  ATTENTION_GRADIENT: ATTENTION_GRADIENT_RULE,
 
   SORT: partial(
     ["x"],

@@ -87,6 +87,8 @@ const SPELLINGS: Partial<Record<Primitive, Spelling>> = {
   fastDiv: infix("/"),
   fastSqrt: named("sqrt"),
   fastFloor: named("floor"),
+  fastExp2: named("exp2"),
+  fastMax: named("max"),
   fastCast: convert,
   // With xor, a compiler could cancel one pin against the next.
   pin: ([a], type) => {

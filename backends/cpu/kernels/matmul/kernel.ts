@@ -1,6 +1,7 @@
 // Multiplies matrices a tile of results at a time. Panels of the operands are packed, so that the innermost loop
 // reads neighbouring memory whatever the layouts and dtypes, and keeps a small block of sums in registers.
 import { type DType, DTYPES, isFloat } from "../../../../dispatch/dtype.ts";
+import type { Patches } from "../../../../dispatch/plan_convolution.ts";
 import type { Program, Term } from "../../../../compiler/program.ts";
 import {
   denseRun,
@@ -12,24 +13,20 @@ import {
   type Tail,
 } from "../../vector/access.ts";
 import type { Lanes } from "../../vector/lanes.ts";
-import { Variable } from "../../vector/variable.ts";
-import { bitsOf, times, uniformOf, type Vector } from "../../vector/vector.ts";
-import { compute } from "../../vector/vectorize.ts";
+import { times, type Vector } from "../../vector/vector.ts";
 import { type Expression, int } from "../../wasm/expression.ts";
-import { doWhile, forRange, local, rarely, Site, when } from "../../wasm/function.ts";
-import { loadSplat, storeRegister } from "../../wasm/memory.ts";
+import { forRange, local, Site, when } from "../../wasm/function.ts";
+import { storeRegister } from "../../wasm/memory.ts";
 import { defineKernel, type KernelBuilder } from "../define.ts";
 import { declareLoop, type WithScalars } from "../map.ts";
 import { declarePorts, declareShape, operandDTypes, type Port, type Walked } from "../operands.ts";
 import { eachItem, locate, type Share, unravel } from "../tasks.ts";
+import { BLOCK_BYTES, BLOCK_ROWS, castVector, loadPadded, multiplyBlock, UNROLLED } from "./block.ts";
+import { type PatchRanks, PatchTables, TABLES_BYTES } from "./patches.ts";
 
-/** The sums in registers: so many rows of two. With one more for each operand's elements that is all there are. */
-export const BLOCK_ROWS = 6, BLOCK_BYTES = 32;
 /** A row of a panel. Six of them stay in the first-level cache, beside the other panel's passing strips. */
 const DEPTH_BYTES = 1024;
 export const MAX_TILE_ROWS = 480, MAX_TILE_BYTES = 1024;
-/** The steps of the inner axis are taken so many at a time, and the panels padded with zeros to suit. */
-const UNROLLED = 4;
 /** Rows a power of two apart would share their sets of the cache. */
 const SUMS_PITCH = MAX_TILE_BYTES + 64;
 
@@ -50,6 +47,8 @@ export interface MatmulForm {
   readonly others: readonly Movement[];
   /** Fewer than `BLOCK_ROWS`, if the matrix has no more or they divide it better. */
   readonly blockRows: number;
+  /** Of a convolution. */
+  readonly patches?: PatchRanks;
 }
 
 /**
@@ -63,6 +62,7 @@ export interface MatmulArgs extends Walked, WithScalars {
   readonly span: number;
   readonly splitStride: number;
   readonly share: Share;
+  readonly patches?: Patches;
 }
 
 class Tile {
@@ -75,36 +75,28 @@ class Tile {
   readonly #sums: Expression;
   /** Of a strip of the right panel, which has `BLOCK_BYTES` for each step. */
   readonly #stripPitch: number;
+  readonly #tables?: PatchTables<MatmulArgs>;
 
   constructor(
     readonly k: KernelBuilder<MatmulArgs>,
     readonly form: MatmulForm,
     readonly rows: Expression,
     readonly columns: Expression,
+    firstColumn: Expression,
   ) {
     this.#type = sumDTypeOf(form.dtype);
     this.#bytes = DTYPES[this.#type].bytes;
     this.#lanes = k.lanes(BLOCK_BYTES / this.#bytes);
     this.#stripPitch = DEPTH_BYTES / this.#bytes * BLOCK_BYTES + 64;
-    this.#left = local(k.scratch);
+    this.#tables = form.patches && new PatchTables(k, form.patches, form.dtype, k.scratch);
+    this.#tables?.fill("columns", firstColumn, columns);
+    this.#left = local(k.scratch.add(TABLES_BYTES));
     this.#right = local(this.#left.add(BLOCK_ROWS * DEPTH_BYTES));
     this.#sums = local(this.#right.add(MAX_TILE_BYTES / BLOCK_BYTES * this.#stripPitch));
   }
 
-  #cast(vector: Vector, dtype: DType): Vector {
-    return compute(this.#lanes, (read) => [read(vector).cast(dtype)])[0];
-  }
-
-  /** An operand's elements as they are summed, with zeros past the end. */
   #load(run: Run, tail: Tail): Vector {
-    const lanes = this.#lanes,
-      cast = this.#cast(loadVector(run, lanes.count, tail), this.#type),
-      value = Variable.of(cast);
-    rarely(
-      tail.left.lt(lanes.count),
-      () => value.set(lanes.apply("select", [lanes.first(tail.left), cast, lanes.constant(this.#type, 0)])),
-    );
-    return value.get();
+    return loadPadded(this.#lanes, this.#type, run, tail);
   }
 
   #packRight({ strides }: Port, address: Expression, steps: Expression, padded: Expression): void {
@@ -122,7 +114,15 @@ class Tile {
       );
     const along = { lanes: lanes.count, count: columns, staging: k.staging };
     // The outer loop goes the way in which the operand's elements lie further apart.
-    if (form.right === "strided") {
+    if (this.#tables) {
+      const tables = this.#tables, last = local(columns.sub(1));
+      forRange(0, columns, lanes.count, (column) =>
+        tables.eachStep(
+          address,
+          { column, last, lanes: lanes.count, steps },
+          (step, vector) => storeVector(packed(step, column), castVector(lanes, vector, this.#type)),
+        ));
+    } else if (form.right === "strided") {
       eachVector(
         [run(address)],
         along,
@@ -177,34 +177,16 @@ class Tile {
   }
 
   #multiplyBlock(strip: Expression, sums: Expression, steps: Expression, isFirst: Expression): void {
-    const lanes = this.#lanes,
-      type = this.#type,
-      [multiply, add] = isFloat(type) ? ["fastMul", "fastAdd"] as const : ["mul", "add"] as const;
-    const totals = times(this.form.blockRows, () => Variable.of(lanes.constant(type, 0)));
-    const left = local(this.#left), right = local(strip), end = local(right.add(steps.mul(BLOCK_BYTES)));
-    doWhile(() => {
-      for (let step = 0; step < UNROLLED; step++) {
-        const row = loadVector({ ...denseRun(type, right), offset: step * BLOCK_BYTES }, lanes.count);
-        totals.forEach((total, i) => {
-          const factor = uniformOf(
-            type,
-            lanes.count,
-            local(loadSplat(bitsOf(type), left, (i * UNROLLED + step) * this.#bytes)),
-          );
-          total.set(lanes.apply(add, [total.get(), lanes.apply(multiply, [factor, row])]));
-        });
-      }
-      left.increase(totals.length * UNROLLED * this.#bytes);
-      right.increase(UNROLLED * BLOCK_BYTES);
-      return right.lt(end);
-    });
+    const lanes = this.#lanes, type = this.#type, { blockRows } = this.form, row = UNROLLED * this.#bytes;
+    const factors = { address: this.#left, row, step: this.#bytes, advance: blockRows * row };
+    const totals = multiplyBlock(lanes, times(blockRows, () => lanes.constant(type, 0)), factors, strip, steps);
     const runs = totals.map((_, i): Run => ({ ...denseRun(type, sums), offset: i * SUMS_PITCH }));
     when(
       isFirst,
-      () => runs.forEach((run, i) => storeVector(run, totals[i].get())),
+      () => runs.forEach((run, i) => storeVector(run, totals[i])),
       () =>
         runs.forEach((run, i) =>
-          storeVector(run, lanes.apply("add", [loadVector(run, lanes.count), totals[i].get()]))
+          storeVector(run, lanes.apply("add", [loadVector(run, lanes.count), totals[i]]))
         ),
     );
   }
@@ -219,6 +201,7 @@ class Tile {
     const { rows, columns, form } = this, depth = DEPTH_BYTES / this.#bytes;
     forRange(start, end, depth, (first) => {
       const steps = local(end.sub(first).min(depth)), padded = local(steps.add(UNROLLED - 1).and(-UNROLLED));
+      this.#tables?.fill("steps", first, steps);
       this.#packRight(b, local(ofB.add(first.mul(b.strides.at(-1)!))), steps, padded);
       forRange(0, rows, form.blockRows, (row) => {
         this.#packLeft(a, local(ofA.add(first.mul(a.strides.at(-1)!))), row, steps);
@@ -250,8 +233,8 @@ class Tile {
 }
 
 export const launchTiles = defineKernel<MatmulForm, MatmulArgs>({
-  key: ({ dtype, program, results, rank, left, right, others, blockRows }) =>
-    [dtype, program.key, results.map(({ step }) => step), rank, left, right, others, blockRows].join(" "),
+  key: ({ dtype, program, results, rank, left, right, others, blockRows, patches }) =>
+    [dtype, program.key, results.map(({ step }) => step), rank, left, right, others, blockRows, patches?.columns, patches?.steps].join(" "),
   build(k, form) {
     const { dtype, program, results, rank } = form, shape = declareShape(k, rank);
     const others = operandDTypes(program.steps.slice(1), results);
@@ -275,6 +258,7 @@ export const launchTiles = defineKernel<MatmulForm, MatmulArgs>({
         form,
         local(rows.sub(row).min(steps[1])),
         local(columns.sub(column).min(steps[2])),
+        column,
       );
       tile.accumulate(ports, addresses, start, local(start.add(steps[0]).min(depth)));
       addresses[2].increase(place.at(-3)!.mul(splitStride));

@@ -3,6 +3,7 @@
 import { type DType, isFloat } from "../../../../dispatch/dtype.ts";
 import { rowMajorStrides, type Shape, sizeOf } from "../../../../dispatch/layout.ts";
 import type { Iteration, Walk } from "../../../../dispatch/plan.ts";
+import type { Patches } from "../../../../dispatch/plan_convolution.ts";
 import { planProduct } from "../../../../dispatch/plan_product.ts";
 import { viewOver } from "../../../../dispatch/view.ts";
 import { type Formula, Program } from "../../../../compiler/program.ts";
@@ -37,6 +38,16 @@ export interface Plan extends Iteration {
   /** The inner axis is cut into so many splits, of `span` steps each. */
   readonly splits: number;
   readonly span: number;
+  /** Of a convolution. */
+  readonly patches?: Patches;
+}
+
+/** How a tiled product of this shape is cut along its inner axis. */
+export function splitsOf(shape: Shape, minSpan: number = MIN_SPAN): Pick<Plan, "splits" | "span"> {
+  const depth = shape.at(-1)!;
+  const wanted = sizeOf(shape.slice(0, -1)) < FEW_RESULTS ? Math.min(MAX_SPLITS, Math.floor(depth / minSpan)) : 1;
+  const span = wanted < 2 ? depth : partOf(depth, wanted, 256);
+  return { splits: Math.ceil(depth / span), span };
 }
 
 export function planOf({ factors: [a, b], epilogue }: Product): Plan {
@@ -44,10 +55,8 @@ export function planOf({ factors: [a, b], epilogue }: Product): Plan {
   const { shape, walks: [ofFirst, ...walks] } = planProduct(first, a, b, others);
   const [rows, columns, depth] = shape.slice(-3);
   const isReduction = rows === 1 || columns === 1 || rows * columns <= TINY_RESULTS;
-  const maySplit = !isReduction && sizeOf(first.shape) < FEW_RESULTS;
-  const wanted = maySplit ? Math.min(MAX_SPLITS, Math.floor(depth / MIN_SPAN)) : 1;
-  const span = wanted < 2 ? depth : partOf(depth, wanted, 256);
-  return { shape, walks: walks.toSpliced(2, 0, ofFirst), isReduction, splits: Math.ceil(depth / span), span };
+  const cut = isReduction ? { splits: 1, span: depth } : splitsOf(shape);
+  return { shape, walks: walks.toSpliced(2, 0, ofFirst), isReduction, ...cut };
 }
 
 export function storeIn(output: CpuView): Epilogue<CpuView> {
@@ -92,13 +101,13 @@ function reduce({ program, inputs, results, outputs }: Job<CpuView>): void {
 
 /** `job` is the epilogue's. */
 export function multiply(product: Product, plan: Plan, job: Job<CpuView>): void {
-  const { shape, walks, splits, span } = plan, { factors } = product, [{ dtype, storage }] = factors;
+  const { shape, walks, splits, span, patches } = plan, { factors } = product, [{ dtype, storage }] = factors;
   if (plan.isReduction) return reduce(reductionOf(product, plan));
-  if (splits === 1) return multiplyInTiles(plan, factors, job, span, 0);
+  if (splits === 1) return multiplyInTiles(plan, factors, job, span, 0, patches);
   withTemporaries(storage.backend, (temporary) => {
     const results = sizeOf(shape.slice(0, -1)), sums = temporary(sumDTypeOf(dtype), [splits, results]);
     const iteration = { shape, walks: [walks[0], walks[1], walkOfSplits(shape, 0)] };
-    multiplyInTiles(iteration, factors, jobOf(storeIn(sums), sums.dtype), span, results);
+    multiplyInTiles(iteration, factors, jobOf(storeIn(sums), sums.dtype), span, results, patches);
     reduce(reductionOf(product, plan, sums));
   });
 }

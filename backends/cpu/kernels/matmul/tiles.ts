@@ -2,13 +2,15 @@
 import { type DType, DTYPES } from "../../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../../dispatch/layout.ts";
 import type { Iteration } from "../../../../dispatch/plan.ts";
+import type { Patches } from "../../../../dispatch/plan_convolution.ts";
 import type { Job } from "../../../../compiler/target.ts";
 import type { Cpu } from "../../runtime/cpu.ts";
 import { movementOf } from "../../vector/access.ts";
 import { nsOf } from "../cost.ts";
 import type { CpuView } from "../define.ts";
 import { shareOut } from "../tasks.ts";
-import { BLOCK_BYTES, BLOCK_ROWS, launchTiles, MAX_TILE_BYTES, MAX_TILE_ROWS, sumDTypeOf } from "./kernel.ts";
+import { BLOCK_BYTES, BLOCK_ROWS } from "./block.ts";
+import { launchTiles, MAX_TILE_BYTES, MAX_TILE_ROWS, sumDTypeOf } from "./kernel.ts";
 
 /** Smaller tiles spend too much of their time packing. */
 const MIN_TILE_ROWS = 48, MIN_TILE_BYTES = 256, TILES_PER_THREAD = 3;
@@ -83,8 +85,9 @@ export function multiplyInTiles(
   { program, inputs, results, outputs }: Job<CpuView>,
   span: number,
   splitStride: number,
+  patches?: Patches,
 ): void {
-  const turns = packsSoonerTransposed(given), iteration = turns ? transposed(given) : given;
+  const turns = !patches && packsSoonerTransposed(given), iteration = turns ? transposed(given) : given;
   const views = [...turns ? swap(factors, 0) : factors, ...outputs, ...inputs];
   const { shape, walks: [a, ...rest] } = iteration, [rows, columns, depth] = shape.slice(-3);
   const [{ dtype, storage }] = factors, cpu = storage.backend as Cpu;
@@ -98,7 +101,8 @@ export function multiplyInTiles(
   const share = shareOut(tiles, tileColumns * (productNs + tileRows * nsOf(program.steps)));
   const left = movementOf(a.strides.at(-1)!),
     [right, ...others] = rest.map(({ strides }) => movementOf(strides.at(-2)!));
-  const form = { dtype, program, results, rank: shape.length, left, right, others, blockRows };
+  const ranks = patches && { columns: patches.columns.shape.length, steps: patches.steps.shape.length };
+  const form = { dtype, program, results, rank: shape.length, left, right, others, blockRows, patches: ranks };
   const args = {
     iteration,
     views,
@@ -108,6 +112,7 @@ export function multiplyInTiles(
     span,
     splitStride,
     share,
+    patches,
   };
   launchTiles(cpu, form, args, share.tasks);
 }

@@ -3,7 +3,8 @@ import { forRange, range, repeat, when } from "../../../../compiler/ir/control.t
 import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
 import type { Value } from "../../../../compiler/ir/value.ts";
 import { evaluator, type Step } from "../../../../compiler/program.ts";
-import { vectorOf } from "./panel.ts";
+import type { Sum } from "./accumulate.ts";
+import { vectorOf } from "./slabs.ts";
 
 /** The program's first input is the sum. */
 export interface Ending {
@@ -17,8 +18,6 @@ export interface Sheet {
   readonly buffer: Memory;
   at(row: Value, column: Value): Value;
 }
-
-export type Sum = Pick<Memory, "get" | "set">;
 
 /** A thread's share of the tile. */
 export interface Block {

@@ -1,15 +1,19 @@
 // The tiled product. A workgroup makes one tile of results from one share of the inner axis.
-import { type DType, DTYPES, isFloat } from "../../../../dispatch/dtype.ts";
+import type { DType } from "../../../../dispatch/dtype.ts";
 import type { Shape } from "../../../../dispatch/layout.ts";
-import { barrier, builtin, forRange, range, when } from "../../../../compiler/ir/control.ts";
-import { localArray, type Memory, variable } from "../../../../compiler/ir/memory.ts";
-import { constant, type Value } from "../../../../compiler/ir/value.ts";
+import type { Patches } from "../../../../dispatch/plan_convolution.ts";
+import { builtin } from "../../../../compiler/ir/control.ts";
+import type { Memory } from "../../../../compiler/ir/memory.ts";
+import type { Value } from "../../../../compiler/ir/value.ts";
 import { describeSteps } from "../../../../compiler/program.ts";
 import { type Access, axisUniforms, locate, unravel } from "../access.ts";
 import { defineKernel, type KernelBuilder, type Launcher } from "../define.ts";
-import { type Block, type Ending, type Sheet, storeBlock, type Sum } from "./ending.ts";
-import { BANK_VECTORS, digitsOf, Panel, type Reading } from "./panel.ts";
-import { edgeOf, isBulky, lanesOf, sumTypeOf, type Tile } from "./tiles.ts";
+import { accumulate, newSums, placeThread, stepsToUnroll } from "./accumulate.ts";
+import { type Block, type Ending, type Sheet, storeBlock } from "./ending.ts";
+import { Panel, type Reading } from "./panel.ts";
+import { PatchPanel, type PatchRanks } from "./patches.ts";
+import { Slabs } from "./slabs.ts";
+import { edgeOf, lanesOf, sumTypeOf, type Tile } from "./tiles.ts";
 
 export interface TiledForm {
   readonly dtype: DType;
@@ -20,6 +24,8 @@ export interface TiledForm {
   readonly ending: Ending;
   /** Whether the rows of the outputs are made of aligned vectors. */
   readonly wholeVectors: boolean;
+  /** Of a convolution. */
+  readonly patches?: PatchRanks;
 }
 
 export interface TiledArgs {
@@ -33,71 +39,11 @@ export interface TiledArgs {
   readonly share: number;
   /** How many workgroups there are along each axis. */
   readonly grid: Shape;
-}
-
-/** Floats are not pinned, so that the compiler fuses the product with its sum. */
-export function times(x: Value, y: Value): Value {
-  return isFloat(x.type) ? x.fastMul(y) : x.mul(y);
-}
-
-/** Neighbours zigzag between two rows, so that pairs of them read the same vector of either operand. */
-function placeThread(thread: Value, { threads: [rows, columns] }: Tile): Value[] {
-  const run = Math.min(columns, BANK_VECTORS);
-  const [odd, near, pair, far, band] = digitsOf(thread, [2, run, 2, columns / run, rows / 4]);
-  return [band.mul(4).add(pair.mul(2)).add(odd), far.mul(run).add(near)];
-}
-
-/** On NVIDIA, 32-bit sums are 2% faster in an array, and 64-bit ones up to 20% faster in variables. */
-function newSums(type: DType, count: number): Sum[] {
-  if (DTYPES[type].bytes === 8) return range(count).map(() => variable(constant(type, 0)));
-  const array = localArray(type, count, "sums");
-  return range(count).map((i) => {
-    array.store(i, 0);
-    return { get: () => array.load(i), set: (value) => array.store(i, value) };
-  });
-}
-
-/** The thread's sums over `length` steps, row by row. */
-function accumulate(
-  k: KernelBuilder<TiledArgs>,
-  { dtype, tile }: TiledForm,
-  panels: readonly Panel[],
-  position: readonly Value[],
-  length: Value,
-): Sum[] {
-  const count = tile.vectors[0] * tile.vectors[1] * lanesOf(dtype) ** 2, zero = constant("uint32", 0);
-  const sums = newSums(sumTypeOf(dtype), count);
-
-  const multiply = (rows: readonly Value[]): void => {
-    let values = sums.map((sum) => sum.get());
-    for (const row of rows) {
-      const [left, right] = panels.map((panel, side) => panel.read(row, position[side]));
-      values = values.map((sum, i) => {
-        const product = times(left[Math.floor(i / right.length)], right[i % right.length]);
-        return isFloat(dtype) ? product.fastAdd(sum) : product.add(sum);
-      });
-    }
-    values.forEach((value, i) => sums[i].set(value));
-  };
-
-  for (const panel of panels) panel.fetch(zero);
-  forRange(0, length, tile.depth, (first) => {
-    const left = length.sub(first), firstRow = tile.slabs === 2 ? first.and(tile.depth) : zero;
-    when(left.lt(tile.depth), () => panels.forEach((panel) => panel.trim(left)));
-    for (const panel of panels) panel.publish(firstRow);
-    barrier();
-    // The next slab is on its way while this one is multiplied.
-    for (const panel of panels) panel.fetch(first.add(tile.depth));
-    if (k.abilities.unroll && !isBulky(dtype, k.abilities)) {
-      multiply(range(tile.depth).map((step) => firstRow.add(step)));
-    } else forRange(0, tile.depth, 1, (step) => multiply([firstRow.add(step)]));
-    if (tile.slabs === 1) barrier();
-  });
-  return sums;
+  readonly patches?: Patches;
 }
 
 function build(k: KernelBuilder<TiledArgs>, form: TiledForm): void {
-  const { dtype, tile, rank } = form, lanes = lanesOf(dtype), thread = builtin("thread");
+  const { dtype, tile, rank } = form, lanes = lanesOf(dtype), type = sumTypeOf(dtype);
   k.workgroupSize = tile.threads[0] * tile.threads[1];
   const [rows, columns, depth] = axisUniforms(k, "length", 3, 1, (args) => args.shape);
   const share = k.index("share", (args) => args.share);
@@ -117,17 +63,14 @@ function build(k: KernelBuilder<TiledArgs>, form: TiledForm): void {
     const get = (args: TiledArgs): Access => args.operands[side], { start, strides } = reach(get, firstStep);
     const buffer = k.input("operand", dtype, get);
     const source = { buffer, start, edgeStride: strides[side], depthStride: strides[2] };
-    return new Panel(
-      tile,
-      side,
-      reading,
-      source,
-      thread,
-      lanes === 4 || (dtype === "float64" && k.abilities.float64),
-    );
+    const slabs = new Slabs(tile, side, type, k.abilities);
+    return side === 1 && form.patches
+      ? new PatchPanel(k, form.patches, slabs, reading, source, [left, firstStep])
+      : new Panel(slabs, reading, source);
   });
-  const position = placeThread(thread, tile);
-  const sums = accumulate(k, form, panels, position, depth.sub(firstStep).min(share));
+  const position = placeThread(builtin("thread"), tile), sums = newSums(type, tile);
+  const unrolled = stepsToUnroll(tile.depth, dtype, k.abilities);
+  accumulate(panels, depth.sub(firstStep).min(share), { position, sums, unrolled });
 
   const sheet = (buffer: Memory, get: (args: TiledArgs) => Access): Sheet => {
     const { start, strides } = reach(get, split);
@@ -147,15 +90,14 @@ function build(k: KernelBuilder<TiledArgs>, form: TiledForm): void {
     sums,
     width: tile.vectors[1] * lanes,
     run: form.wholeVectors ? lanes : 1,
-    placeOf: (side, own) =>
-      position[side].mul(lanes).add(Math.floor(own / lanes) * tile.threads[side] * lanes + own % lanes),
+    placeOf: (side, own) => panels[side].slabs.edgeOf(position[side], own, form.readings[side].interleaved),
     isInside: (row, column) => top.add(row).lt(rows).and(left.add(column).lt(columns)),
   };
   storeBlock(block, form.ending, { inputs, outputs, scalars });
 }
 
 export const launchTiled: Launcher<TiledForm, TiledArgs> = defineKernel({
-  name: ({ dtype, ending: { steps } }) => `matmul_${steps.length > 1 ? describeSteps(steps) : dtype}`,
+  name: ({ dtype, ending: { steps }, patches }) => `${patches ? "convolve" : "matmul"}_${steps.length > 1 ? describeSteps(steps) : dtype}`,
   key: (form) => JSON.stringify({ ...form, ending: `${form.ending.key}${form.ending.results}` }),
   build,
 });

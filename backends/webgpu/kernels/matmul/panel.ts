@@ -1,9 +1,10 @@
-// One operand's way through shared memory. Rows of the left operand and columns of the right are its "edge".
+// One operand's way into shared memory.
 import { type DType, DTYPES } from "../../../../dispatch/dtype.ts";
-import { range, when } from "../../../../compiler/ir/control.ts";
-import { localArray, type Memory, sharedArray, sharedVectors } from "../../../../compiler/ir/memory.ts";
+import { builtin, range, when } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
-import { lanesOf, sumTypeOf, type Tile } from "./tiles.ts";
+import type { Slabs } from "./slabs.ts";
+import { lanesOf, type Tile } from "./tiles.ts";
 
 /** How an operand is read. */
 export interface Reading {
@@ -11,6 +12,8 @@ export interface Reading {
   readonly along: "edge" | "depth";
   /** Whether the runs of `runLength` elements along that axis are aligned vectors. */
   readonly aligned: boolean;
+  /** As in `Slabs.edgeOf`. Neighbouring threads then load neighbours along the edge, which is not aligned. */
+  readonly interleaved?: boolean;
 }
 
 /** Where an operand lies, from the corner of a workgroup's tile. */
@@ -46,107 +49,72 @@ export function runLength(tile: Tile, side: number, dtype: DType, along: Reading
 }
 
 /**
- * In shared memory a slab is a row of vectors along the edge for each step, however the operand is stored: a
- * thread transposes its own block in registers. Loads have no bounds checks. What lies past the edge reaches
- * only results that are not stored, and what lies past the last step is zeroed.
+ * A thread transposes its own block in registers, so slabs are the same however the operand is stored. Loads have
+ * no bounds checks. What lies past the edge reaches only results that are not stored, and what lies past the last
+ * step is zeroed.
  */
 export class Panel {
-  readonly #type: DType;
-  readonly #lanes: number;
-  /** Vectors along the edge. */
-  readonly #width: number;
-  readonly #steps: number;
-  readonly #shared: Memory;
-  /** The thread's block of the next slab, by step and then by lane, and where in the slab it belongs. */
+  /** The thread's block of a slab: one vector for so many steps from this one on. */
+  protected readonly vector: Value;
+  protected readonly step: Value;
+  protected readonly steps: number;
+  /** That of the next slab, by step and then by lane. */
   readonly #block: Memory;
-  readonly #vector: Value;
-  readonly #step: Value;
   readonly #corner: Value;
 
-  constructor(
-    readonly tile: Tile,
-    readonly side: number,
-    readonly reading: Reading,
-    readonly source: Source,
-    readonly thread: Value,
-    /** Whether shared memory is moved a vector at a time. */
-    readonly inVectors: boolean,
-  ) {
-    const dtype = source.buffer.type as DType;
-    const type = this.#type = sumTypeOf(dtype), lanes = this.#lanes = lanesOf(dtype);
-    const width = this.#width = tile.threads[side] * tile.vectors[side];
-    const steps = this.#steps = stepsOf(tile, side), count = width * tile.depth * tile.slabs;
-    this.#shared = inVectors ? sharedVectors(type, count, lanes) : sharedArray(type, count * lanes);
+  constructor(readonly slabs: Slabs, readonly reading: Reading, readonly source: Source) {
+    const { tile, side, type, lanes, width } = slabs, steps = this.steps = stepsOf(tile, side);
     this.#block = localArray(type, steps * lanes, "block");
 
     // Threads follow the memory as soon as their stores cannot meet in a bank.
     const run = reading.along === "edge" ? width : Math.min(width, BANK_VECTORS);
-    const [low, group, high] = digitsOf(thread, [run, tile.depth / steps, width / run]);
-    this.#vector = high.mul(run).add(low);
-    this.#step = group.mul(steps);
-    this.#corner = source.start.add(this.#vector.mul(lanes).mul(source.edgeStride))
-      .add(this.#step.mul(source.depthStride));
+    const [low, group, high] = digitsOf(builtin("thread"), [run, tile.depth / steps, width / run]);
+    this.vector = high.mul(run).add(low);
+    this.step = group.mul(steps);
+    this.#corner = source.start.add(this.vector.mul(reading.interleaved ? 1 : lanes).mul(source.edgeStride))
+      .add(this.step.mul(source.depthStride));
+  }
+
+  protected hold(step: number, lane: number, value: Value): void {
+    this.#block.store(step * this.slabs.lanes + lane, value.cast(this.slabs.type));
   }
 
   /** Starts to load the slab that begins at step `first`. */
   fetch(first: Value): void {
-    const { buffer, edgeStride, depthStride } = this.source, lanes = this.#lanes, steps = this.#steps;
+    const { buffer, edgeStride, depthStride } = this.source, { lanes, width } = this.slabs;
     const corner = this.#corner.add(first.mul(depthStride)), alongEdge = this.reading.along === "edge";
-    const [runs, length] = alongEdge ? [steps, lanes] : [lanes, steps];
-    const [between, within] = alongEdge ? [depthStride, edgeStride] : [edgeStride, depthStride];
+    const laneStride = edgeStride.mul(this.reading.interleaved ? width : 1);
+    const [runs, length] = alongEdge ? [this.steps, lanes] : [lanes, this.steps];
+    const [between, within] = alongEdge ? [depthStride, laneStride] : [laneStride, depthStride];
     for (const run of range(runs)) {
       const at = corner.add(between.mul(run));
       const vector = this.reading.aligned ? localArray(buffer.type, length) : undefined;
       if (vector) buffer.loadVector(at.shr(Math.log2(length)), vector);
       for (const i of range(length)) {
         const value = vector ? vector.load(i) : buffer.load(at.add(within.mul(i)));
-        this.#block.store(alongEdge ? run * lanes + i : i * lanes + run, value.cast(this.#type));
+        this.hold(alongEdge ? run : i, alongEdge ? i : run, value);
       }
     }
   }
 
   /** Zeroes all of the fetched slab but its first `count` steps. */
   trim(count: Value): void {
-    for (const step of range(this.#steps)) {
-      when(this.#step.add(step).ge(count), () => {
-        for (const lane of range(this.#lanes)) {
-          this.#block.store(step * this.#lanes + lane, constant(this.#type, 0));
-        }
-      });
+    const { lanes, type } = this.slabs;
+    for (const step of range(this.steps)) {
+      when(this.step.add(step).ge(count), () => range(lanes).forEach((lane) => this.hold(step, lane, constant(type, 0))));
     }
   }
 
   /** Stores the fetched slab in shared memory, from row `firstRow` on. */
   publish(firstRow: Value): void {
-    const lanes = this.#lanes, { threads, depth } = this.tile, loaders = this.#width * depth / this.#steps;
-    const corner = firstRow.add(this.#step).mul(this.#width).add(this.#vector);
+    const { lanes, width, tile: { threads, depth } } = this.slabs, loaders = width * depth / this.steps;
+    const corner = firstRow.add(this.step).mul(width).add(this.vector);
     const store = (): void => {
-      for (const step of range(this.#steps)) {
-        const at = corner.add(step * this.#width);
-        const values = range(lanes).map((lane) => this.#block.load(step * lanes + lane));
-        if (this.inVectors) this.#shared.storeVector(at, vectorOf(values));
-        else values.forEach((value, lane) => this.#shared.store(at.mul(lanes).add(lane), value));
+      for (const step of range(this.steps)) {
+        this.slabs.write(corner.add(step * width), range(lanes).map((lane) => this.#block.load(step * lanes + lane)));
       }
     };
-    if (loaders < threads[0] * threads[1]) when(this.thread.lt(loaders), store);
+    if (loaders < threads[0] * threads[1]) when(builtin("thread").lt(loaders), store);
     else store();
   }
-
-  /** The factors in one row for the thread at `position` along the edge. Its vectors lie far apart. */
-  read(row: Value, position: Value): Value[] {
-    const lanes = this.#lanes, first = row.mul(this.#width).add(position);
-    return range(this.tile.vectors[this.side]).flatMap((own) => {
-      const at = first.add(own * this.tile.threads[this.side]);
-      if (!this.inVectors) return range(lanes).map((lane) => this.#shared.load(at.mul(lanes).add(lane)));
-      const vector = localArray(this.#type, lanes);
-      this.#shared.loadVector(at, vector);
-      return range(lanes).map((lane) => vector.load(lane));
-    });
-  }
-}
-
-export function vectorOf(values: readonly Value[]): Memory {
-  const vector = localArray(values[0].type, values.length);
-  values.forEach((value, lane) => vector.store(lane, value));
-  return vector;
 }
