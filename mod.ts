@@ -35,6 +35,8 @@ export {
 export { save, type SaveOptions } from "./io/save.ts";
 /** The layers, losses and initialisers of networks, as functions of plain tensors. */
 export * as nn from "./nn/mod.ts";
+/** Optimisers, schedules of their rate, and gradient clipping. */
+export * as optim from "./nn/optim/mod.ts";
 export { describeDevice, init } from "./ops/core/init.ts";
 export { keep, memory, scope } from "./ops/core/lifetimes.ts";
 export type { Item, Nested } from "./ops/core/read.ts";

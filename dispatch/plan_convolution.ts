@@ -41,7 +41,8 @@ export function planConvolution(
   attributes: ConvolveAttributes,
 ): ConvolutionPlan {
   const { window, stride, dilation } = attributes, rank = weights.shape.length - 2;
-  const [count, channels] = images.shape.slice(rank), [ofImage, ofChannel, ...spatial] = images.strides.slice(rank);
+  const [count, channels] = images.shape.slice(rank),
+    [ofImage, ofChannel, ...spatial] = images.strides.slice(rank);
   const scaled = (factors: readonly number[]): number[] => spatial.map((step, axis) => step * factors[axis]);
   const columns = nestOf([count, ...windowCounts(images.shape, attributes)], [ofImage, ...scaled(stride)]);
   const steps = nestOf([channels, ...window], [ofChannel, ...scaled(dilation)]);
@@ -61,7 +62,9 @@ export function planConvolution(
 
 /** The coordinates of the `index`-th element of a shape. The first is not wrapped. */
 export function coordinatesOf(index: number, shape: Shape): number[] {
-  return rowMajorStrides(shape).map((step, axis) => Math.floor(index / step) % (axis > 0 ? shape[axis] : Infinity));
+  return rowMajorStrides(shape).map((step, axis) =>
+    Math.floor(index / step) % (axis > 0 ? shape[axis] : Infinity)
+  );
 }
 
 /** How far the `index`-th element lies from the first. */

@@ -63,3 +63,10 @@ export function checkNumber(name: string, value: unknown, least = -Infinity, mos
     : "finite";
   throw rangeError(`${name} must be ${range}, not ${value}`);
 }
+
+/** A finite number above zero. */
+export function checkPositive(name: string, value: unknown): number {
+  const number = checkNumber(name, value);
+  if (number <= 0) throw rangeError(`${name} must be above 0, not ${number}`);
+  return number;
+}

@@ -48,8 +48,12 @@ function checkShapes(q: Shape, k: Shape, v: Shape): { batch: Shape; group: numbe
     if (a !== b && a !== 1 && b !== 1) throw mismatch(`lengths ${a} and ${b} do not broadcast`, q, k, v);
     return a === 1 ? b : a;
   };
-  const heads = q.at(-3) ?? 1, keyHeads = met(k.at(-3), v.at(-3)), isGrouped = keyHeads > 1 && heads > keyHeads;
-  if (isGrouped && heads % keyHeads !== 0) throw mismatch(`${heads} heads do not share ${keyHeads} equally`, q, k, v);
+  const heads = q.at(-3) ?? 1,
+    keyHeads = met(k.at(-3), v.at(-3)),
+    isGrouped = keyHeads > 1 && heads > keyHeads;
+  if (isGrouped && heads % keyHeads !== 0) {
+    throw mismatch(`${heads} heads do not share ${keyHeads} equally`, q, k, v);
+  }
   const rank = Math.max(q.length, k.length, v.length) - 2;
   const batch = Array.from({ length: rank }, (_, axis) => {
     const [ofQ, ofK, ofV] = [q, k, v].map((shape) => shape.at(axis - rank - 2));
@@ -62,7 +66,10 @@ function checkMask(mask: unknown, scores: Shape): Tensor {
   if (!isTensor(mask) || mask.dtype !== "bool" && !isFloat(mask.dtype)) {
     throw typeError(`mask must be a bool or float tensor, not ${isTensor(mask) ? mask.dtype : show(mask)}`);
   }
-  if (mask.shape.some((length, axis) => length !== 1 && length !== scores.at(axis - mask.ndim)) || mask.ndim > scores.length) {
+  if (
+    mask.shape.some((length, axis) => length !== 1 && length !== scores.at(axis - mask.ndim)) ||
+    mask.ndim > scores.length
+  ) {
     throw layoutError("the mask does not broadcast to the scores", ["mask", mask.shape, show(scores)]);
   }
   return mask;
@@ -82,9 +89,13 @@ function checkScale(scale: unknown): number {
 }
 
 function attend(q: Tensor, k: Tensor, v: Tensor, given: unknown): Tensor {
-  const options = checkOptions(given, ["mask", "causal", "scale", "keyLength"]), dtype = floatDTypeOf({ q, k, v });
-  const { batch, group } = checkShapes(q.shape, k.shape, v.shape), [queries, width] = q.shape.slice(-2), keys = k.shape.at(-2)!;
-  const { scale = 1 / Math.sqrt(width), keyLength = keys } = options, length = checkKeyLength(keyLength, keys);
+  const options = checkOptions(given, ["mask", "causal", "scale", "keyLength"]),
+    dtype = floatDTypeOf({ q, k, v });
+  const { batch, group } = checkShapes(q.shape, k.shape, v.shape),
+    [queries, width] = q.shape.slice(-2),
+    keys = k.shape.at(-2)!;
+  const { scale = 1 / Math.sqrt(width), keyLength = keys } = options,
+    length = checkKeyLength(keyLength, keys);
   const mask = options.mask === undefined ? undefined : checkMask(options.mask, [...batch, queries, keys]);
   const attributes = { scale: checkScale(scale), causal: checkFlag("causal", options.causal) };
   const backend = commonBackend([q, k, v, length, mask ?? 0]), shape = [...batch, queries, v.shape.at(-1)!];
@@ -96,11 +107,16 @@ function attend(q: Tensor, k: Tensor, v: Tensor, given: unknown): Tensor {
     // Heads that share their keys get an axis of their own, along which the keys repeat.
     const axes = group > 1 ? [...batch.with(-1, batch.at(-1)! / group), group] : batch;
     const lined = (t: Tensor): Tensor => {
-      const parted = group === 1 || t.ndim < 3 ? t : t.shape.at(-3) === batch.at(-1)
+      const parted = group === 1 || t.ndim < 3
+        ? t
+        : t.shape.at(-3) === batch.at(-1)
         ? t.reshape(t.shape.toSpliced(-3, 1, ...axes.slice(-2)))
         : t.expandDims(-3);
       // The kernels widen 16-bit floats as they load them.
-      return (dtype === "float64" && isFloat(t.dtype) ? parted.astype(dtype) : parted).broadcastTo([...axes, ...t.shape.slice(-2)]);
+      return (dtype === "float64" && isFloat(t.dtype) ? parted.astype(dtype) : parted).broadcastTo([
+        ...axes,
+        ...t.shape.slice(-2),
+      ]);
     };
     const extras: { length?: Tensor; mask?: Tensor } = {};
     if (isTensor(length)) {
@@ -108,10 +124,12 @@ function attend(q: Tensor, k: Tensor, v: Tensor, given: unknown): Tensor {
       extras.length = joinDevice(backend, narrow).reshape([1, 1]);
     }
     if (mask) {
-      const own = joinDevice(backend, mask), whole = own.broadcastTo([...own.shape.slice(0, -2), queries, keys]);
+      const own = joinDevice(backend, mask),
+        whole = own.broadcastTo([...own.shape.slice(0, -2), queries, keys]);
       extras.mask = whole.slice("...", { stop: read });
     }
-    const inputs = [q, ...[k, v].map((t) => t.slice("...", { stop: read }, ":")), ...Object.values(extras)].map(lined);
+    const inputs = [q, ...[k, v].map((t) => t.slice("...", { stop: read }, ":")), ...Object.values(extras)]
+      .map(lined);
     const names = Object.keys(extras) as (keyof typeof extras)[];
     return apply(ATTENTION, inputs, { ...attributes, extras: names })[0].reshape(shape).astype(dtype);
   });

@@ -34,7 +34,11 @@ export interface ConvTransposeOptions<D extends FloatDType = FloatDType> extends
 }
 
 /** @internal */
-export type Convolution = <D extends FloatDType>(x: Tensor<D>, weight: Tensor<D>, options?: ConvOptions<D>) => Tensor<D>;
+export type Convolution = <D extends FloatDType>(
+  x: Tensor<D>,
+  weight: Tensor<D>,
+  options?: ConvOptions<D>,
+) => Tensor<D>;
 
 /** @internal */
 export type TransposedConvolution = <D extends FloatDType>(
@@ -60,13 +64,17 @@ type Options = Partial<Record<typeof OPTIONS[number] | "outputPadding", unknown>
 
 function checkPadding(padding: unknown, stride: readonly number[], reaches: readonly number[]): number[][] {
   if (padding === "same") {
-    if (stride.some((step) => step > 1)) throw rangeError(`padding "same" needs a stride of 1, not ${show(stride)}`);
+    if (stride.some((step) => step > 1)) {
+      throw rangeError(`padding "same" needs a stride of 1, not ${show(stride)}`);
+    }
     return reaches.map((reach) => [Math.floor((reach - 1) / 2), Math.ceil((reach - 1) / 2)]);
   }
   if (typeof padding === "string" && padding !== "valid") {
     throw rangeError(`padding must be sizes, "same" or "valid", not ${show(padding)}`);
   }
-  return checkSizes("padding", padding === "valid" ? 0 : padding, stride.length, 0).map((width) => [width, width]);
+  return checkSizes("padding", padding === "valid" ? 0 : padding, stride.length, 0).map((
+    width,
+  ) => [width, width]);
 }
 
 function checkCall(x: Tensor, weight: Tensor, options: Options, rank: number, isTransposed: boolean): Call {
@@ -74,8 +82,14 @@ function checkCall(x: Tensor, weight: Tensor, options: Options, rank: number, is
   const [groups] = checkSizes("groups", [given], 1, 1), axes = AXES[rank - 1];
   const channels = isTransposed ? "in, out / groups" : "out, in / groups";
   const mismatch = (cause: string): RangeError =>
-    layoutError(cause, ["x", x.shape, `[batch, in, ${axes}]`], ["weight", weight.shape, `[${channels}, ${axes}]`]);
-  if (weight.ndim !== rank + 2 || x.ndim !== rank + 2 && x.ndim !== rank + 1) throw mismatch("the axes do not fit");
+    layoutError(cause, ["x", x.shape, `[batch, in, ${axes}]`], [
+      "weight",
+      weight.shape,
+      `[${channels}, ${axes}]`,
+    ]);
+  if (weight.ndim !== rank + 2 || x.ndim !== rank + 2 && x.ndim !== rank + 1) {
+    throw mismatch("the axes do not fit");
+  }
   const [first, second, ...window] = weight.shape;
   const [inputs, outputs] = isTransposed ? [first, second * groups] : [second * groups, first];
   if (first % groups !== 0) throw mismatch(`${first} channels do not fall into ${groups} groups`);
@@ -84,7 +98,11 @@ function checkCall(x: Tensor, weight: Tensor, options: Options, rank: number, is
   if (x.shape.slice(-rank).includes(0)) throw mismatch("the images are empty");
   const { shape } = (bias ?? { shape: [outputs] }) as Tensor;
   if (shape.length !== 1 || shape[0] !== outputs) {
-    throw layoutError(`there are ${outputs} output channels`, ["bias", shape, "[out]"], ["weight", weight.shape, `[${channels}, ${axes}]`]);
+    throw layoutError(`there are ${outputs} output channels`, ["bias", shape, "[out]"], [
+      "weight",
+      weight.shape,
+      `[${channels}, ${axes}]`,
+    ]);
   }
   const steps = checkSizes("stride", stride, rank, 1), spacings = checkSizes("dilation", dilation, rank, 1);
   const reaches = window.map((length, axis) => (length - 1) * spacings[axis] + 1);
@@ -114,7 +132,8 @@ function backward({ sliding, lengths, reaches, mismatch }: Call, { outputPadding
   });
   if (results.some((length) => length < 1)) throw mismatch(`the padding leaves lengths of ${show(results)}`);
   checkLimits(results);
-  return (images, weights) => swapChannels(convolveBack(swapChannels(images, rank), weights, sliding, results), rank);
+  return (images, weights) =>
+    swapChannels(convolveBack(swapChannels(images, rank), weights, sliding, results), rank);
 }
 
 function define<F>(name: string, rank: number, { isTransposed = false } = {}): F {
@@ -127,7 +146,10 @@ function define<F>(name: string, rank: number, { isTransposed = false } = {}): F
     return composite(() => {
       const [count = 1] = x.shape.slice(0, -rank - 1), [first, ...rest] = weight.shape;
       const images = x.astype(dtype).reshape([count, groups, x.shape.at(-rank - 1)! / groups, ...lengths]);
-      const sums = slide(images.moveaxis(1, 0), weight.astype(dtype).reshape([groups, first / groups, ...rest]));
+      const sums = slide(
+        images.moveaxis(1, 0),
+        weight.astype(dtype).reshape([groups, first / groups, ...rest]),
+      );
       const [, filters, ...places] = sums.shape, channels = sums.reshape([groups * filters, ...places]);
       const result = bias ? channels.add(bias.reshape([bias.size, ...places.map(() => 1)])) : channels;
       return x.ndim > rank + 1 ? result.moveaxis(1, 0) : result.squeeze(1);

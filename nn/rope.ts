@@ -7,7 +7,7 @@ import { commonBackend } from "../ops/core/operands.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { iota } from "../ops/create/ranges.ts";
 import { pow } from "../ops/elementwise/math.ts";
-import { checkNumber, floatDTypeOf, given, layoutError } from "./arguments.ts";
+import { checkPositive, floatDTypeOf, given, layoutError } from "./arguments.ts";
 import { computeIn, flushing } from "./precision.ts";
 
 /** Options of `nn.rope`. */
@@ -49,7 +49,7 @@ export const rope: <D extends FloatDType>(x: Tensor<D>, options?: RopeOptions) =
     ]);
   }
   const start = isTensor(offset) ? checkIntegerTensor("offset", offset) : checkInteger("offset", offset);
-  const ratio = base === undefined ? 10_000 : checkNumber("base", base, Number.MIN_VALUE);
+  const ratio = base === undefined ? 10_000 : checkPositive("base", base);
   const backend = commonBackend([x, start]);
   return computeIn(x.dtype, (wide) => {
     const count = (size: number): Tensor => wide(iota(backend, size));

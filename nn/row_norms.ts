@@ -4,18 +4,8 @@ import { checkOptions } from "../ops/core/arguments.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import { floatDTypeOf, given, layoutError } from "./arguments.ts";
-import { affine, checkEps, meanOver, momentsOver, standardized } from "./normalize.ts";
+import { affine, checkEps, meanOver, type NormOptions, standardize } from "./normalize.ts";
 import { computeIn, flushing } from "./precision.ts";
-
-/** Options of the norms. The tensors have one entry for each feature or channel. */
-export interface NormOptions<D extends FloatDType = FloatDType> {
-  /** Multiplies the normalized values. */
-  readonly weight?: Tensor<D>;
-  /** Added last. */
-  readonly bias?: Tensor<D>;
-  /** Added to the variance. The default is 1e-5, and 1e-6 for `nn.rmsNorm`. */
-  readonly eps?: number;
-}
 
 function checkRows(x: Tensor, parameters: Record<string, Tensor | undefined>): FloatDType {
   const dtype = floatDTypeOf({ x, ...given(parameters) });
@@ -41,10 +31,10 @@ function checkRows(x: Tensor, parameters: Record<string, Tensor | undefined>): F
 export const layerNorm: <D extends FloatDType>(x: Tensor<D>, options?: NormOptions<D>) => Tensor<D> =
   defineOp<typeof layerNorm>("nn.layerNorm", (x, options) => {
     const { weight, bias, eps } = checkOptions(options, ["weight", "bias", "eps"]) as NormOptions;
-    const dtype = checkRows(x, { weight, bias }), floor = checkEps(eps, 1e-5);
+    const dtype = checkRows(x, { weight, bias }), floor = checkEps(eps);
     return computeIn(
       dtype,
-      (wide) => affine(standardized(momentsOver(wide(x), [x.ndim - 1]), floor), weight, bias),
+      (wide) => affine(standardize(wide(x), [x.ndim - 1], floor)[0], weight, bias),
     );
   });
 
@@ -62,7 +52,10 @@ export const rmsNorm: <D extends FloatDType>(
   const { weight, eps } = checkOptions(options, ["weight", "eps"]) as NormOptions;
   const dtype = checkRows(x, { weight }), floor = checkEps(eps, 1e-6);
   return computeIn(dtype, (wide) => {
-    const deviations = wide(x), variance = flushing(() => meanOver(deviations.square(), [x.ndim - 1]));
-    return affine(standardized({ deviations, variance }, floor), weight);
+    const values = wide(x);
+    return affine(
+      flushing(() => values.mul(meanOver(values.square(), [x.ndim - 1]).add(floor).rsqrt())),
+      weight,
+    );
   });
 });

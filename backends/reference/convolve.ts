@@ -8,18 +8,29 @@ import type { View } from "../../dispatch/view.ts";
 /** How far each element lies from the first, in row-major order. */
 export function placesOf(shape: Shape, strides: readonly number[]): number[] {
   return shape.reduce(
-    (places, length, axis) => places.flatMap((at) => Array.from({ length }, (_, i) => at + i * strides[axis])),
+    (places, length, axis) =>
+      places.flatMap((at) => Array.from({ length }, (_, i) => at + i * strides[axis])),
     [0],
   );
 }
 
-export const convolve: Kernel<ConvolveAttributes, ArrayBuffer> = ({ inputs, outputs: [output], attributes }) => {
+export const convolve: Kernel<ConvolveAttributes, ArrayBuffer> = (
+  { inputs, outputs: [output], attributes },
+) => {
   const [weights, images] = inputs as View<ArrayBuffer>[], { window, stride, dilation } = attributes;
   const rank = weights.shape.length - 2, batch = weights.shape.slice(0, rank);
-  const [ofRow, ofStep] = weights.strides.slice(rank), [ofImage, ofChannel, ...spatial] = images.strides.slice(rank);
-  const corners = placesOf(output.shape.slice(rank + 1), [ofImage, ...spatial.map((step, i) => step * stride[i])]);
-  const taps = placesOf([images.shape[rank + 1], ...window], [ofChannel, ...spatial.map((step, i) => step * dilation[i])]);
-  const [results, w, x] = [output, weights, images].map(elementsOf), imageStarts = placesOf(batch, images.strides);
+  const [ofRow, ofStep] = weights.strides.slice(rank),
+    [ofImage, ofChannel, ...spatial] = images.strides.slice(rank);
+  const corners = placesOf(output.shape.slice(rank + 1), [
+    ofImage,
+    ...spatial.map((step, i) => step * stride[i]),
+  ]);
+  const taps = placesOf([images.shape[rank + 1], ...window], [
+    ofChannel,
+    ...spatial.map((step, i) => step * dilation[i]),
+  ]);
+  const [results, w, x] = [output, weights, images].map(elementsOf),
+    imageStarts = placesOf(batch, images.strides);
   const load = loaderOf(output.dtype) as (stored: unknown) => number, store = storerOf(output.dtype);
   let next = 0;
   placesOf(batch, weights.strides).forEach((start, entry) => {

@@ -12,7 +12,8 @@ export function lowestPeak(type: DType): number {
 
 /** `exp` of a number that is not positive, without a branch. What would be subnormal, and slow, is zero. */
 export function flushedExp(x: Value): Value {
-  const isTiny = x.lt(byType(x.type, { float32: -86, float64: -707 })), power = exponential({ high: isTiny.select(0, x) });
+  const isTiny = x.lt(byType(x.type, { float32: -86, float64: -707 })),
+    power = exponential({ high: isTiny.select(0, x) });
   return isTiny.select(0, times(significandOf(power), twoTo(x.type, power.exponent)));
 }
 

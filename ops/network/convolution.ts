@@ -31,7 +31,8 @@ function padded(images: Tensor, { padding }: Sliding, shape: Shape): Tensor {
     return { start, count: images.shape[axis] + Math.min(0, after) - start, step: 1 };
   });
   if (cuts.some(({ count }) => count <= 0)) return zerosBeside(images, []).broadcastTo(shape);
-  const [kept] = apply(SLICE, [images], { cuts }), widths = pairs.map((pair) => pair.map((n) => Math.max(0, n)));
+  const [kept] = apply(SLICE, [images], { cuts }),
+    widths = pairs.map((pair) => pair.map((n) => Math.max(0, n)));
   return widths.flat().some(Boolean) ? pad(kept, widths) : kept;
 }
 
@@ -48,7 +49,9 @@ export const CONVOLUTION: CompositePrimitive<Sliding> = {
   run: ([images, weights], sliding) =>
     composite(() => {
       const { stride, dilation, padding } = sliding, rank = stride.length, first = images.ndim - rank;
-      const whole = images.shape.map((length, axis) => padding[axis - first]?.reduce((a, b) => a + b, length) ?? length);
+      const whole = images.shape.map((length, axis) =>
+        padding[axis - first]?.reduce((a, b) => a + b, length) ?? length
+      );
       const attributes = { window: weights.shape.slice(first), stride, dilation };
       const filters = weights.shape.slice(0, first - 1), depth = sizeOf(weights.shape.slice(first - 1));
       const shape = [...filters, images.shape[first - 2], ...windowCounts(whole, attributes)];

@@ -55,7 +55,8 @@ export function convolveBack(results: Tensor, weights: Tensor, sliding: Sliding,
     const own = phasesOf(sliding, axis, inputs.shape[first + axis], filters.shape[first + axis], length);
     return all.flatMap((earlier) => own.map((phase) => [...earlier, phase]));
   }, [[]]);
-  const front = [...filters.shape.slice(0, first - 1), inputs.shape[first - 2]], shape = [...front, ...lengths];
+  const front = [...filters.shape.slice(0, first - 1), inputs.shape[first - 2]],
+    shape = [...front, ...lengths];
   const parts = phases.map((phase) => {
     const cuts = [...wholeCuts(filters.shape.slice(0, first)), ...phase.map(({ taps }) => taps)];
     return apply(CONVOLUTION, [inputs, apply(SLICE, [filters], { cuts })[0]], {

@@ -14,7 +14,14 @@ export function normals(shape, seed, dtype = "float32") {
 /** The result, and then the gradient by each operand. */
 function withGradients(fn, operands) {
   const [result, pullback] = vjp(fn, ...operands);
-  return [result, ...pullback(random.integers(result.shape, { seed: 9, low: -1, high: 2, device: result.device }).astype(result.dtype))];
+  return [
+    result,
+    ...pullback(
+      random.integers(result.shape, { seed: 9, low: -1, high: 2, device: result.device }).astype(
+        result.dtype,
+      ),
+    ),
+  ];
 }
 
 /** The operands are on the reference. `tolerance` is a share of the largest value. */

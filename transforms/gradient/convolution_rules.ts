@@ -7,7 +7,8 @@ import { type Partial, partial } from "./partials.ts";
 export const CONVOLUTION_RULE: Partial<Sliding>[] = [
   partial(
     ["y"],
-    (g, { attributes, shape }, weights) => convolveBack(g, weights, attributes, shape.slice(-attributes.stride.length)),
+    (g, { attributes, shape }, weights) =>
+      convolveBack(g, weights, attributes, shape.slice(-attributes.stride.length)),
   ),
   // The cotangent slides over the images, with the images as channels. What no window reached is cut off.
   partial(["x"], (g, { attributes: { stride, dilation, padding }, shape }, images) => {
@@ -16,6 +17,10 @@ export const CONVOLUTION_RULE: Partial<Sliding>[] = [
       const [places, window, length] = [g.shape, shape, images.shape].map((own) => own.at(axis - rank)!);
       return [before, (places - 1) * stride[axis] + (window - 1) * dilation[axis] + 1 - before - length];
     });
-    return apply(CONVOLUTION, [swapChannels(images, rank), g], { stride: dilation, dilation: stride, padding: reached })[0];
+    return apply(CONVOLUTION, [swapChannels(images, rank), g], {
+      stride: dilation,
+      dilation: stride,
+      padding: reached,
+    })[0];
   }),
 ];

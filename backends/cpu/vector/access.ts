@@ -129,11 +129,15 @@ export function loadVector(run: Run, lanes: number, tail?: Tail): Vector {
 /** One element, which is no bool, from each address. */
 export function gatherVector(dtype: DType, addresses: readonly Expression[]): Vector {
   const bits = bitsOf(dtype), each = 128 / bits, lanes = addresses.length;
-  const registers = times(registerCount(lanes, bits), (i) =>
-    addresses.slice(i * each + 1, (i + 1) * each).reduce(
-      (register, at, lane) => instruction("v128", `v128.load${bits}_lane`, [at, register], [memoryOffset(0), lane + 1]),
-      loadSplat(bits, addresses[i * each]),
-    ));
+  const registers = times(
+    registerCount(lanes, bits),
+    (i) =>
+      addresses.slice(i * each + 1, (i + 1) * each).reduce(
+        (register, at, lane) =>
+          instruction("v128", `v128.load${bits}_lane`, [at, register], [memoryOffset(0), lane + 1]),
+        loadSplat(bits, addresses[i * each]),
+      ),
+  );
   return settle(vectorOf(dtype, lanes, registers));
 }
 

@@ -22,6 +22,7 @@ export const STREAMS = {
   split: 5,
   bernoulli: 6,
   categorical: 7,
+  dropout: 8,
 } as const;
 
 export type Stream = keyof typeof STREAMS;

@@ -52,7 +52,9 @@ export function multiplyBlock(
       const row = loadVector({ ...denseRun(type, right), offset: step * BLOCK_BYTES }, lanes.count);
       totals.forEach((total, i) => {
         const splat = local(loadSplat(bitsOf(type), left, i * factors.row + step * factors.step));
-        total.set(lanes.apply(add, [total.get(), lanes.apply(multiply, [uniformOf(type, lanes.count, splat), row])]));
+        total.set(
+          lanes.apply(add, [total.get(), lanes.apply(multiply, [uniformOf(type, lanes.count, splat), row])]),
+        );
       });
     }
     left.increase(factors.advance);

@@ -9,7 +9,18 @@ const MIN_SPAN = 512;
 
 export const convolve: CpuKernel<ConvolveAttributes> = ({ inputs, outputs: [output], attributes }) => {
   const factors = inputs as CpuView[], epilogue = storeIn(output);
-  const { iteration: { shape, walks: [ofOutput, ...walks] }, patches } = planConvolution(output, factors[0], factors[1], attributes);
-  const plan = { shape, walks: [...walks, ofOutput], isReduction: false, ...splitsOf(shape, MIN_SPAN), patches };
+  const { iteration: { shape, walks: [ofOutput, ...walks] }, patches } = planConvolution(
+    output,
+    factors[0],
+    factors[1],
+    attributes,
+  );
+  const plan = {
+    shape,
+    walks: [...walks, ofOutput],
+    isReduction: false,
+    ...splitsOf(shape, MIN_SPAN),
+    patches,
+  };
   multiply({ factors, epilogue }, plan, jobOf(epilogue, output.dtype));
 };

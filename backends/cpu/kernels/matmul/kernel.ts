@@ -179,7 +179,13 @@ class Tile {
   #multiplyBlock(strip: Expression, sums: Expression, steps: Expression, isFirst: Expression): void {
     const lanes = this.#lanes, type = this.#type, { blockRows } = this.form, row = UNROLLED * this.#bytes;
     const factors = { address: this.#left, row, step: this.#bytes, advance: blockRows * row };
-    const totals = multiplyBlock(lanes, times(blockRows, () => lanes.constant(type, 0)), factors, strip, steps);
+    const totals = multiplyBlock(
+      lanes,
+      times(blockRows, () => lanes.constant(type, 0)),
+      factors,
+      strip,
+      steps,
+    );
     const runs = totals.map((_, i): Run => ({ ...denseRun(type, sums), offset: i * SUMS_PITCH }));
     when(
       isFirst,
@@ -234,7 +240,18 @@ class Tile {
 
 export const launchTiles = defineKernel<MatmulForm, MatmulArgs>({
   key: ({ dtype, program, results, rank, left, right, others, blockRows, patches }) =>
-    [dtype, program.key, results.map(({ step }) => step), rank, left, right, others, blockRows, patches?.columns, patches?.steps].join(" "),
+    [
+      dtype,
+      program.key,
+      results.map(({ step }) => step),
+      rank,
+      left,
+      right,
+      others,
+      blockRows,
+      patches?.columns,
+      patches?.steps,
+    ].join(" "),
   build(k, form) {
     const { dtype, program, results, rank } = form, shape = declareShape(k, rank);
     const others = operandDTypes(program.steps.slice(1), results);

@@ -40,7 +40,11 @@ export class PatchTables<Args extends { readonly patches?: Patches }> {
     const strides = times(rank, (axis) => k.int(({ patches }) => patches![name].strides[axis] * this.#bytes));
     const coordinates = unravel(local(first), shape).map(local);
     forRange(0, count, 1, (i) => {
-      store("int32", this.#entry(name, i), coordinates.reduce((at, own, axis) => at.add(own.mul(strides[axis])), int(0)));
+      store(
+        "int32",
+        this.#entry(name, i),
+        coordinates.reduce((at, own, axis) => at.add(own.mul(strides[axis])), int(0)),
+      );
       const advance = (axis: number): void => {
         coordinates[axis].increase(1);
         if (axis === 0) return;
@@ -56,14 +60,25 @@ export class PatchTables<Args extends { readonly patches?: Patches }> {
   /** Visits the vector at each step of the strip that starts at `column`. Lanes past `last` repeat that column. */
   eachStep(
     images: Expression,
-    { column, last, lanes, steps }: { column: Expression; last: Expression; lanes: number; steps: Expression },
+    { column, last, lanes, steps }: {
+      column: Expression;
+      last: Expression;
+      lanes: number;
+      steps: Expression;
+    },
     visit: (step: Expression, vector: Vector) => void,
   ): void {
     const { dtype } = this;
-    const starts = times(lanes, (lane) => local(images.add(load("int32", this.#entry("columns", local(column.add(lane)).min(last))))));
+    const starts = times(
+      lanes,
+      (lane) => local(images.add(load("int32", this.#entry("columns", local(column.add(lane)).min(last))))),
+    );
     const along = (read: (place: Expression) => Vector) => (): void =>
       forRange(0, steps, 1, (step) => visit(step, read(local(load("int32", this.#entry("steps", step))))));
-    const areNeighbours = starts.slice(1).map((start, i) => start.sub(starts[i]).eq(this.#bytes)).reduce((a, b) => a.and(b));
+    const areNeighbours = starts.slice(1).map((start, i) => start.sub(starts[i]).eq(this.#bytes)).reduce((
+      a,
+      b,
+    ) => a.and(b));
     when(
       areNeighbours,
       along((place) => loadVector(denseRun(dtype, local(starts[0].add(place))), lanes)),

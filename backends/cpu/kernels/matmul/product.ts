@@ -45,7 +45,9 @@ export interface Plan extends Iteration {
 /** How a tiled product of this shape is cut along its inner axis. */
 export function splitsOf(shape: Shape, minSpan: number = MIN_SPAN): Pick<Plan, "splits" | "span"> {
   const depth = shape.at(-1)!;
-  const wanted = sizeOf(shape.slice(0, -1)) < FEW_RESULTS ? Math.min(MAX_SPLITS, Math.floor(depth / minSpan)) : 1;
+  const wanted = sizeOf(shape.slice(0, -1)) < FEW_RESULTS
+    ? Math.min(MAX_SPLITS, Math.floor(depth / minSpan))
+    : 1;
   const span = wanted < 2 ? depth : partOf(depth, wanted, 256);
   return { splits: Math.ceil(depth / span), span };
 }

@@ -102,7 +102,17 @@ export function multiplyInTiles(
   const left = movementOf(a.strides.at(-1)!),
     [right, ...others] = rest.map(({ strides }) => movementOf(strides.at(-2)!));
   const ranks = patches && { columns: patches.columns.shape.length, steps: patches.steps.shape.length };
-  const form = { dtype, program, results, rank: shape.length, left, right, others, blockRows, patches: ranks };
+  const form = {
+    dtype,
+    program,
+    results,
+    rank: shape.length,
+    left,
+    right,
+    others,
+    blockRows,
+    patches: ranks,
+  };
   const args = {
     iteration,
     views,

@@ -13,7 +13,9 @@ const GROUPS = WORKGROUP_SIZE / ROW_VECTORS;
 
 /** A vector of a row from `column` on, with zeros where `exists` fails and past the row's end. */
 function loadRun(frame: Frame, name: "q" | "k" | "v", row: Value, column: Value, exists: Value): Value[] {
-  const { buffer, at, columns } = frame.ports[name], lanes = lanesOf(frame.type), { aligned } = frame.form.operands[name]!;
+  const { buffer, at, columns } = frame.ports[name],
+    lanes = lanesOf(frame.type),
+    { aligned } = frame.form.operands[name]!;
   const vector = aligned ? localArray(buffer.type, lanes) : undefined;
   if (vector) buffer.loadVector(at(row, column).div(lanes), vector);
   return range(lanes).map((lane) => {
@@ -28,18 +30,28 @@ function build(k: KernelBuilder<AttentionArgs>, form: AttentionForm): void {
   const lanes = lanesOf(type), turns = 2 * lanes, keys = turns * GROUPS, zero = constant(type, 0);
   const thread = builtin("thread"), vector = thread.and(ROW_VECTORS - 1), group = thread.div(ROW_VECTORS);
   const partials = sharedArray(type, keys * ROW_VECTORS), scores = sharedArray(type, keys);
-  const peak = variable(constant(type, lowestPeak(type))), total = variable(zero), sums = range(lanes).map(() => variable(zero));
-  const left = frame.chunk.mul(ROW_VECTORS * lanes), end = frame.keysSeenBy(query).min(frame.end).max(0).cast("uint32");
+  const peak = variable(constant(type, lowestPeak(type))),
+    total = variable(zero),
+    sums = range(lanes).map(() => variable(zero));
+  const left = frame.chunk.mul(ROW_VECTORS * lanes),
+    end = frame.keysSeenBy(query).min(frame.end).max(0).cast("uint32");
   const own = range(turns).map((turn) => group.add(turn * GROUPS)), always = constant("bool", true);
 
   forRange(frame.first.cast("uint32"), end, keys, (first) => {
     const rows = own.map((key) => first.add(key).min(end.sub(1)));
-    const values = own.map((key, i) => loadRun(frame, "v", rows[i], left.add(vector.mul(lanes)), first.add(key).lt(end)));
+    const values = own.map((key, i) =>
+      loadRun(frame, "v", rows[i], left.add(vector.mul(lanes)), first.add(key).lt(end))
+    );
     const dots = own.map(() => variable(zero));
     forRange(vector.mul(lanes), q.columns, ROW_VECTORS * lanes, (column) => {
       const factors = loadRun(frame, "q", query, column, always);
       rows.forEach((row, i) =>
-        dots[i].set(loadRun(frame, "k", row, column, always).reduce((sum, x, lane) => x.fastMul(factors[lane]).fastAdd(sum), dots[i].get()))
+        dots[i].set(
+          loadRun(frame, "k", row, column, always).reduce(
+            (sum, x, lane) => x.fastMul(factors[lane]).fastAdd(sum),
+            dots[i].get(),
+          ),
+        )
       );
     });
     own.forEach((key, i) => partials.store(key.mul(ROW_VECTORS).add(vector), dots[i].get()));
@@ -47,8 +59,15 @@ function build(k: KernelBuilder<AttentionArgs>, form: AttentionForm): void {
     when(thread.lt(keys), () => {
       const product = variable(zero), key = first.add(thread);
       // Threads start at different places, and so in different banks.
-      repeat(ROW_VECTORS, (i) =>
-        product.set(product.get().fastAdd(partials.load(thread.mul(ROW_VECTORS).add(i.add(thread).and(ROW_VECTORS - 1))))));
+      repeat(
+        ROW_VECTORS,
+        (i) =>
+          product.set(
+            product.get().fastAdd(
+              partials.load(thread.mul(ROW_VECTORS).add(i.add(thread).and(ROW_VECTORS - 1))),
+            ),
+          ),
+      );
       scores.store(thread, frame.scoreOf(product.get(), key.lt(end), query, key));
     });
     barrier();
@@ -57,7 +76,12 @@ function build(k: KernelBuilder<AttentionArgs>, form: AttentionForm): void {
     peak.set(next);
     total.set(total.get().fastMul(shrink).fastAdd(weights.reduce((a, b) => a.fastAdd(b))));
     sums.forEach((sum, lane) =>
-      sum.set(weights.reduce((sofar, weight, i) => weight.fastMul(values[i][lane]).fastAdd(sofar), sum.get().fastMul(shrink)))
+      sum.set(
+        weights.reduce(
+          (sofar, weight, i) => weight.fastMul(values[i][lane]).fastAdd(sofar),
+          sum.get().fastMul(shrink),
+        ),
+      )
     );
   });
 
@@ -67,7 +91,9 @@ function build(k: KernelBuilder<AttentionArgs>, form: AttentionForm): void {
   barrier();
   const column = left.add(thread);
   when(thread.lt(ROW_VECTORS * lanes).and(column.lt(output.columns)), () => {
-    const highest = range(GROUPS).map((i) => scores.load(i)).reduce(larger), whole = variable(zero), sum = variable(zero);
+    const highest = range(GROUPS).map((i) => scores.load(i)).reduce(larger),
+      whole = variable(zero),
+      sum = variable(zero);
     repeat(GROUPS, (i) => {
       const shrink = weightOf(scores.load(i), highest);
       whole.set(shrink.fastMul(scores.load(i.add(GROUPS))).fastAdd(whole.get()));

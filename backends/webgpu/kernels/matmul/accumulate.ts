@@ -47,7 +47,11 @@ export function stepsToUnroll(wanted: number, type: DType, abilities: Abilities)
 }
 
 /** Adds the products of the slabs that start at `firstRow` to the sums. */
-export function multiplySlabs(slabs: readonly Slabs[], firstRow: Value, { position, sums, unrolled }: Share): void {
+export function multiplySlabs(
+  slabs: readonly Slabs[],
+  firstRow: Value,
+  { position, sums, unrolled }: Share,
+): void {
   const [{ tile: { depth }, type }] = slabs;
   const multiply = (first: Value): void => {
     let values = sums.map((sum) => sum.get());

@@ -14,19 +14,39 @@ import { addParts, halves, launch, storing, walked } from "./launch.ts";
 import { chooseSchedule, sumTypeOf, TILES } from "./tiles.ts";
 
 function partOf(sums: GpuView, index: number): GpuView {
-  return walked(sums, sums.shape.slice(1), { offset: index * sums.strides[0], strides: sums.strides.slice(1) });
+  return walked(sums, sums.shape.slice(1), {
+    offset: index * sums.strides[0],
+    strides: sums.strides.slice(1),
+  });
 }
 
-function runWhole(space: Workspace, [output, weights, images]: readonly GpuView[], attributes: ConvolveAttributes): void {
-  const { gpu } = space, { iteration: { shape, walks }, patches } = planConvolution(output, weights, images, attributes);
-  const type = sumTypeOf(weights.dtype), kept = shape.slice(0, -1), depth = shape.at(-1)!, results = sizeOf(kept);
+function runWhole(
+  space: Workspace,
+  [output, weights, images]: readonly GpuView[],
+  attributes: ConvolveAttributes,
+): void {
+  const { gpu } = space,
+    { iteration: { shape, walks }, patches } = planConvolution(output, weights, images, attributes);
+  const type = sumTypeOf(weights.dtype),
+    kept = shape.slice(0, -1),
+    depth = shape.at(-1)!,
+    results = sizeOf(kept);
   const chosen = chooseSchedule(shape, weights.dtype, gpu.abilities, TILES);
-  const room = Math.floor((gpu.abilities.maxBindingBytes - WINDOW_ALIGNMENT) / (results * DTYPES[type].bytes));
-  const shares = Math.min(room, Math.ceil(depth / chosen.share)), schedule = { ...chosen, share: Math.ceil(depth / shares / chosen.tile.depth) * chosen.tile.depth };
+  const room = Math.floor(
+    (gpu.abilities.maxBindingBytes - WINDOW_ALIGNMENT) / (results * DTYPES[type].bytes),
+  );
+  const shares = Math.min(room, Math.ceil(depth / chosen.share)),
+    schedule = { ...chosen, share: Math.ceil(depth / shares / chosen.tile.depth) * chosen.tile.depth };
   const count = Math.ceil(depth / schedule.share);
   // Narrow results go through a temporary, so that no two threads share a word.
-  const sums = count > 1 || output.dtype !== type ? space.allocate(type, [count, ...output.shape]) : undefined;
-  const into = walked(sums ?? output, [...kept, count], sums ? { offset: 0, strides: [...rowMajorStrides(kept), results] } : walks[0]);
+  const sums = count > 1 || output.dtype !== type
+    ? space.allocate(type, [count, ...output.shape])
+    : undefined;
+  const into = walked(
+    sums ?? output,
+    [...kept, count],
+    sums ? { offset: 0, strides: [...rowMajorStrides(kept), results] } : walks[0],
+  );
   const access = { ...accessOf(gpu, images, images.shape, images), strides: walks[2].strides };
   launch(gpu, schedule, [walked(weights, shape, walks[1])], type, storing(into), { access, patches });
   if (sums && count > 1) addParts(sums, output);
@@ -41,10 +61,16 @@ function run(gpu: Gpu, views: readonly GpuView[], attributes: ConvolveAttributes
   if (tooLong < 0) return withWorkspace(gpu, (space) => runWhole(space, views, attributes));
 
   // Each view's axis for a batch axis, the filters, the images and the channels, or -1.
-  const ways = [...Array.from({ length: rank }, (_, axis) => [axis, axis, axis]), [rank, rank, -1], [rank + 1, -1, rank], [-1, rank + 1, rank + 1]];
+  const ways = [...Array.from({ length: rank }, (_, axis) => [axis, axis, axis]), [rank, rank, -1], [
+    rank + 1,
+    -1,
+    rank,
+  ], [-1, rank + 1, rank + 1]];
   const units = (way: number[]): number[] => [1, way[0] < 0 ? sizeOf(attributes.window) : 1, 1];
   const { shape, strides }: Layout = views[tooLong];
-  const reaches = ways.map((way) => way[tooLong] < 0 ? 0 : (shape[way[tooLong]] - units(way)[tooLong]) * Math.abs(strides[way[tooLong]]));
+  const reaches = ways.map((way) =>
+    way[tooLong] < 0 ? 0 : (shape[way[tooLong]] - units(way)[tooLong]) * Math.abs(strides[way[tooLong]])
+  );
   if (Math.max(...reaches) === 0) {
     throw rangeError(`one channel of one image needs more than this GPU's binding limit of ${limit} bytes`);
   }

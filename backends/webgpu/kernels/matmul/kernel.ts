@@ -97,7 +97,8 @@ function build(k: KernelBuilder<TiledArgs>, form: TiledForm): void {
 }
 
 export const launchTiled: Launcher<TiledForm, TiledArgs> = defineKernel({
-  name: ({ dtype, ending: { steps }, patches }) => `${patches ? "convolve" : "matmul"}_${steps.length > 1 ? describeSteps(steps) : dtype}`,
+  name: ({ dtype, ending: { steps }, patches }) =>
+    `${patches ? "convolve" : "matmul"}_${steps.length > 1 ? describeSteps(steps) : dtype}`,
   key: (form) => JSON.stringify({ ...form, ending: `${form.ending.key}${form.ending.results}` }),
   build,
 });

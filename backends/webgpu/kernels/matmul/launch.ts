@@ -36,13 +36,21 @@ export function storing(output: GpuView): Finish {
 }
 
 /** An epilogue's views over `shape`, given the walks of its outputs and then its inputs. */
-export function walkedFinish({ inputs, outputs, append }: Finish, shape: Shape, walks: readonly Walk[]): Finish {
+export function walkedFinish(
+  { inputs, outputs, append }: Finish,
+  shape: Shape,
+  walks: readonly Walk[],
+): Finish {
   const views = [...outputs, ...inputs].map((view, i) => walked(view, shape, walks[i]));
   return { outputs: views.splice(0, outputs.length), inputs: views, append };
 }
 
 /** Sums one view, or the product of two, over the last axis. All views have the same shape. */
-export function sumLastAxis(factors: readonly GpuView[], dtype: DType, { inputs, outputs, append }: Finish): void {
+export function sumLastAxis(
+  factors: readonly GpuView[],
+  dtype: DType,
+  { inputs, outputs, append }: Finish,
+): void {
   const program = new Program(), { shape } = factors[0];
   const terms = factors.map((input) => program.input(input.dtype));
   const term = terms.length === 1 ? terms[0] : program.apply(PRODUCT, terms, sumTypeOf(dtype));
@@ -111,12 +119,15 @@ export function launch(
   launchTiled(gpu, { dtype, tile, rank, readings, ending, wholeVectors, patches: ranks }, args, sizeOf(grid));
 }
 
-
 /** Adds up the parts along the first axis of `sums`, whose others are the output's. */
 export function addParts(sums: GpuView, output: GpuView): void {
   const [parts, ...kept] = sums.shape, [step, ...strides] = sums.strides, shape = [...kept, parts];
   const stretched = walked(output, shape, { offset: output.offset, strides: [...output.strides, 0] });
-  sumLastAxis([walked(sums, shape, { offset: 0, strides: [...strides, step] })], output.dtype, storing(stretched));
+  sumLastAxis(
+    [walked(sums, shape, { offset: 0, strides: [...strides, step] })],
+    output.dtype,
+    storing(stretched),
+  );
 }
 
 /** Cuts an axis in two, at a multiple of `unit`. Without an axis, which is -1, both halves are the whole. */
@@ -124,7 +135,10 @@ export function halves(view: GpuView, axis: number, unit = 1): GpuView[] {
   if (axis < 0) return [view, view];
   const { storage, dtype, shape, strides, offset } = view, cut = Math.ceil(shape[axis] / unit / 2) * unit;
   return [[0, cut], [cut, shape[axis] - cut]].map(([start, length]) =>
-    viewOver(storage, dtype, { shape: shape.with(axis, length), strides, offset: offset + start * strides[axis] })
+    viewOver(storage, dtype, {
+      shape: shape.with(axis, length),
+      strides,
+      offset: offset + start * strides[axis],
+    })
   );
 }
-

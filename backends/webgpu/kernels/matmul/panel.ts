@@ -101,7 +101,10 @@ export class Panel {
   trim(count: Value): void {
     const { lanes, type } = this.slabs;
     for (const step of range(this.steps)) {
-      when(this.step.add(step).ge(count), () => range(lanes).forEach((lane) => this.hold(step, lane, constant(type, 0))));
+      when(
+        this.step.add(step).ge(count),
+        () => range(lanes).forEach((lane) => this.hold(step, lane, constant(type, 0))),
+      );
     }
   }
 
@@ -111,7 +114,10 @@ export class Panel {
     const corner = firstRow.add(this.step).mul(width).add(this.vector);
     const store = (): void => {
       for (const step of range(this.steps)) {
-        this.slabs.write(corner.add(step * width), range(lanes).map((lane) => this.#block.load(step * lanes + lane)));
+        this.slabs.write(
+          corner.add(step * width),
+          range(lanes).map((lane) => this.#block.load(step * lanes + lane)),
+        );
       }
     };
     if (loaders < threads[0] * threads[1]) when(builtin("thread").lt(loaders), store);

@@ -50,13 +50,24 @@ export class PatchPanel<Args extends { readonly patches?: Patches }> extends Pan
     });
     const columns = declare("columns"), steps = this.#steps = declare("steps");
     this.#columns = range(slabs.lanes).map((lane) =>
-      locate(source.start, unravel(corner[0].add(this.vector).add(lane * slabs.width), columns.shape), columns.strides)
+      locate(
+        source.start,
+        unravel(corner[0].add(this.vector).add(lane * slabs.width), columns.shape),
+        columns.strides,
+      )
     );
-    const coordinates = unravel(corner[1].add(this.step), steps.shape), jump = slabs.tile.depth - this.steps + 1;
+    const coordinates = unravel(corner[1].add(this.step), steps.shape),
+      jump = slabs.tile.depth - this.steps + 1;
     this.#at = variable(locate(constant("uint32", 0), coordinates, steps.strides));
     this.#coordinates = coordinates.map(variable);
     this.#jump = {
-      digits: axisUniforms(k, "jump", ranks.steps, 0, (args) => coordinatesOf(jump, args.patches!.steps.shape)),
+      digits: axisUniforms(
+        k,
+        "jump",
+        ranks.steps,
+        0,
+        (args) => coordinatesOf(jump, args.patches!.steps.shape),
+      ),
       distance: k.index("distance", (args) => placeIn(args.patches!.steps, jump)),
     };
   }

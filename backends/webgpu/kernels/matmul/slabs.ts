@@ -29,7 +29,8 @@ export class Slabs {
     { float64 }: Abilities,
     rows: number = tile.depth * tile.slabs,
   ) {
-    const lanes = this.lanes = lanesOf(type), count = rows * (this.width = tile.threads[side] * tile.vectors[side]);
+    const lanes = this.lanes = lanesOf(type),
+      count = rows * (this.width = tile.threads[side] * tile.vectors[side]);
     this.#inVectors = lanes === 4 || (type === "float64" && float64);
     this.#shared = this.#inVectors ? sharedVectors(type, count, lanes) : sharedArray(type, count * lanes);
   }
@@ -62,7 +63,11 @@ export class Slabs {
    * `interleaved` the vectors of a lane are.
    */
   edgeOf(position: Value, own: number, interleaved = false): Value {
-    const { lanes } = this, vector = Math.floor(own / lanes) * this.tile.threads[this.side], lane = own % lanes;
-    return interleaved ? position.add(vector + lane * this.width) : position.mul(lanes).add(vector * lanes + lane);
+    const { lanes } = this,
+      vector = Math.floor(own / lanes) * this.tile.threads[this.side],
+      lane = own % lanes;
+    return interleaved
+      ? position.add(vector + lane * this.width)
+      : position.mul(lanes).add(vector * lanes + lane);
   }
 }
