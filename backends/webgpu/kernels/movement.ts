@@ -5,10 +5,14 @@ import { viewOver } from "../../../dispatch/view.ts";
 import { splitToFit } from "../../../dispatch/windows.ts";
 import { repeat, returnIf } from "../../../compiler/ir/control.ts";
 import { localArray } from "../../../compiler/ir/memory.ts";
+import { Program } from "../../../compiler/program.ts";
+import { astype } from "../../../compiler/rules/arithmetic.ts";
+import type { Job } from "../../../compiler/target.ts";
 import type { GpuMemory } from "../runtime/buffers.ts";
 import type { Gpu } from "../runtime/gpu.ts";
-import { type Access, accessOf } from "./access.ts";
+import { type Access, accessOf, type GpuView } from "./access.ts";
 import { defineKernel, WORKGROUP_SIZE } from "./define.ts";
+import { runTogether } from "./together.ts";
 import { copyInto } from "./workspace.ts";
 
 const LANES = 4;
@@ -36,8 +40,16 @@ export const iota: Kernel<undefined, GpuMemory> = ({ backend, outputs: [view] })
 export const assemble: Kernel<AssemblyAttributes, GpuMemory> = (
   { inputs, outputs: [output], attributes },
 ) => {
+  // Neighbouring parts of one scalar, such as the borders of a `pad`, share a dispatch: their order makes no odds.
+  const fills: Job<GpuView>[] = [];
   attributes.places.forEach((place, i) => {
-    const input = inputs[i], isThere = input.kind === "view" && input.storage === output.storage;
-    if (!place.shape.includes(0) && !isThere) copyInto(input, viewOver(output.storage, output.dtype, place));
+    const input = inputs[i], next = inputs[i + 1], window = viewOver(output.storage, output.dtype, place);
+    const isIdle = place.shape.includes(0) || input.kind === "view" && input.storage === output.storage;
+    if (input.kind === "view") return isIdle || copyInto(input, window);
+    const program = new Program(), results = [astype(program, [input], output.dtype)];
+    if (!isIdle) fills.push({ program, inputs: [], results, outputs: [window] });
+    const goesOn = next?.kind === "scalar" && next.dtype === input.dtype &&
+      Object.is(next.value, input.value);
+    if (!goesOn && fills.length > 0) runTogether(fills.splice(0));
   });
 };
