@@ -1,9 +1,11 @@
 // Whole jobs, at sizes that suit a CPU or a GPU. They keep their size whatever `--size` says.
-import { compile, concat, type DType, type Shape, type Tensor, zerosLike } from "../mod.ts";
+import { compile, type DType, nn, type Shape, type Tensor, zerosLike } from "../mod.ts";
 import { gpt2Row } from "./gpt2_rows.ts";
 import { TRAINING } from "./gradient_rows.ts";
 import type { InputSpec } from "./inputs.ts";
 import type { Row } from "./rows.ts";
+
+type Floats = Tensor<"float32">;
 
 const small = (shape: Shape, dtype: DType = "float32"): InputSpec => ({ dtype, values: "small", shape });
 
@@ -21,17 +23,6 @@ function product(name: string, dtype: DType, side: number, tolerance: number): R
     tfjs: (tf, a) => tf.matMul(a, a),
     tolerance,
   };
-}
-
-/** A convolution, as a product with the 3 × 3 neighbours of each pixel. */
-function convolve(images: Tensor, filters: Tensor): Tensor {
-  const padded = images.pad([[0, 0], [1, 1], [1, 1], [0, 0]]),
-    [, height, width] = images.shape,
-    shifts = [0, 1, 2];
-  const moved = shifts.flatMap((i) =>
-    shifts.map((j) => padded.slice(":", `${i}:${i + height}`, `${j}:${j + width}`))
-  );
-  return concat(moved, { axis: 3 }).matmul(filters);
 }
 
 /** `sized` picks the CPU's size or the GPU's. */
@@ -100,20 +91,29 @@ const jobs = (sized: (cpu: number, gpu: number) => number): Row[] => [
   product("job matmul_f64", "float64", sized(1024, 4096), 1e-13),
   {
     name: "job conv3x3",
-    inputs: [small([sized(2, 32), 56, 56, 64]), small([576, 64])],
-    tenon: compile(convolve),
-    torch:
-      "F.conv2d(a.permute(0, 3, 1, 2), b.view(3, 3, 64, 64).permute(3, 2, 0, 1), padding=1).permute(0, 2, 3, 1)",
+    inputs: [small([sized(2, 32), 64, 56, 56]), small([64, 64, 3, 3])],
+    tenon: compile((images: Floats, filters: Floats) =>
+      nn.conv2d(images, filters, { padding: 1 })
+    ) as Row["tenon"],
+    torch: "F.conv2d(a, b, padding=1)",
+    jax: (np, a, b) => np.conv(a, b, [1, 1], "SAME"),
+    // It takes channels last, so its time includes turning the operands and the result.
+    tfjs: (tf, a, b) =>
+      tf.transpose(tf.conv2d(tf.transpose(a, [0, 2, 3, 1]), tf.transpose(b, [2, 3, 1, 0]), 1, "same"), [
+        0,
+        3,
+        1,
+        2,
+      ]),
     tolerance: 1e-5,
   },
   {
     name: "job attention",
-    inputs: [{ dtype: "float32", values: "weight", shape: [3, 12, sized(512, 4096), 64] }],
-    tenon: compile((all) => {
-      const [q, k, v] = all.unstack();
-      return q.matmul(k.matrixTranspose()).mul(0.125).softmax().matmul(v);
-    }),
-    torch: "F.scaled_dot_product_attention(*a[:, None])",
+    inputs: Array(3).fill({ dtype: "float32", values: "weight", shape: [1, 12, sized(512, 4096), 64] }),
+    tenon: compile((q: Floats, k: Floats, v: Floats) => nn.attention(q, k, v)) as Row["tenon"],
+    torch: "F.scaled_dot_product_attention(a, b, c)",
+    jax: (np, ...all) => np.swapaxes(np.dotProductAttention(...all.map((t) => np.swapaxes(t, 1, 2))), 1, 2),
+    tfjs: (tf, q, k, v) => tf.matMul(tf.softmax(tf.mul(tf.matMul(q, k, false, true), 0.125)), v),
     tolerance: 1e-4,
   },
 ];

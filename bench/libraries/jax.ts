@@ -19,6 +19,7 @@ interface JaxArray {
 interface Jax {
   readonly numpy: PeerFunctions<JaxArray>;
   readonly nn: PeerFunctions<JaxArray>;
+  readonly lax: PeerFunctions<JaxArray>;
   init(device: string): Promise<string[]>;
   defaultDevice(device: string): void;
   jit(fn: (...inputs: JaxArray[]) => JaxArray): (...inputs: JaxArray[]) => JaxArray;
@@ -39,7 +40,8 @@ export async function openJax(gpu: boolean): Promise<Library> {
     maxQueuedBytes: 2 ** 32,
     callFor({ row: { name, jax: call }, inputs }) {
       if (!call || !inputs.every(({ dtype }) => dtypes.includes(dtype))) return undefined;
-      const plain = (...arrays: JaxArray[]): JaxArray => call({ ...jax.nn, ...jax.numpy }, ...arrays);
+      const plain = (...arrays: JaxArray[]): JaxArray =>
+        call({ ...jax.lax, ...jax.nn, ...jax.numpy }, ...arrays);
       // Its `jit` refuses a sort of a reshaped input.
       const compiled = /^(job )?sort/.test(name) ? plain : jax.jit(plain);
       return (...arrays) => compiled(...arrays.map((array) => array.ref));
