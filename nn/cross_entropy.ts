@@ -1,14 +1,17 @@
 import { type FloatDType, isFloat } from "../dispatch/dtype.ts";
 import { show, typeError } from "../dispatch/errors.ts";
 import { sameShape } from "../dispatch/layout.ts";
+import { apply } from "../ops/core/apply.ts";
 import { checkInteger, checkOptions } from "../ops/core/arguments.ts";
+import { composite } from "../ops/core/composite.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import { joinDevice } from "../ops/core/join_device.ts";
 import { commonBackend } from "../ops/core/operands.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { chainRule } from "../ops/elementwise/variants.ts";
+import type { CustomPrimitive } from "../transforms/primitive_table.ts";
 import { checkNumber, floatDTypeOf, layoutError } from "./arguments.ts";
-import { isClass } from "./labels.ts";
+import { checkedLabels, isClass } from "./labels.ts";
 import { checkReduction, type LossOptions, reduced } from "./losses.ts";
 import { computeIn, flushing } from "./precision.ts";
 
@@ -35,26 +38,42 @@ function checkTarget(logits: Tensor, target: unknown): boolean {
   );
 }
 
-/** A row's `-logSoftmax` is `logTotal - shifted`. The shift changes no loss, so it needs no gradient. */
-function shiftRows(logits: Tensor): { shifted: Tensor; logTotal: Tensor } {
-  const shifted = flushing(() => logits.sub(logits.stopGradient().max({ axis: -1, keepdims: true })));
-  return { shifted, logTotal: shifted.exp().sum(-1).log() };
-}
+/**
+ * Each row's largest logit, and the logarithm of its total of `exp(logit - top)`. No loss depends on the shift, so `top`
+ * counts as a constant. The gradient is then elementwise, and keeps nothing of the logits' size but them.
+ */
+const ROW_TOTALS: CustomPrimitive = {
+  kind: "composite",
+  run: ([logits]) =>
+    composite(() => {
+      const along = { axis: -1, keepdims: true }, top = logits.max(along);
+      return [top, flushing(() => logits.sub(top)).exp().sum(along).log()];
+    }),
+  backward: (
+    [, g],
+    [top, logTotal],
+    [logits],
+  ) => [chainRule(g, flushing(() => logits.sub(top).sub(logTotal)).exp())],
+};
 
-function lossesOfShares(logits: Tensor, target: Tensor, smoothing: number): Tensor {
-  const shares = smoothing ? target.mul(1 - smoothing).add(smoothing / logits.shape.at(-1)!) : target;
-  const { shifted, logTotal } = shiftRows(logits);
+/** The logit of each label. Its gradient is a selection, which joins the pass above, where that of `take` scatters. */
+const PICK: CustomPrimitive = {
+  kind: "composite",
+  run: ([logits, labels]) => [logits.takeAlongAxis(labels)],
+  backward: ([g], _, [logits, labels]) => [isClass(labels, logits.shape.at(-1)!).where(g, 0), undefined],
+};
+
+/** The loss of each row. Labels come with a last axis of length 1. */
+function rowLosses(logits: Tensor, target: Tensor, smoothing: number): Tensor {
+  const [top, logTotal] = apply(ROW_TOTALS, [logits], undefined);
+  const surprise = (t: Tensor): Tensor => flushing(() => logTotal.sub(t.sub(top)));
   // A masked class without a share adds nothing.
-  return logTotal.mul(shares.sum(-1)).sub(chainRule(shares, shifted).sum(-1));
-}
-
-/** A selection picks the label's logit, so that the gradient is one elementwise pass and no scatter. */
-function lossesOfLabels(logits: Tensor, labels: Tensor, smoothing: number): Tensor {
-  const classes = logits.shape.at(-1)!, { shifted, logTotal } = shiftRows(logits);
-  const picked = isClass(labels, classes).where(shifted, 0).sum(-1);
-  return logTotal.sub(
-    smoothing ? picked.mul(1 - smoothing).add(shifted.sum(-1).mul(smoothing / classes)) : picked,
-  );
+  const losses = isFloat(target.dtype)
+    ? chainRule(target, surprise(logits)).sum(-1)
+    : surprise(apply(PICK, [logits, target], undefined)[0]).squeeze(-1);
+  return smoothing
+    ? losses.mul(1 - smoothing).add(surprise(logits).sum(-1).mul(smoothing / logits.shape.at(-1)!))
+    : losses;
 }
 
 /**
@@ -82,9 +101,10 @@ export const crossEntropy: <D extends FloatDType>(
   if (hasShares && ignoreIndex !== undefined) throw typeError("ignoreIndex needs integer labels, not shares");
   const ignored = ignoreIndex === undefined ? -100 : checkInteger("ignoreIndex", ignoreIndex);
   return computeIn(dtype, (wide) => {
-    if (hasShares) return reduced(lossesOfShares(wide(logits), wide(target), smoothing), how);
+    if (hasShares) return reduced(rowLosses(wide(logits), wide(target), smoothing), how);
     const labels = joinDevice(backend, target), counts = labels.ne(ignored);
-    const losses = lossesOfLabels(wide(logits), counts.where(labels, 0), smoothing);
+    const inRange = checkedLabels(counts.where(labels, 0), logits.shape.at(-1)!);
+    const losses = rowLosses(wide(logits), inRange, smoothing);
     return reduced(counts.where(losses, 0), how, wide(counts).sum());
   });
 });

@@ -15,12 +15,16 @@ export interface OneHotOptions<D extends DType = DType> {
   readonly dtype?: D;
 }
 
-/** Whether each label names each of `count` classes, along a new last axis. A kernel that reads it never stores it. */
-export function isClass(labels: Tensor, count: number): Tensor {
-  const classes = iota(viewOf(labels).storage.backend, count);
-  // `take` finds a label out of range on any device. It would count a negative one from the end.
+/** The labels as int32, with a last axis of length 1. `take` finds one that is out of range, on any device. */
+export function checkedLabels(labels: Tensor, count: number): Tensor {
+  // It would count a negative one from the end.
   const unsigned = labels.astype(DTYPES[labels.dtype].bytes === 8 ? "uint64" : "uint32");
-  return classes.take(unsigned).expandDims(-1).eq(classes);
+  return iota(viewOf(labels).storage.backend, count).take(unsigned).expandDims(-1);
+}
+
+/** Whether each checked label names each of `count` classes. A kernel that reads it never stores it. */
+export function isClass(labels: Tensor, count: number): Tensor {
+  return labels.eq(iota(viewOf(labels).storage.backend, count));
 }
 
 /**
@@ -38,5 +42,7 @@ export const oneHot: <D extends DType = "float32", X extends DType = DType>(
   const { dtype = "float32" } = checkOptions(options, ["dtype"]);
   if (!isTensor(ids)) throw typeError(`the ids must be a tensor, not ${show(ids)}`);
   if (!isInteger(ids.dtype)) throw typeError(`the ids must have an integer dtype, not ${ids.dtype}`);
-  return composite(() => isClass(ids, checkCount("count", count)).astype(checkDType(dtype)));
+  return composite(() =>
+    isClass(checkedLabels(ids, checkCount("count", count)), count).astype(checkDType(dtype))
+  );
 });

@@ -9,6 +9,7 @@ import { iota } from "../ops/create/ranges.ts";
 import { pow } from "../ops/elementwise/math.ts";
 import { checkPositive, floatDTypeOf, given, layoutError } from "./arguments.ts";
 import { computeIn, flushing } from "./precision.ts";
+import { stored } from "./stored.ts";
 
 /** Options of `nn.rope`. */
 export interface RopeOptions {
@@ -52,14 +53,15 @@ export const rope: <D extends FloatDType>(x: Tensor<D>, options?: RopeOptions) =
   const ratio = base === undefined ? 10_000 : checkPositive("base", base);
   const backend = commonBackend([x, start]);
   return computeIn(x.dtype, (wide) => {
-    const count = (size: number): Tensor => wide(iota(backend, size));
+    const numbers = iota(backend, Math.max(length, half, 2));
+    const count = (size: number): Tensor => wide(numbers.slice({ stop: size }));
     const rates = frequencies ? wide(frequencies) : pow(ratio, count(half).div(-half));
     const angles = count(length).add(start).reshape([length, 1, 1]).mul(rates);
     // With the halves on an axis of their own, each element's partner is a view, and nothing is joined.
     const halves = wide(x).reshape([...x.shape.slice(0, -1), 2, half]);
     const signs = count(2).mul(2).sub(1).reshape([2, 1]);
-    return flushing(() => halves.mul(angles.cos()).add(halves.flip(-2).mul(angles.sin().mul(signs)))).reshape(
-      x.shape,
-    );
+    const [cos, sin] = [angles.cos(), angles.sin()].map((t) => stored(t, x.size));
+    const turned = flushing(() => halves.mul(cos).add(halves.flip(-2).mul(sin.mul(signs))));
+    return turned.reshape(x.shape);
   });
 });
