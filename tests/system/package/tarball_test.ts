@@ -77,6 +77,7 @@ Deno.test("the tarball", (t) =>
           "docs",
           "examples",
           "io",
+          "nn",
           "ops",
           "package.json",
           "transforms",
