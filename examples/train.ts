@@ -50,6 +50,8 @@ async function main(): Promise<void> {
   const bar = new SingleBar({
     format: "{bar} step {value}/{total} | loss {loss} | {speed} images/s",
     barsize: 30,
+    // Else a run that is interrupted would leave the terminal without wrapping.
+    linewrap: true,
     stream: process.stdout,
     noTTYOutput: true,
     notTTYSchedule: 5000,

@@ -82,6 +82,16 @@ function logaddexp(f: FixedPoint, x: bigint, y: bigint): bigint {
   return (x > y ? x : y) + f.log(f.one + f.exp(-abs(x - y)));
 }
 
+/** `x * sigmoid(gate)`. */
+function gated(f: FixedPoint, x: bigint, gate: bigint): bigint {
+  const power = f.exp(-abs(gate));
+  return f.div(x < 0n ? f.mul(x, power) : x, f.one + power);
+}
+
+function tanhGate(f: FixedPoint, x: bigint): bigint {
+  return f.mul(f.sqrt(f.div(8n * f.one, f.pi)), x + f.mul(x, f.mul(x, x)) * 44715n / 1000000n);
+}
+
 function pow(f: FixedPoint, x: bigint, y: bigint): bigint {
   return signed(y & f.one ? x : 1n, f.exp(f.mul(y, f.log(abs(x)))));
 }
@@ -116,6 +126,8 @@ export const FUNCTIONS = {
   logaddexp: { arity: 2, exact: logaddexp, hard: powersThatAddToOne },
   erf: unary(erf, near(1, 4, 6)),
   gelu: unary((f, x) => f.mul(x, f.one + erf(f, f.div(x, f.sqrt(2n * f.one)))) / 2n, near(0.5, 1, 13, 38)),
+  geluTanh: unary((f, x) => gated(f, x, tanhGate(f, x)), near(1, 5, 10, 21)),
+  silu: unary((f, x) => gated(f, x, x), toTheEnds(1)),
 } satisfies Record<string, MathFunction>;
 
 export type FunctionName = keyof typeof FUNCTIONS;

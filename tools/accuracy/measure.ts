@@ -37,6 +37,8 @@ function isNegative(x: number): boolean {
   return x < 0 || Object.is(x, -0);
 }
 
+const OPS = { ...tenon, geluTanh: (t: tenon.Tensor) => t.gelu({ approximate: "tanh" }) };
+
 function drawOperands(name: FunctionName, dtype: FloatDType, samples: number, seed: number): Float64Array[] {
   const { bias, fractionBits } = FLOAT_FORMATS[dtype], { arity, hard } = FUNCTIONS[name];
   const random = new Random(seed), limits = { overflow: (bias + 1) * Math.LN2, fractionBits };
@@ -79,7 +81,7 @@ async function run(
   operands: readonly Float64Array[],
   device: string,
 ): Promise<Float64Array> {
-  const op = tenon[name] as (...operands: tenon.Tensor[]) => tenon.Tensor;
+  const op = OPS[name] as (...operands: tenon.Tensor[]) => tenon.Tensor;
   using result = tenon.scope(() => op(...operands.map((values) => tenon.tensor(values, { dtype, device }))));
   return Float64Array.from(await result.data() as ArrayLike<number>);
 }

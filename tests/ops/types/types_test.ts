@@ -7,6 +7,7 @@ const PROGRAMS = [
   "./released_usage.ts",
   "./transform_usage.ts",
   "./position_usage.ts",
+  "./network_usage.ts",
 ];
 
 Deno.test("the types carry the dtype, generic ones too, and agree with the promotion table", async () => {
