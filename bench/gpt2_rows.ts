@@ -1,23 +1,20 @@
 // GPT-2 small with random weights: a prompt, and one token after 512 others.
 import { compile, nn, type Shape, type Tensor, tensor } from "../mod.ts";
 import type { InputSpec } from "./inputs.ts";
+import { cut as cutPeer, layerNorm } from "./libraries/peer_layers.ts";
+import { copyOf, type Floats, partsOf, stateful } from "./parts.ts";
 import type { Row } from "./rows.ts";
 
 const WIDTH = 768, HEADS = 12, LAYERS = 12, WORDS = 50_257, CONTEXT = 1024;
 
+const MATRICES = [[WIDTH, 3 * WIDTH], [WIDTH, WIDTH], [WIDTH, 4 * WIDTH], [4 * WIDTH, WIDTH]];
+const VECTORS = [[WIDTH], [WIDTH], [3 * WIDTH], [4 * WIDTH]];
+
 const weights = (shape: Shape): InputSpec => ({ dtype: "float32", values: "weight", shape });
 
-type Floats = Tensor<"float32">;
-
-/** Consecutive parts of a vector, each transposed into memory of its own, as `nn.linear` takes a weight. */
+/** `nn.linear` takes a weight that is transposed against GPT-2's. */
 function cut(flat: Floats, shapes: readonly Shape[]): Floats[] {
-  let stop = 0;
-  return shapes.map((shape) => {
-    const start = stop;
-    stop += shape.reduce((a, b) => a * b);
-    const turned = flat.slice({ start, stop }).reshape(shape).transpose();
-    return turned.reshape(turned.shape, { copy: true });
-  });
+  return partsOf(flat, shapes).map((part) => copyOf(part.transpose()));
 }
 
 /** Gives the call that predicts the next token, and fills the caches from `past` on. */
@@ -26,8 +23,8 @@ function startModel([keys, ...floats]: Tensor[], past: number): () => Tensor {
     tokens = keys.size,
     ids = keys.remainder(WORDS);
   const layers = matrices.unstack().map((flat, i) => [
-    ...cut(flat, [[WIDTH, 3 * WIDTH], [WIDTH, WIDTH], [WIDTH, 4 * WIDTH], [4 * WIDTH, WIDTH]]),
-    ...cut(vectors.slice(i), [[WIDTH], [WIDTH], [3 * WIDTH], [4 * WIDTH]]),
+    ...cut(flat, MATRICES),
+    ...cut(vectors.slice(i), VECTORS),
   ]);
   const predict = compile((caches: Floats[], ids: Tensor, start: Tensor<"int32">) => {
     const keyLength = start.add(tokens).astype("int32");
@@ -54,12 +51,49 @@ function startModel([keys, ...floats]: Tensor[], past: number): () => Tensor {
   };
 }
 
-export function gpt2Row(name: string, tokens: number, past: number): Row {
-  const models = new WeakMap<Tensor, () => Tensor>();
-  const modelOf = (...inputs: Tensor[]): () => Tensor => {
-    if (!models.has(inputs[0])) models.set(inputs[0], startModel(inputs, past));
-    return models.get(inputs[0])!;
+/** The JavaScript peers cannot write into a cache, so they join the new keys to the old, and keep none. */
+function peerModel(tokens: number, past: number): Row["model"] {
+  return {
+    setUp(layers, keys, table, matrices, vectors, caches) {
+      const { part, functions: { reshape, transpose } } = layers;
+      return [
+        layers.remainder(keys, WORDS),
+        table,
+        transpose(table),
+        ...Array.from({ length: LAYERS }, (_, i) => [
+          ...cutPeer(layers, reshape(part(matrices, 0, i, 1), [-1]), MATRICES),
+          ...cutPeer(layers, reshape(part(vectors, 0, i, 1), [-1]), VECTORS),
+          transpose(part(reshape(part(caches, 0, i, 1), [2, HEADS, CONTEXT, -1]), 2, 0, past || 1), [
+            0,
+            2,
+            1,
+            3,
+          ]),
+        ]).flat(),
+      ];
+    },
+    call(layers, ids, table, head, ...rest) {
+      const { add, linear, part, functions: { reshape } } = layers;
+      let x = layers.take(table, ids);
+      while (rest.length > 0) {
+        const [qkv, out, up, down, weight, bias, qkvBias, upBias, cache] = rest.splice(0, 9);
+        const mixed = reshape(linear(layerNorm(layers, x, weight, bias), qkv, qkvBias), [
+          1,
+          tokens,
+          3 * HEADS,
+          -1,
+        ]);
+        const [q, ...fresh] = [0, 1, 2].map((i) => part(mixed, 2, i * HEADS, HEADS));
+        const [k, v] = fresh.map((rows, i) => past ? layers.concat([part(cache, 0, i, 1), rows], 1) : rows);
+        x = add(x, linear(reshape(layers.attention(q, k, v), [tokens, WIDTH]), out, bias));
+        x = add(x, linear(layers.gelu(linear(layerNorm(layers, x, weight, bias), up, upBias)), down, bias));
+      }
+      return layers.argmax(reshape(linear(part(x, 0, tokens - 1, 1), head), [-1]));
+    },
   };
+}
+
+export function gpt2Row(name: string, tokens: number, past: number): Row {
   return {
     name,
     inputs: [
@@ -69,8 +103,8 @@ export function gpt2Row(name: string, tokens: number, past: number): Row {
       weights([LAYERS, 9 * WIDTH]),
       weights([LAYERS, 2, HEADS, CONTEXT, WIDTH / HEADS]),
     ],
-    setUp: modelOf,
-    tenon: (...inputs) => modelOf(...inputs)(),
+    ...stateful((...inputs) => startModel(inputs, past)),
+    model: peerModel(tokens, past),
     torch: `jobs.gpt2(a, b, c, d, e, ${past})()`,
   };
 }

@@ -1,11 +1,11 @@
 // Whole jobs, at sizes that suit a CPU or a GPU. They keep their size whatever `--size` says.
-import { compile, type DType, nn, type Shape, type Tensor, zerosLike } from "../mod.ts";
+import { compile, type DType, nn, type Shape, zerosLike } from "../mod.ts";
 import { gpt2Row } from "./gpt2_rows.ts";
 import { TRAINING } from "./gradient_rows.ts";
 import type { InputSpec } from "./inputs.ts";
+import type { Floats } from "./parts.ts";
 import type { Row } from "./rows.ts";
-
-type Floats = Tensor<"float32">;
+import { CNN_ROW, transformerRow } from "./training_rows.ts";
 
 const small = (shape: Shape, dtype: DType = "float32"): InputSpec => ({ dtype, values: "small", shape });
 
@@ -125,11 +125,13 @@ export const CPU_JOB_ROWS: readonly Row[] = [
   TRAINING,
   gpt2Row("job gpt2_prefill", 32, 0),
   TOKEN,
+  CNN_ROW,
+  transformerRow(2),
 ];
 
 export const GPU_JOB_ROWS: readonly Row[] = [
   ...jobs((_, gpu) => gpu),
-  ...[TRAINING, gpt2Row("job gpt2_prefill", 512, 0), TOKEN].flatMap((row) => [
+  ...[TRAINING, gpt2Row("job gpt2_prefill", 512, 0), TOKEN, CNN_ROW, transformerRow(16)].flatMap((row) => [
     row,
     { ...row, name: `${row.name}, CUDA graph`, graph: true },
   ]),

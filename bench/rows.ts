@@ -3,6 +3,7 @@ import { type DType, fuse, type Tensor } from "../mod.ts";
 import { GRADIENT_ROWS } from "./gradient_rows.ts";
 import type { InputSpec } from "./inputs.ts";
 import { GPU_JOB_ROWS } from "./job_rows.ts";
+import type { Layers } from "./libraries/peer_layers.ts";
 import { MOVEMENT_ROWS } from "./movement_rows.ts";
 
 /** A JavaScript peer's functions by name: jax-js's `numpy` and `nn`, or TensorFlow.js's `tf`. */
@@ -29,6 +30,11 @@ export interface Row {
   readonly loop?: string;
   readonly jax?: PeerCall;
   readonly tfjs?: PeerCall;
+  /** For both of those: `setUp` runs once, outside `jit`, and gives the operands of each `call`. */
+  readonly model?: {
+    setUp<T>(layers: Layers<T>, ...inputs: T[]): T[];
+    call<T>(layers: Layers<T>, ...operands: T[]): T;
+  };
   /** "read" awaits all of each result on the host. "upload" times the first input's way to the device. */
   readonly transfer?: "read" | "upload";
   /** Whether Tenon runs on core WebGPU alone, which emulates the 64-bit types. */

@@ -3,13 +3,15 @@ import type { Shape } from "../../mod.ts";
 import { drive, type Library, type Values } from "../library.ts";
 import type { PeerFunctions } from "../rows.ts";
 import { importPeer } from "./import_peer.ts";
+import { jaxLayers } from "./peer_layers.ts";
 
 /** Every use of an array consumes one reference, and `ref` adds one. */
 interface JaxArray {
   readonly ref: JaxArray;
   readonly size: number;
+  readonly shape: Shape;
   reshape(shape: Shape): JaxArray;
-  slice(range: [number, number]): JaxArray;
+  slice(...ranges: number[][]): JaxArray;
   data(): Promise<Values>;
   dataSync(): Values;
   gpuBufferSync(): unknown;
@@ -23,6 +25,7 @@ interface Jax {
   init(device: string): Promise<string[]>;
   defaultDevice(device: string): void;
   jit(fn: (...inputs: JaxArray[]) => JaxArray): (...inputs: JaxArray[]) => JaxArray;
+  readonly valueAndGrad: Parameters<typeof jaxLayers<JaxArray>>[1];
   getWebGPUDevice(): GPUDevice;
 }
 
@@ -34,14 +37,20 @@ export async function openJax(gpu: boolean): Promise<Library> {
   const dtypes = ["int32", "uint32", "float32"];
   if (!gpu) dtypes.push("float64");
   else if (jax.getWebGPUDevice().features.has("shader-f16")) dtypes.push("float16");
+  const functions = { ...jax.lax, ...jax.nn, ...jax.numpy }, layers = jaxLayers(functions, jax.valueAndGrad);
   return drive<JaxArray>({
     name: "jax-js",
     description: device,
     maxQueuedBytes: 2 ** 32,
-    callFor({ row: { name, jax: call }, inputs }) {
-      if (!call || !inputs.every(({ dtype }) => dtypes.includes(dtype))) return undefined;
-      const plain = (...arrays: JaxArray[]): JaxArray =>
-        call({ ...jax.lax, ...jax.nn, ...jax.numpy }, ...arrays);
+    callFor({ row: { name, jax: call, model }, inputs }) {
+      if (!(call ?? model) || !inputs.every(({ dtype }) => dtypes.includes(dtype))) return undefined;
+      if (model) {
+        const compiled = jax.jit((...operands) => model.call(layers, ...operands));
+        let operands: JaxArray[] | undefined;
+        return (...arrays) =>
+          compiled(...(operands ??= model.setUp(layers, ...arrays)).map(({ ref }) => ref));
+      }
+      const plain = (...arrays: JaxArray[]): JaxArray => call!(functions, ...arrays);
       // Its `jit` refuses a sort of a reshaped input.
       const compiled = /^(job )?sort/.test(name) ? plain : jax.jit(plain);
       return (...arrays) => compiled(...arrays.map((array) => array.ref));

@@ -1,5 +1,7 @@
 """PyTorch's side of the jobs that are no single expression. Each sets itself up once, and gives the call."""
 
+import json
+import math
 from functools import cache
 
 import torch
@@ -42,3 +44,52 @@ def gpt2(keys, table, matrices, vectors, caches, past):
         return (x[-1] @ table.T).argmax()
 
     return step
+
+
+def trainer(weights, shapes, loss_of):
+    shapes = json.loads(shapes)
+    parts = weights.split([math.prod(shape) for shape in shapes])
+    params = [part.view(shape).clone().requires_grad_() for part, shape in zip(parts, shapes)]
+    adamw = torch.optim.AdamW(params, lr=1e-12, fused=True, capturable=weights.is_cuda)
+
+    def step():
+        adamw.zero_grad()
+        with torch.enable_grad():
+            loss = loss_of(*params)
+            loss.backward()
+        adamw.step()
+        return loss.detach()
+
+    return step
+
+
+@cache
+def cnn_step(pixels, ids, weights, shapes):
+    images, labels = pixels.to(torch.uint8), ids.long() % 10
+
+    def loss_of(w1, b1, w2, b2, w3, b3, w4, b4):
+        x = (images.float() - 73).mul(1 / 90)[:, None]
+        for weight, bias in (w1, b1), (w2, b2):
+            x = F.max_pool2d(F.conv2d(x, weight, bias, padding=1), 2).relu()
+        return F.cross_entropy(F.linear(F.linear(x.flatten(1), w3, b3).relu(), w4, b4), labels)
+
+    return trainer(weights, shapes, loss_of)
+
+
+@cache
+def transformer_step(tokens, weights, shapes, heads):
+    words = tokens.long() % json.loads(shapes)[0][0]
+    ids, following = words[:, :-1].contiguous(), words[:, 1:].flatten()
+
+    def loss_of(table, *params):
+        pairs = zip(params[::2], params[1::2])
+        linear = lambda x: F.linear(x, *next(pairs))
+        norm = lambda x: F.layer_norm(x, x.shape[-1:], *next(pairs))
+        x = F.embedding(ids, table)
+        for _ in range(len(params) // 12):
+            q, k, v = linear(norm(x)).view(*ids.shape, 3, heads, -1).permute(2, 0, 3, 1, 4)
+            x = x + linear(F.scaled_dot_product_attention(q, k, v, is_causal=True).transpose(1, 2).reshape(x.shape))
+            x = x + linear(F.gelu(linear(norm(x))))
+        return F.cross_entropy(linear(x).flatten(0, 1), following)
+
+    return trainer(weights, shapes, loss_of)

@@ -2,9 +2,11 @@ import { decodeElements } from "../../dispatch/typed_arrays.ts";
 import { drive, type Library, type Values } from "../library.ts";
 import type { PeerFunctions } from "../rows.ts";
 import { importPeer } from "./import_peer.ts";
+import { tfjsLayers } from "./peer_layers.ts";
 
 interface TfTensor {
   readonly size: number;
+  readonly shape: readonly number[];
   readonly dataId: object;
   data(): Promise<Values>;
   dispose(): void;
@@ -21,14 +23,22 @@ interface TfRuntime {
 export async function openTfjs(backend: "webgpu" | "cpu" | "wasm"): Promise<Library> {
   const tf = await importPeer<TfRuntime & PeerFunctions<TfTensor>>("@tensorflow/tfjs-core");
   await importPeer(`@tensorflow/tfjs-backend-${backend}`);
+  // This one registers the gradients.
+  await importPeer("@tensorflow/tfjs-layers");
   tf.enableProdMode();
   if (!await tf.setBackend(backend)) throw new Error(`it cannot open ${backend}`);
   const library = drive<TfTensor>({
     name: backend === "wasm" ? "TF.js Wasm" : "TF.js",
     description: backend,
-    callFor({ row: { tfjs: call }, inputs }) {
-      if (!call || !inputs.every(({ dtype }) => dtype === "float32" || dtype === "int32")) return undefined;
-      return (...tensors) => tf.tidy(() => call<TfTensor>(tf, ...tensors));
+    callFor({ row: { tfjs: call, model }, inputs }) {
+      if (!inputs.every(({ dtype }) => dtype === "float32" || dtype === "int32")) return undefined;
+      if (!model) return call && ((...tensors) => tf.tidy(() => call<TfTensor>(tf, ...tensors)));
+      const layers = tfjsLayers<TfTensor>(tf);
+      let operands: TfTensor[] | undefined;
+      return (...tensors) => {
+        operands ??= model.setUp(layers, ...tensors);
+        return tf.tidy(() => model.call(layers, ...operands!));
+      };
     },
     upload({ dtype, shape }, bytes) {
       const tensor = tf.tensor(decodeElements(bytes, dtype), shape, dtype);
