@@ -1,9 +1,15 @@
-import type { FloatDType } from "../dispatch/dtype.ts";
+import { withArithmetic } from "../dispatch/context.ts";
+import { type FloatDType, isHalf } from "../dispatch/dtype.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
 import { composite } from "../ops/core/composite.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import { floatDTypeOf, given, layoutError } from "./arguments.ts";
+
+/** A product would first copy a 16-bit weight to the dtype of `x`, which one row does not repay. */
+function timesRows(x: Tensor, weight: Tensor): Tensor {
+  return withArithmetic("fast", () => x.expandDims(-2).mul(weight)).sum(-1);
+}
 
 /** Options of `nn.linear`. */
 export interface LinearOptions<D extends FloatDType = FloatDType> {
@@ -41,7 +47,9 @@ export const linear: <D extends FloatDType>(
   }
   // The product adds 16-bit floats in float32 itself. Widening them first would copy the weight.
   return composite(() => {
-    const product = x.astype(dtype).matmul(weight.transpose());
+    const product = isHalf(weight.dtype) && dtype !== weight.dtype && x.size === x.shape.at(-1)
+      ? timesRows(x.astype(dtype), weight)
+      : x.astype(dtype).matmul(weight.transpose());
     return bias ? product.add(bias) : product;
   });
 });

@@ -1,5 +1,5 @@
 // What GPT-2 and Llama share. Activations are float32, whatever the weights are.
-import { fuse, gelu, nn, relu, type Shape, silu, type Tensor } from "../../mod.ts";
+import { gelu, nn, relu, type Shape, silu, type Tensor } from "../../mod.ts";
 import type { Floats, Weights } from "./weights.ts";
 
 /** Where some tokens stand: `start` others come before them, and `end` counts them too. Both are 0-d. */
@@ -39,15 +39,8 @@ export const ACTIVATIONS: Record<string, (x: Floats) => Floats> = {
   swish: silu,
 };
 
-/** As in `matmul`, subnormals need no care, which spares a GPU a test of each product. */
-const timesRows = fuse((x: Floats, weight: Floats) => x.mul(weight).sum(-1).expandDims(0), { math: "fast" });
-
-/** `x` is `[tokens, in]`. */
 export function project(x: Floats, { weight, bias }: Linear): Floats {
-  if (x.shape[0] > 1 || weight.dtype === x.dtype) return nn.linear(x, weight, { bias });
-  // A product would first copy 16-bit weights to float32, which only many tokens repay. This reads them in place.
-  const sums = timesRows(x, weight);
-  return bias ? sums.add(bias) : sums;
+  return nn.linear(x, weight, { bias });
 }
 
 /** From `[tokens, heads * width]` to `[heads, tokens, width]`. */
