@@ -7,6 +7,7 @@ import { accumulation, drawLike } from "./accumulate_cases.ts";
 import type { Tested } from "./backends.ts";
 import type { Tolerance } from "./compare.ts";
 import { cast, elementwise, type Family, type Variant } from "./families.ts";
+import { attention, convolution, network } from "./network_cases.ts";
 import { product } from "./product_cases.ts";
 import { Random } from "./random.ts";
 import { moving, sliceAt, withAt } from "./movement_cases.ts";
@@ -15,12 +16,14 @@ import { reduction } from "./reduction_cases.ts";
 import { sorting } from "./sorting_cases.ts";
 import { type Domain, INTEGERS } from "./values.ts";
 
-/** What mod.ts exports, functions for the namespace `random`, for windows and for gelu's other form, and the stub that only gradients call. */
+/** What mod.ts exports, functions for the namespace `random`, for windows, layers and gelu's other form, and the stub that only gradients call. */
 const OPS = {
   ...tenon,
   random: drawLike,
   sliceAt,
   withAt,
+  convolution,
+  attention,
   chainRule: ofTwo("chainRule", chainRule),
   geluTanh: ofOne("geluTanh", (t) => t.gelu({ approximate: "tanh" })),
 };
@@ -216,6 +219,8 @@ export const OP_TABLE: readonly OpRow[] = [
   { name: "chainRule",   arity: 2, dtypes: ALL,     tolerance: "exact", floats: true },
   movement("sliceAt", ["sliceFrom"]),
   movement("withAt", ["withFrom"]),
+  { name: "convolution", arity: 2, dtypes: ALL.filter(isFloat), tolerance: "exact", family: network, stubs: ["convolve"], bindsWhole: true },
+  { name: "attention",   arity: 3, dtypes: ALL.filter(isFloat), tolerance: "exact", family: network, stubs: ["attention", "attentionGradient"], bindsWhole: true },
 ];
 
 /** The rows of the elementwise ops of two operands. */
