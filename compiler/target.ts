@@ -14,6 +14,8 @@ export interface Domain {
 export interface Cost {
   /** Its nodes, with every call written out. */
   readonly size: number;
+  /** Those that usually run. */
+  readonly usual: number;
   /** The most rounds that its loops make. */
   readonly rounds: number;
 }

@@ -9,7 +9,6 @@ import { iota } from "../ops/create/ranges.ts";
 import { pow } from "../ops/elementwise/math.ts";
 import { checkPositive, floatDTypeOf, given, layoutError } from "./arguments.ts";
 import { computeIn, flushing } from "./precision.ts";
-import { stored } from "./stored.ts";
 
 /** Options of `nn.rope`. */
 export interface RopeOptions {
@@ -60,7 +59,7 @@ export const rope: <D extends FloatDType>(x: Tensor<D>, options?: RopeOptions) =
     // With the halves on an axis of their own, each element's partner is a view, and nothing is joined.
     const halves = wide(x).reshape([...x.shape.slice(0, -1), 2, half]);
     const signs = count(2).mul(2).sub(1).reshape([2, 1]);
-    const [cos, sin] = [angles.cos(), angles.sin()].map((t) => stored(t, x.size));
+    const [cos, sin] = [angles.cos(), angles.sin()];
     const turned = flushing(() => halves.mul(cos).add(halves.flip(-2).mul(sin.mul(signs))));
     return turned.reshape(x.shape);
   });

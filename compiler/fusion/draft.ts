@@ -22,6 +22,8 @@ export interface NodePlan {
   domain?: Domain;
   /** How many items a kernel for this node alone would have, but for loads that repeat. */
   weight: number;
+  /** How many operations that kernel would usually run for an element. */
+  work: number;
 }
 
 /** Items name nodes and inputs by their numbers, so that a plan serves any graph of the same structure. */
@@ -54,6 +56,7 @@ export class Draft {
   readonly #depths: number[] = [];
   readonly #operands: { layout: Layout; bytes: number }[] = [];
   #size = 0;
+  #usual = 0;
   #rounds = 0;
 
   /** A kernel without reductions has no `axes`. */
@@ -99,6 +102,7 @@ export class Draft {
       args.push(arg);
     }
     this.#size += cost.size;
+    this.#usual += cost.usual;
     this.#rounds += cost.rounds;
     const depth = Math.max(0, ...args.map((arg) => arg === undefined ? 0 : this.#depths[arg]));
     return this.#add(key, { kind: "compute", node: index, layout, args }, reduces ? depth + 1 : depth);
@@ -112,7 +116,8 @@ export class Draft {
 
   demand(): Demand {
     const { shape, axes } = this, items = this.items.length, passes = axes ? this.#passes(axes) : 1;
-    return { shape, axes, passes, items, operands: this.#operands, size: this.#size, rounds: this.#rounds };
+    const cost = { size: this.#size, usual: this.#usual, rounds: this.#rounds };
+    return { shape, axes, passes, items, operands: this.#operands, ...cost };
   }
 
   /** Whether the kernel is within the target's limits, and ours. */

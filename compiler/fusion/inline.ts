@@ -2,7 +2,7 @@
 // Nodes are taken in order, and a decision never changes an earlier one.
 import { layoutKey } from "../../dispatch/graph/graph.ts";
 import type { Outline, OutlineNode, ViewSlot } from "../../dispatch/graph/outline.ts";
-import { type Layout, sameShape } from "../../dispatch/layout.ts";
+import { type Layout, sameShape, sizeOf } from "../../dispatch/layout.ts";
 import { scalarOperand } from "../../dispatch/scalar.ts";
 import { Program } from "../program.ts";
 import type { Cost, Domain, Target } from "../target.ts";
@@ -13,13 +13,22 @@ import { addToProgram, domainOf, isFusible } from "./ops.ts";
 /** Up to this many items, computing a value again is cheaper than storing and loading it. */
 const CHEAP_WEIGHT = 4;
 
+/** About an exponential. Work like that is worth a kernel of its own, if a reader this large would repeat it. */
+const COSTLY_WORK = 32, LARGE_READER = 2 ** 15;
+
+function isCostlyToRepeat(source: NodePlan, { node }: NodePlan): boolean {
+  const size = sizeOf(domainOf(node)?.shape ?? node.outputs[0].shape);
+  return !source.domain && (source.work >= COSTLY_WORK || source.weight > CHEAP_WEIGHT) &&
+    size >= Math.max(LARGE_READER, 2 * sizeOf(source.node.outputs[0].shape));
+}
+
 /** A broadcast operand costs next to no traffic. */
 function isRepeatedLoad({ kind, layout: { shape, strides } }: Item): boolean {
   return kind === "load" && shape.some((length, axis) => length > 1 && strides[axis] === 0);
 }
 
 function costOfNode(node: OutlineNode, target: Target): Cost {
-  if (!isFusible(node, target)) return { size: 0, rounds: 0 };
+  if (!isFusible(node, target)) return { size: 0, usual: 0, rounds: 0 };
   const program = new Program();
   // No rule chooses its formula by a scalar's value.
   const args = node.inputs.map(({ kind, dtype }) =>
@@ -95,7 +104,10 @@ class Inliner {
   decide(plan: NodePlan): void {
     const { sources, inlined } = plan;
     if (!isFusible(plan.node, this.target)) return this.#update(plan);
-    sources.forEach((source, i) => inlined[i] = source !== undefined && isFusible(source.node, this.target));
+    sources.forEach((source, i) =>
+      inlined[i] = source !== undefined && isFusible(source.node, this.target) &&
+        !isCostlyToRepeat(source, plan)
+    );
     this.#chooseDomain(plan);
     this.#update(plan);
     // A costly value that an earlier stage computes for others is stored there.
@@ -108,6 +120,7 @@ class Inliner {
       this.#update(plan);
       const draft = draftFor(plan), stored = storeIn(draft, plan);
       plan.weight = draft.items.filter((item) => !isRepeatedLoad(item)).length;
+      plan.work = draft.demand().usual;
       if ((stored && draft.fits(this.target)) || !inlined.includes(true)) return;
       const weights = sources.map((source, i) => inlined[i] ? source!.weight : -1);
       inlined[
@@ -124,7 +137,16 @@ export function planInlining(outline: Outline, target: Target): NodePlan[] {
       input.kind === "view" ? producers.get(input.storage) : undefined
     );
     const inlined = sources.map(() => false);
-    const plan = { node, index, cost: costOfNode(node, target), sources, inlined, stage: 0, weight: 0 };
+    const plan = {
+      node,
+      index,
+      cost: costOfNode(node, target),
+      sources,
+      inlined,
+      stage: 0,
+      weight: 0,
+      work: 0,
+    };
     for (const { storage } of node.outputs) producers.set(storage, plan);
     for (const source of sources) if (source) readers.get(source)!.add(index);
     readers.set(plan, new Set());

@@ -5,7 +5,6 @@ import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { iota } from "../../ops/create/ranges.ts";
 import type { CustomPrimitive } from "../../transforms/primitive_table.ts";
 import { flushing } from "../precision.ts";
-import { stored } from "../stored.ts";
 import { spread } from "./spread.ts";
 import { covered, passesOf, placesOf, tilesOf, type Windows } from "./windows.ts";
 
@@ -21,7 +20,7 @@ function poolTotal(x: Tensor, pass: readonly Windows[]): Tensor {
   const primitive: CustomPrimitive = {
     kind: "composite",
     run: ([x]) => [composite(() => totalOf(x, pass))],
-    backward: ([g], _, [x]) => [spread(stored(g, x.size), pass)],
+    backward: ([g], _, [x]) => [spread(g, pass)],
   };
   return apply(primitive, [x], undefined)[0];
 }

@@ -4,7 +4,6 @@ import { composite } from "../../ops/core/composite.ts";
 import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { filled } from "../../ops/create/filled.ts";
 import type { CustomPrimitive } from "../../transforms/primitive_table.ts";
-import { stored } from "../stored.ts";
 import { placesInBlock, spread } from "./spread.ts";
 import { covered, placesOf, tilesOf, type Windows } from "./windows.ts";
 
@@ -33,7 +32,7 @@ export function poolLargest(x: Tensor, pass: readonly Windows[]): Tensor {
     run: ([x]) => [composite(() => largestOf(x, pass))],
     backward([g], [best], [x]) {
       const chosen = firstPlaces(x.stopGradient(), best.stopGradient(), pass);
-      return [spread(stored(g, x.size), pass, stored(chosen, x.size))];
+      return [spread(g, pass, chosen)];
     },
   };
   return apply(primitive, [x], undefined)[0];

@@ -22,7 +22,7 @@ export function costOf(steps: readonly Step[], dialect: Dialect, chosen?: readon
       formulaMeasurer((kernel) => lower(kernel, { ...dialect, software: false, unroll: false })),
     );
   }
-  const { size, rounds } = measurers.get(dialect)!(steps, chosen);
+  const { size, usual, rounds } = measurers.get(dialect)!(steps, chosen);
   const loads = steps.filter(({ kind }) => kind === "input" || kind === "reduce").length;
-  return { size, rounds: rounds + INPUT_ROUNDS * loads };
+  return { size, usual, rounds: rounds + INPUT_ROUNDS * loads };
 }

@@ -82,6 +82,13 @@ for (const portable of [false, true]) {
     await assertRuns(gpu, 3, bytes, [[1060, 1056]]);
   });
 
+  gpuTest(`a costly value is stored for a large kernel that broadcasts it (${mode})`, async () => {
+    const gpu = await useGpu({ portable }), turned = (x, row) => x.mul(row.sin());
+    await assertRuns(gpu, 1, turned, [[8, 64], [64]], 1e-6);
+    await assertRuns(gpu, 2, turned, [[512, 64], [64]], 1e-6);
+    await assertRuns(gpu, 1, (x, row) => x.mul(row.neg()), [[512, 64], [64]]);
+  });
+
   gpuTest(`small tensors with the same update share dispatches (${mode})`, async () => {
     const gpu = await useGpu({ portable }), shapes = [[3], [700], [5, 7], [1], [64, 64], [2, 2]];
     const decay = (...all) => all.map((t, i) => t.mul(0.9).add(i));
