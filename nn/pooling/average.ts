@@ -20,7 +20,7 @@ function poolTotal(x: Tensor, pass: readonly Windows[]): Tensor {
   const primitive: CustomPrimitive = {
     kind: "composite",
     run: ([x]) => [composite(() => totalOf(x, pass))],
-    backward: ([g], _, [x]) => [spread(g, pass)],
+    backward: ([g]) => [spread(g, pass)],
   };
   return apply(primitive, [x], undefined)[0];
 }
