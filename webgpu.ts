@@ -1,5 +1,6 @@
 /**
- * Works with your own WebGPU code, without copies: get the device, wrap a buffer, and reach a tensor's buffer.
+ * Works with your own WebGPU code, without copies: write a kernel in WGSL, get the device, wrap a buffer, and reach
+ * a tensor's buffer.
  *
  * @module
  */
@@ -12,14 +13,46 @@ import {
   currentGpu,
   placeOf,
 } from "./backends/webgpu/interop.ts";
+import { checkWritten, type WgslDefinition } from "./backends/webgpu/written/definition.ts";
+import { writtenKernel } from "./backends/webgpu/written/kernel.ts";
 import { type DType, DTYPES } from "./dispatch/dtype.ts";
+import type { Kernel } from "./dispatch/kernel.ts";
 import type { Shape } from "./dispatch/layout.ts";
+import { PURE_KERNELS } from "./dispatch/registry.ts";
 import { checkDType, checkOptions, checkShape } from "./ops/core/arguments.ts";
 import { defineOp } from "./ops/core/define_op.ts";
 import { refuseBatched } from "./ops/core/levels.ts";
 import { type Tensor, viewOf, wrap } from "./ops/core/tensor.ts";
 
-export type { BufferPlace };
+export type { BufferPlace, WgslDefinition };
+
+function makeKernel(definition: unknown): unknown {
+  const given = checkOptions(definition, [
+    "inputs",
+    "outputs",
+    "attributes",
+    "body",
+    "declarations",
+    "threads",
+    "workgroupSize",
+  ]);
+  const kernel = writtenKernel(checkWritten(given), given.threads as WgslDefinition<unknown>["threads"]);
+  PURE_KERNELS.add(kernel);
+  return kernel;
+}
+
+/**
+ * A kernel for `registerKernel(stub, "webgpu", …)`, from the WGSL that each thread runs. Operands are dense arrays,
+ * in row-major order. A mistake in the WGSL rejects each read of the results, with its line.
+ *
+ * ```ts
+ * const body = "ones[index] = countOneBits(values[index]);";
+ * typeof wgslKernel({ inputs: { values: "u32" }, outputs: { ones: "u32" }, body }); // "function"
+ * ```
+ */
+export const wgslKernel: <Attributes = undefined>(
+  definition: WgslDefinition<Attributes>,
+) => Kernel<Attributes> = defineOp<typeof makeKernel>("wgslKernel", makeKernel) as typeof wgslKernel;
 
 /**
  * The `GPUDevice` of the last `init("webgpu")`. Buffers that you make with it can become tensors.

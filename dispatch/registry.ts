@@ -83,6 +83,9 @@ export function findKernel<Attributes>(
   return kernels.get(stub.name)?.get(device) as Kernel<Attributes> | undefined;
 }
 
+/** The users' kernels that only launch work which their layouts and attributes decide, so that a replay can stand for them. */
+export const PURE_KERNELS: WeakSet<object> = new WeakSet();
+
 /** What the registry holds. */
 export interface Registered {
   /** Every backend's name. */

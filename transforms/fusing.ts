@@ -45,7 +45,9 @@ export function runFused<R>(fusing: Fusing, body: () => R, report?: KernelReport
 function showPlan(kernels: readonly KernelReport[]): string {
   const titles = kernels.map(({ name, device }, i) => `${i + 1}. ${name} on ${device}`);
   const listings = kernels.flatMap(({ ir, wgsl }, i) =>
-    ir ? [`== ${titles[i]}: IR ==\n${ir}`, `== ${titles[i]}: WGSL ==\n${wgsl}`] : []
+    Object.entries({ IR: ir, WGSL: wgsl }).flatMap(([kind, code]) =>
+      code ? `== ${titles[i]}: ${kind} ==\n${code}` : []
+    )
   );
   return [[`${kernels.length} kernel${kernels.length === 1 ? "" : "s"}`, ...titles].join("\n"), ...listings]
     .join("\n\n");

@@ -104,10 +104,11 @@ export const FUSER: Required<Fuser> = {
         ir: printIr(kernel),
         wgsl: printWgsl(lower(kernel, abilities), abilities.clampLoads),
       });
+    gpu.onWrittenLaunch = (name, wgsl) => report.push({ name, device, wgsl });
     try {
       run();
     } finally {
-      gpu.onLaunch = undefined;
+      gpu.onLaunch = gpu.onWrittenLaunch = undefined;
     }
   },
 };

@@ -14,7 +14,7 @@ export interface KernelReport {
   readonly name: string;
   /** Where it ran. */
   readonly device: string;
-  /** Its code before any lowering. Only a GPU kernel has this. */
+  /** Its code before any lowering. Only the library's own GPU kernels have this. */
   readonly ir?: string;
   /** The shader. Only a GPU kernel has this. */
   readonly wgsl?: string;

@@ -13,11 +13,11 @@ import type { KernelPrimitive } from "./primitive.ts";
 import { type Tensor, viewOf } from "./tensor.ts";
 
 /** What a stub is called with. */
-export interface StubCall<Attributes> {
+export interface StubCall<Attributes, Outputs extends readonly OutputSpec[] = readonly OutputSpec[]> {
   /** Tensors of one device, and scalars. A number is bound as a float64, a bigint as an int64. */
   readonly inputs: readonly TensorLike[];
   /** The results to allocate. */
-  readonly outputs: readonly OutputSpec[];
+  readonly outputs: Outputs;
   /** Handed to the kernel as it is. */
   readonly attributes?: Attributes;
 }
@@ -31,13 +31,16 @@ export interface StubCall<Attributes> {
  * await callStub(stub, { inputs: [], outputs: [{ dtype: "int8", shape: [2] }] })[0].toArray(); // [9, 9]
  * ```
  */
-export function callStub<Attributes>(stub: Stub<Attributes>, call: StubCall<Attributes>): Tensor[] {
+export function callStub<Attributes, const Outputs extends readonly OutputSpec[] = readonly OutputSpec[]>(
+  stub: Stub<Attributes>,
+  call: StubCall<Attributes, Outputs>,
+): { -readonly [I in keyof Outputs]: Tensor<Outputs[I]["dtype"]> } & Tensor[] {
   const name = stub?.name;
   runOp("callStub", () => {
     if (typeof name !== "string") throw typeError(`expected a stub, not ${show(stub)}`);
     if (isBuiltIn(name)) throw typeError(`${name} is a built-in stub; call its op instead`);
   });
-  return runOp(name, () => applyForeign(stub, call));
+  return runOp(name, () => applyForeign(stub, call)) as ReturnType<typeof callStub<Attributes, Outputs>>;
 }
 
 function applyForeign(stub: Stub<unknown>, call: unknown): Tensor[] {

@@ -1,6 +1,7 @@
 // What one run of a function did, as a list of primitives that can be applied to other tensors.
 import { runAs, withArithmetic } from "../../dispatch/context.ts";
 import { record, recordingApart, recordOnly } from "../../dispatch/graph/recording.ts";
+import { findKernel, PURE_KERNELS } from "../../dispatch/registry.ts";
 import { apply } from "../../ops/core/apply.ts";
 import { withFloor } from "../../ops/core/levels.ts";
 import { alias } from "../../ops/core/ownership.ts";
@@ -43,9 +44,12 @@ export class Listing {
     }
   }
 
-  /** Whether a stub of the user's is among its primitives. */
+  /** Whether it calls a user's kernel that may have effects. */
   get isForeign(): boolean {
-    return this.#lines.some(({ primitive }) => primitive.kind === "kernel" && primitive.foreign);
+    return this.#lines.some(({ primitive, attributes }) =>
+      primitive.kind === "kernel" && primitive.foreign &&
+      !PURE_KERNELS.has(findKernel(primitive.stub, primitive.backend!(attributes).device)!)
+    );
   }
 
   /** Whether it closes over a tensor that a fused function has yet to compute, or failed to. */

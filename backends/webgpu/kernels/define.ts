@@ -117,7 +117,6 @@ export function defineKernel<Form, Args>(definition: KernelDefinition<Form, Args
     for (const write of writers) write(args, words);
     gpu.onLaunch?.(source.kernel);
     const bindings = binders.map((bind) => bind(args));
-    gpu.recorder?.launches.push({ pipeline, bindings, uniforms: words, workgroups, flagWord });
-    return gpu.queue.launch(pipeline, bindings, words, workgroups);
+    return gpu.launch({ pipeline, bindings, uniforms: words, workgroups, flagWord });
   };
 }

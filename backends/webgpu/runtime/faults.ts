@@ -19,6 +19,14 @@ export class Check {
   }
 }
 
+/** The same check, with another error. */
+export function explained(check: Check, explain: (fault: Error) => Error): Check {
+  if (check.fault === null) return check;
+  return Object.assign(new Check(check.settled.then((fault) => fault && explain(fault)), check.evidence), {
+    failed: check.failed,
+  });
+}
+
 export const PASSED: Check = new Check(Promise.resolve(null));
 PASSED.fault = null;
 

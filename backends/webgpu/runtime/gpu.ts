@@ -5,12 +5,12 @@ import type { Kernel } from "../../../compiler/ir/nodes.ts";
 import type { Abilities, Stats } from "./abilities.ts";
 import type { OpenDevice } from "./adapter.ts";
 import { BufferPool, type GpuMemory, type Slab } from "./buffers.ts";
-import { SOUND, watch } from "./faults.ts";
+import { type FaultRecord, SOUND, watch } from "./faults.ts";
 import { Flags } from "./flags.ts";
 import { PipelineCache } from "./pipelines.ts";
 import { Queue } from "./queue.ts";
 import { Reader } from "./reader.ts";
-import type { Recorder } from "./replay.ts";
+import type { Launch, Recorder } from "./replay.ts";
 
 /** A loss is announced a turn of the event loop after the calls that meet it. */
 function nextTurn(): Promise<void> {
@@ -35,6 +35,7 @@ export class Gpu implements Backend<GpuMemory> {
   readonly flags: Flags;
   /** Told of each launch while a fused call is being explained. */
   onLaunch: ((kernel: Kernel) => void) | undefined;
+  onWrittenLaunch: ((name: string, wgsl: string) => void) | undefined;
   /** Set during the run of a graph that is to be replayed. */
   recorder: Recorder | undefined;
   readonly #idle = new IdleWatch(() => this.pool.makeRoom());
@@ -103,6 +104,12 @@ export class Gpu implements Backend<GpuMemory> {
     const { device } = this.queue, usage = GPUBufferUsage.COPY_DST;
     await watch(device, "answer", () => device.createBuffer({ size: 4, usage }).destroy()).settled;
     await nextTurn();
+  }
+
+  /** It gives the checks of the launch itself. */
+  launch(launch: Launch): FaultRecord {
+    this.recorder?.launches.push(launch);
+    return this.queue.launch(launch.pipeline, launch.bindings, launch.uniforms, launch.workgroups);
   }
 
   allocate(byteLength: number): GpuMemory {

@@ -2,7 +2,7 @@ import type { Kernel } from "../../../compiler/ir/nodes.ts";
 import { lower } from "../passes/lower.ts";
 import { printWgsl } from "../wgsl/module.ts";
 import type { Abilities, Stats } from "./abilities.ts";
-import { type Check, checkNow } from "./faults.ts";
+import { type Check, checkNow, explained } from "./faults.ts";
 
 /** The bindings of a kernel. Kernels that have the same ones share bind groups. */
 export interface Signature {
@@ -17,6 +17,16 @@ export interface Pipeline {
   readonly pipeline: GPUComputePipeline;
   readonly signature: Signature;
   readonly compilation: Check;
+  /** Whether a user wrote it, so that it may well fail to compile. */
+  readonly isWritten: boolean;
+}
+
+export interface Shader {
+  readonly label: string;
+  readonly code: string;
+  readonly writes: readonly boolean[];
+  /** For a user's own: makes the error from the compiler's. */
+  readonly explain?: (fault: Error) => Error;
 }
 
 const MAX_PIPELINES = 2048;
@@ -24,7 +34,7 @@ const MAX_PIPELINES = 2048;
 interface Entry {
   readonly pipeline: Pipeline;
   /** Whatever the kernel's builder returned beside the IR. */
-  readonly source: { readonly kernel: Kernel };
+  readonly source: unknown;
   lastUse: number;
 }
 
@@ -42,17 +52,35 @@ export class PipelineCache {
     abilities: Abilities,
     build: () => Source,
   ): { readonly pipeline: Pipeline; readonly source: Source } {
-    let entry = this.#entries.get(key);
-    if (!entry || entry.pipeline.compilation.failed) {
-      const source = build();
-      if (this.#entries.size >= MAX_PIPELINES) this.#evictOldest();
-      this.#entries.set(
-        key,
-        entry = { pipeline: this.#compile(source.kernel, abilities), source, lastUse: 0 },
-      );
-    }
+    return this.#find(key) as Entry & { source: Source } ??
+      this.#add(key, abilities, build(), ({ kernel }) => ({
+        label: kernel.name,
+        code: printWgsl(lower(kernel, abilities), abilities.clampLoads),
+        writes: kernel.buffers.map(({ space }) => space === "output"),
+      }));
+  }
+
+  getWritten(key: string, abilities: Abilities, shader: Shader): Pipeline {
+    return (this.#find(key) ?? this.#add(key, abilities, undefined, () => shader)).pipeline;
+  }
+
+  #find(key: string): Entry | undefined {
+    const entry = this.#entries.get(key);
+    if (!entry || entry.pipeline.compilation.failed) return undefined;
     entry.lastUse = ++this.#clock;
-    return entry as Entry & { source: Source };
+    return entry;
+  }
+
+  #add<Source>(
+    key: string,
+    abilities: Abilities,
+    source: Source,
+    shaderOf: (source: Source) => Shader,
+  ): Entry & { source: Source } {
+    if (this.#entries.size >= MAX_PIPELINES) this.#evictOldest();
+    const entry = { pipeline: this.#compile(shaderOf(source), abilities), source, lastUse: ++this.#clock };
+    this.#entries.set(key, entry);
+    return entry;
   }
 
   clear(): void {
@@ -64,13 +92,11 @@ export class PipelineCache {
     this.#entries.delete(key);
   }
 
-  #compile(kernel: Kernel, abilities: Abilities): Pipeline {
-    const { device } = this,
-      code = printWgsl(lower(kernel, abilities), abilities.clampLoads),
-      label = kernel.name;
+  #compile({ label, code, writes, explain }: Shader, abilities: Abilities): Pipeline {
+    const { device } = this;
     let pipeline!: GPUComputePipeline, signature!: Signature;
     const compilation = checkNow(device, `compile the kernel ${label}`, abilities.earlyErrors, () => {
-      signature = this.#signature(kernel.buffers.map(({ space }) => space === "output"));
+      signature = this.#signature(writes);
       const module = device.createShaderModule({ label, code });
       pipeline = device.createComputePipeline({
         label,
@@ -79,7 +105,12 @@ export class PipelineCache {
       });
     });
     this.stats.pipelines++;
-    return { pipeline, signature, compilation };
+    return {
+      pipeline,
+      signature,
+      compilation: explain ? explained(compilation, explain) : compilation,
+      isWritten: !!explain,
+    };
   }
 
   #signature(writes: readonly boolean[]): Signature {

@@ -81,8 +81,10 @@ export class Queue {
     const own: Check[] = pipeline.compilation.fault === null ? [] : [pipeline.compilation], record = [...own];
     for (const { memory } of bindings) inherit(record, memory.faults);
     // The user may write or destroy a borrowed buffer at any time, so work on one goes alone and at once.
-    const borrows = bindings.some(({ memory }) => memory.slab!.borrowed);
-    if (borrows) this.flush();
+    // So does a user's shader that is not yet known to compile, which would take a whole batch down.
+    const goesAlone = pipeline.isWritten && own.length > 0 ||
+      bindings.some(({ memory }) => memory.slab!.borrowed);
+    if (goesAlone) this.flush();
     // Work that is known to be doomed stays out of the batch, which it would take down.
     const most = this.maxWorkgroups ** 2;
     for (let first = 0; first < workgroups && !hasFailed(record); first += most) {
@@ -90,7 +92,7 @@ export class Queue {
       if (!record.includes(check)) record.push(check);
       own.push(check);
     }
-    if (borrows) this.flush();
+    if (goesAlone) this.flush();
     const faults = shorten(record);
     bindings.forEach(({ memory }, i) => pipeline.signature.writes[i] && (memory.faults = faults));
     return own;

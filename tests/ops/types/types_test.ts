@@ -8,6 +8,7 @@ const PROGRAMS = [
   "./transform_usage.ts",
   "./position_usage.ts",
   "./network_usage.ts",
+  "./stub_usage.ts",
 ];
 
 Deno.test("the types carry the dtype, generic ones too, and agree with the promotion table", async () => {
