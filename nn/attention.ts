@@ -1,5 +1,5 @@
 // Scaled dot-product attention.
-import { type FloatDType, type IntegerDType, isFloat } from "../dispatch/dtype.ts";
+import { type DType, isFloat } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { checkLimits, type Shape, sizeOf } from "../dispatch/layout.ts";
 import { keyLengthError, MAX_HEAD_WIDTH } from "../dispatch/plan_attention.ts";
@@ -13,18 +13,19 @@ import { commonBackend } from "../ops/core/operands.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { filled } from "../ops/create/filled.ts";
 import { ATTENTION } from "../ops/network/attention.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { floatDTypeOf, layoutError } from "./arguments.ts";
 
 /** Options of `attention`. */
 export interface AttentionOptions {
   /** It broadcasts to `[..., heads, queries, keys]`. A bool one is true where a query attends; a float one is added. */
-  readonly mask?: Tensor<"bool" | FloatDType>;
+  readonly mask?: Tensor;
   /** Whether a query sees no later key. The last query sees the last key. */
   readonly causal?: boolean;
   /** What the scores are multiplied by: one over the root of the width by default. */
   readonly scale?: number;
   /** How many of the keys and values count, as in a cache that is partly filled. The rest are not read. */
-  readonly keyLength?: number | Tensor<IntegerDType>;
+  readonly keyLength?: number | Tensor;
 }
 
 function mismatch(cause: string, q: Shape, k: Shape, v: Shape): RangeError {
@@ -112,23 +113,25 @@ function attend(q: Tensor, k: Tensor, v: Tensor, given: unknown): Tensor {
         : t.shape.at(-3) === batch.at(-1)
         ? t.reshape(t.shape.toSpliced(-3, 1, ...axes.slice(-2)))
         : t.expandDims(-3);
-      // The kernels widen 16-bit floats as they load them.
-      return (dtype === "float64" && isFloat(t.dtype) ? parted.astype(dtype) : parted).broadcastTo([
-        ...axes,
-        ...t.shape.slice(-2),
-      ]);
+      return parted.broadcastTo([...axes, ...t.shape.slice(-2)]);
     };
+    // The kernels widen 16-bit floats as they load them.
+    const cast = (t: Tensor): Tensor => dtype === "float64" && isFloat(t.dtype) ? t.astype(dtype) : t;
     const extras: { length?: Tensor; mask?: Tensor } = {};
     if (isTensor(length)) {
       const narrow = length.dtype === "int32" ? length : length.astype("float64").astype("int32");
       extras.length = joinDevice(backend, narrow).reshape([1, 1]);
     }
     if (mask) {
-      const own = joinDevice(backend, mask),
+      const own = cast(joinDevice(backend, mask)),
         whole = own.broadcastTo([...own.shape.slice(0, -2), queries, keys]);
       extras.mask = whole.slice("...", { stop: read });
     }
-    const inputs = [q, ...[k, v].map((t) => t.slice("...", { stop: read }, ":")), ...Object.values(extras)]
+    const inputs = [
+      cast(q),
+      ...[k, v].map((t) => cast(t.slice("...", { stop: read }, ":"))),
+      ...Object.values(extras),
+    ]
       .map(lined);
     const names = Object.keys(extras) as (keyof typeof extras)[];
     return apply(ATTENTION, inputs, { ...attributes, extras: names })[0].reshape(shape).astype(dtype);
@@ -144,8 +147,8 @@ function attend(q: Tensor, k: Tensor, v: Tensor, given: unknown): Tensor {
  * await nn.attention(zeros([2, 1]), x, x, { causal: true }).toArray(); // [[2], [3]]
  * ```
  */
-export const attention: <D extends FloatDType>(
-  q: Tensor<D>,
+export const attention: <D extends DType, X extends DType = DType>(
+  q: FloatTensor<D, X>,
   k: Tensor<D>,
   v: Tensor<D>,
   options?: AttentionOptions,

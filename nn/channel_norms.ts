@@ -1,17 +1,18 @@
 // The norms of `[batch, channels, ...]`.
-import type { FloatDType } from "../dispatch/dtype.ts";
+import type { DType, FloatDType } from "../dispatch/dtype.ts";
 import { show, typeError } from "../dispatch/errors.ts";
 import { sizeOf } from "../dispatch/layout.ts";
 import { checkInteger, checkOptions, isPlainObject } from "../ops/core/arguments.ts";
 import { composite } from "../ops/core/composite.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { checkNumber, floatDTypeOf, given, layoutError } from "./arguments.ts";
 import { affine, checkEps, type NormOptions, standardize } from "./normalize.ts";
 import { computeIn, flushing, workingDType } from "./precision.ts";
 
 /** What a batch norm has learnt of each channel. It starts as zeros and ones. */
-export interface RunningStatistics<D extends FloatDType = FloatDType> {
+export interface RunningStatistics<D extends DType = DType> {
   /** PyTorch's `running_mean`. */
   readonly mean: Tensor<D>;
   /** PyTorch's `running_var`. */
@@ -19,11 +20,11 @@ export interface RunningStatistics<D extends FloatDType = FloatDType> {
 }
 
 /** Options of `nn.batchNorm`. `mean` and `variance` come together, and may have another float dtype than the input. */
-export interface BatchNormOptions<D extends FloatDType = FloatDType>
+export interface BatchNormOptions<D extends DType = DType>
   extends NormOptions<D>, Partial<RunningStatistics> {}
 
 /** Options of `nn.batchNormTraining`. */
-export interface BatchNormTrainingOptions<D extends FloatDType = FloatDType> extends NormOptions<D> {
+export interface BatchNormTrainingOptions<D extends DType = DType> extends NormOptions<D> {
   /** The share that this batch gets in the running statistics. The default is 0.1. */
   readonly momentum?: number;
 }
@@ -72,8 +73,8 @@ function byOwnStatistics(x: Tensor, eps: number): ReturnType<typeof standardize>
  * await nn.groupNorm(tensor([[1, 3, 10, 2]]), 2, { eps: 0 }).toArray(); // [[-1, 1, 1, -1]]
  * ```
  */
-export const groupNorm: <D extends FloatDType>(
-  x: Tensor<D>,
+export const groupNorm: <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
   groups: number,
   options?: NormOptions<D>,
 ) => Tensor<D> = defineOp<typeof groupNorm>("nn.groupNorm", (x, groups, options) => {
@@ -96,30 +97,32 @@ export const groupNorm: <D extends FloatDType>(
  * await nn.batchNorm(tensor([[5]]), { mean: tensor([1]), variance: tensor([4]), eps: 0 }).toArray(); // [[2]]
  * ```
  */
-export const batchNorm: <D extends FloatDType>(x: Tensor<D>, options?: BatchNormOptions<D>) => Tensor<D> =
-  defineOp<typeof batchNorm>("nn.batchNorm", (x, options) => {
-    const { weight, bias, eps, mean, variance } = checkOptions(options, [
-      ...KEYS,
-      "mean",
-      "variance",
-    ]) as BatchNormOptions;
-    const dtype = checkChannels(x, given({ weight, bias })), floor = checkEps(eps);
-    checkChannels(x, given({ mean, variance }));
-    if (!mean !== !variance) throw typeError("give both mean and variance, or neither");
-    return computeIn(dtype, (wide) => {
-      const normal = mean && variance
-        ? flushing(() =>
-          wide(x).sub(perChannel(x, wide(mean))).mul(perChannel(x, wide(variance).add(floor).rsqrt()))
-        )
-        : byOwnStatistics(wide(x), floor)[0];
-      return scaleChannels(normal, { weight, bias });
-    });
+export const batchNorm: <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
+  options?: BatchNormOptions<D>,
+) => Tensor<D> = defineOp<typeof batchNorm>("nn.batchNorm", (x, options) => {
+  const { weight, bias, eps, mean, variance } = checkOptions(options, [
+    ...KEYS,
+    "mean",
+    "variance",
+  ]) as BatchNormOptions;
+  const dtype = checkChannels(x, given({ weight, bias })), floor = checkEps(eps);
+  checkChannels(x, given({ mean, variance }));
+  if (!mean !== !variance) throw typeError("give both mean and variance, or neither");
+  return computeIn(dtype, (wide) => {
+    const normal = mean && variance
+      ? flushing(() =>
+        wide(x).sub(perChannel(x, wide(mean))).mul(perChannel(x, wide(variance).add(floor).rsqrt()))
+      )
+      : byOwnStatistics(wide(x), floor)[0];
+    return scaleChannels(normal, { weight, bias });
   });
+});
 
 /** Moves a running statistic toward a batch's. No gradient flows into it. */
-function blended(running: Tensor<FloatDType>, latest: Tensor, momentum: number): Tensor {
+function blended(running: Tensor, latest: Tensor, momentum: number): Tensor {
   return computeIn(
-    running.dtype,
+    running.dtype as FloatDType,
     (wide) => wide(running).mul(1 - momentum).add(latest.reshape(running.shape).mul(momentum)).stopGradient(),
   );
 }
@@ -132,8 +135,8 @@ function blended(running: Tensor<FloatDType>, latest: Tensor, momentum: number):
  * [await running.mean.toArray(), await running.variance.toArray()]; // [[1.5], [4.5]]
  * ```
  */
-export const batchNormTraining: <D extends FloatDType, S extends FloatDType>(
-  x: Tensor<D>,
+export const batchNormTraining: <D extends DType, S extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
   running: RunningStatistics<S>,
   options?: BatchNormTrainingOptions<D>,
 ) => [Tensor<D>, RunningStatistics<S>] = defineOp<

@@ -1,5 +1,5 @@
 // Convolutions and transposed convolutions, channels first.
-import type { FloatDType } from "../dispatch/dtype.ts";
+import type { DType } from "../dispatch/dtype.ts";
 import { rangeError, show } from "../dispatch/errors.ts";
 import { checkLimits } from "../dispatch/layout.ts";
 import { apply } from "../ops/core/apply.ts";
@@ -9,10 +9,11 @@ import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import { CONVOLUTION, type Sliding } from "../ops/network/convolution.ts";
 import { convolveBack, swapChannels } from "../ops/network/transposed_convolution.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { checkSizes, floatDTypeOf, layoutError, type Sizes } from "./arguments.ts";
 
 /** Options of the convolutions. */
-export interface ConvOptions<D extends FloatDType = FloatDType> {
+export interface ConvOptions<D extends DType = DType> {
   /** One value for each output channel. */
   readonly bias?: Tensor<D>;
   /** How far the window moves: 1 by default. */
@@ -26,7 +27,7 @@ export interface ConvOptions<D extends FloatDType = FloatDType> {
 }
 
 /** Options of the transposed convolutions, which are those of the convolution that they transpose. */
-export interface ConvTransposeOptions<D extends FloatDType = FloatDType> extends ConvOptions<D> {
+export interface ConvTransposeOptions<D extends DType = DType> extends ConvOptions<D> {
   /** How much is cut off each side of the result: none by default. */
   readonly padding?: Sizes;
   /** How much is added at the end of each axis: less than the stride or the dilation. */
@@ -34,15 +35,15 @@ export interface ConvTransposeOptions<D extends FloatDType = FloatDType> extends
 }
 
 /** @internal */
-export type Convolution = <D extends FloatDType>(
-  x: Tensor<D>,
+export type Convolution = <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
   weight: Tensor<D>,
   options?: ConvOptions<D>,
 ) => Tensor<D>;
 
 /** @internal */
-export type TransposedConvolution = <D extends FloatDType>(
-  x: Tensor<D>,
+export type TransposedConvolution = <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
   weight: Tensor<D>,
   options?: ConvTransposeOptions<D>,
 ) => Tensor<D>;

@@ -1,4 +1,4 @@
-import { type FloatDType, isFloat } from "../dispatch/dtype.ts";
+import { type DType, isFloat } from "../dispatch/dtype.ts";
 import { show, typeError } from "../dispatch/errors.ts";
 import { sameShape } from "../dispatch/layout.ts";
 import { apply } from "../ops/core/apply.ts";
@@ -9,6 +9,7 @@ import { joinDevice } from "../ops/core/join_device.ts";
 import { commonBackend } from "../ops/core/operands.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { chainRule } from "../ops/elementwise/variants.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import type { CustomPrimitive } from "../transforms/primitive_table.ts";
 import { checkNumber, floatDTypeOf, layoutError } from "./arguments.ts";
 import { checkedLabels, isClass } from "./labels.ts";
@@ -83,8 +84,8 @@ function rowLosses(logits: Tensor, target: Tensor, smoothing: number): Tensor {
  * await nn.crossEntropy(tensor([[0, 100], [0, 100]]), tensor([0, 1], { dtype: "int32" })).item(); // 50
  * ```
  */
-export const crossEntropy: <D extends FloatDType>(
-  logits: Tensor<D>,
+export const crossEntropy: <D extends DType, X extends DType = DType>(
+  logits: FloatTensor<D, X>,
   target: Tensor,
   options?: CrossEntropyOptions,
 ) => Tensor<D> = defineOp<typeof crossEntropy>("nn.crossEntropy", (logits, target, options) => {

@@ -1,10 +1,11 @@
-import type { FloatDType } from "../dispatch/dtype.ts";
+import type { DType } from "../dispatch/dtype.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import { commonBackend } from "../ops/core/operands.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import type { Seed } from "../ops/create/random/options.ts";
 import { checkSeed, draw } from "../ops/create/random/source.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { checkNumber, floatDTypeOf } from "./arguments.ts";
 import { computeIn } from "./precision.ts";
 
@@ -21,8 +22,8 @@ export interface DropoutOptions {
  * await nn.dropout(ones(100), 0.5, { seed: 1 }).unique().then((values) => values.toArray()); // [0, 2]
  * ```
  */
-export const dropout: <D extends FloatDType>(
-  x: Tensor<D>,
+export const dropout: <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
   rate: number,
   options: DropoutOptions,
 ) => Tensor<D> = defineOp<typeof dropout>("nn.dropout", (x, rate, options) => {

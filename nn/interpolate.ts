@@ -1,4 +1,4 @@
-import type { FloatDType } from "../dispatch/dtype.ts";
+import type { DType } from "../dispatch/dtype.ts";
 import { typeError } from "../dispatch/errors.ts";
 import { checkLimits } from "../dispatch/layout.ts";
 import { checkChoice, checkFlag, checkOptions } from "../ops/core/arguments.ts";
@@ -7,6 +7,7 @@ import { encodeValues } from "../ops/core/host_values.ts";
 import { type Tensor, viewOf } from "../ops/core/tensor.ts";
 import { upload } from "../ops/core/upload.ts";
 import { chainRule } from "../ops/elementwise/variants.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { checkSizes, floatDTypeOf, layoutError, type Sizes } from "./arguments.ts";
 import { computeIn } from "./precision.ts";
 import { nearestIndices, type Tap, tapsOf } from "./taps.ts";
@@ -38,8 +39,8 @@ function resample(x: Tensor, axis: number, taps: readonly Tap[][]): Tensor {
  * await nn.interpolate(tensor([[[0, 4]]]), [1, 4], { mode: "bilinear" }).toArray(); // [[[0, 1, 3, 4]]]
  * ```
  */
-export const interpolate: <D extends FloatDType>(
-  x: Tensor<D>,
+export const interpolate: <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
   size: Sizes,
   options?: InterpolateOptions,
 ) => Tensor<D> = defineOp<typeof interpolate>("nn.interpolate", (x, size, options) => {

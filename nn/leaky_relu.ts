@@ -1,7 +1,8 @@
-import type { FloatDType } from "../dispatch/dtype.ts";
+import type { DType } from "../dispatch/dtype.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { checkNumber, floatDTypeOf } from "./arguments.ts";
 import { computeIn } from "./precision.ts";
 
@@ -18,11 +19,13 @@ export interface LeakyReluOptions {
  * await nn.leakyRelu(tensor([-4, 2]), { slope: 0.25 }).toArray(); // [-1, 2]
  * ```
  */
-export const leakyRelu: <D extends FloatDType>(x: Tensor<D>, options?: LeakyReluOptions) => Tensor<D> =
-  defineOp<typeof leakyRelu>("nn.leakyRelu", (x, options) => {
-    const { slope = 0.01 } = checkOptions(options, ["slope"]), factor = checkNumber("slope", slope);
-    return computeIn(floatDTypeOf({ x }), (wide) => {
-      const values = wide(x);
-      return values.gt(0).where(values, values.mul(factor));
-    });
+export const leakyRelu: <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
+  options?: LeakyReluOptions,
+) => Tensor<D> = defineOp<typeof leakyRelu>("nn.leakyRelu", (x, options) => {
+  const { slope = 0.01 } = checkOptions(options, ["slope"]), factor = checkNumber("slope", slope);
+  return computeIn(floatDTypeOf({ x }), (wide) => {
+    const values = wide(x);
+    return values.gt(0).where(values, values.mul(factor));
   });
+});

@@ -1,9 +1,10 @@
 import { withArithmetic } from "../dispatch/context.ts";
-import { type FloatDType, isHalf } from "../dispatch/dtype.ts";
+import { type DType, isHalf } from "../dispatch/dtype.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
 import { composite } from "../ops/core/composite.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { floatDTypeOf, given, layoutError } from "./arguments.ts";
 
 /** A product would first copy a 16-bit weight to the dtype of `x`, which one row does not repay. */
@@ -12,7 +13,7 @@ function timesRows(x: Tensor, weight: Tensor): Tensor {
 }
 
 /** Options of `nn.linear`. */
-export interface LinearOptions<D extends FloatDType = FloatDType> {
+export interface LinearOptions<D extends DType = DType> {
   /** Added to the product. Its shape is `[out]`. */
   readonly bias?: Tensor<D>;
 }
@@ -24,8 +25,8 @@ export interface LinearOptions<D extends FloatDType = FloatDType> {
  * await nn.linear(tensor([1, 2]), tensor([[1, 0], [3, 4]]), { bias: tensor([10, 20]) }).toArray(); // [11, 31]
  * ```
  */
-export const linear: <D extends FloatDType>(
-  x: Tensor<D>,
+export const linear: <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
   weight: Tensor<D>,
   options?: LinearOptions<D>,
 ) => Tensor<D> = defineOp<typeof linear>("nn.linear", (x: Tensor, weight: Tensor, options) => {

@@ -1,11 +1,12 @@
 // The losses that compare two tensors element by element.
-import type { FloatDType } from "../dispatch/dtype.ts";
+import type { DType } from "../dispatch/dtype.ts";
 import { sameShape } from "../dispatch/layout.ts";
 import { checkChoice, checkOptions } from "../ops/core/arguments.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import { sub } from "../ops/elementwise/arithmetic.ts";
 import { chainRule } from "../ops/elementwise/variants.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { checkPositive, floatDTypeOf, layoutError } from "./arguments.ts";
 import { computeIn } from "./precision.ts";
 
@@ -52,12 +53,15 @@ function pairwise(
  * await nn.mse(tensor([1, 2]), tensor([1, 6])).item(); // 8
  * ```
  */
-export const mse: <D extends FloatDType>(a: Tensor<D>, b: Tensor<D>, options?: LossOptions) => Tensor<D> =
-  defineOp<typeof mse>(
-    "nn.mse",
-    (a, b, options) =>
-      pairwise({ a, b }, checkOptions(options, ["reduction"]).reduction, (a, b) => a.sub(b).square()),
-  );
+export const mse: <D extends DType, X extends DType = DType>(
+  a: FloatTensor<D, X>,
+  b: Tensor<D>,
+  options?: LossOptions,
+) => Tensor<D> = defineOp<typeof mse>(
+  "nn.mse",
+  (a, b, options) =>
+    pairwise({ a, b }, checkOptions(options, ["reduction"]).reduction, (a, b) => a.sub(b).square()),
+);
 
 /**
  * Half the squared error up to a distance of `delta`, and a line from there on.
@@ -66,15 +70,18 @@ export const mse: <D extends FloatDType>(a: Tensor<D>, b: Tensor<D>, options?: L
  * await nn.huber(tensor([0.5, 3]), zeros(2), { reduction: "none" }).toArray(); // [0.125, 2.5]
  * ```
  */
-export const huber: <D extends FloatDType>(a: Tensor<D>, b: Tensor<D>, options?: HuberOptions) => Tensor<D> =
-  defineOp<typeof huber>("nn.huber", (a, b, options) => {
-    const { reduction, delta = 1 } = checkOptions(options, ["reduction", "delta"]);
-    const bend = checkPositive("delta", delta);
-    return pairwise({ a, b }, reduction, (a, b) => {
-      const error = a.sub(b), distance = error.abs();
-      return distance.lt(bend).where(error.square().mul(0.5), distance.sub(bend / 2).mul(bend));
-    });
+export const huber: <D extends DType, X extends DType = DType>(
+  a: FloatTensor<D, X>,
+  b: Tensor<D>,
+  options?: HuberOptions,
+) => Tensor<D> = defineOp<typeof huber>("nn.huber", (a, b, options) => {
+  const { reduction, delta = 1 } = checkOptions(options, ["reduction", "delta"]);
+  const bend = checkPositive("delta", delta);
+  return pairwise({ a, b }, reduction, (a, b) => {
+    const error = a.sub(b), distance = error.abs();
+    return distance.lt(bend).where(error.square().mul(0.5), distance.sub(bend / 2).mul(bend));
   });
+});
 
 /**
  * The cross entropy between `sigmoid(logits)` and chances from 0 to 1: PyTorch's `binary_cross_entropy_with_logits`.
@@ -83,8 +90,8 @@ export const huber: <D extends FloatDType>(a: Tensor<D>, b: Tensor<D>, options?:
  * await nn.binaryCrossEntropy(tensor([200, 200]), tensor([1, 0]), { reduction: "none" }).toArray(); // [0, 200]
  * ```
  */
-export const binaryCrossEntropy: <D extends FloatDType>(
-  logits: Tensor<D>,
+export const binaryCrossEntropy: <D extends DType, X extends DType = DType>(
+  logits: FloatTensor<D, X>,
   target: Tensor<D>,
   options?: LossOptions,
 ) => Tensor<D> = defineOp<typeof binaryCrossEntropy>("nn.binaryCrossEntropy", (logits, target, options) =>

@@ -1,5 +1,5 @@
 // What the norms share.
-import type { FloatDType } from "../dispatch/dtype.ts";
+import type { DType } from "../dispatch/dtype.ts";
 import { sizeOf } from "../dispatch/layout.ts";
 import { apply } from "../ops/core/apply.ts";
 import { composite } from "../ops/core/composite.ts";
@@ -9,7 +9,7 @@ import { checkNumber } from "./arguments.ts";
 import { flushing } from "./precision.ts";
 
 /** Options of the norms. The tensors have one entry for each feature or channel. */
-export interface NormOptions<D extends FloatDType = FloatDType> {
+export interface NormOptions<D extends DType = DType> {
   /** Multiplies the normalized values. */
   readonly weight?: Tensor<D>;
   /** Added last. */

@@ -1,4 +1,4 @@
-import type { FloatDType } from "../dispatch/dtype.ts";
+import type { DType } from "../dispatch/dtype.ts";
 import { typeError } from "../dispatch/errors.ts";
 import { checkInteger, checkOptions } from "../ops/core/arguments.ts";
 import { defineOp } from "../ops/core/define_op.ts";
@@ -7,6 +7,7 @@ import { commonBackend } from "../ops/core/operands.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { iota } from "../ops/create/ranges.ts";
 import { pow } from "../ops/elementwise/math.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { checkPositive, floatDTypeOf, given, layoutError } from "./arguments.ts";
 import { computeIn, flushing } from "./precision.ts";
 
@@ -17,7 +18,7 @@ export interface RopeOptions {
   /** Pair `i` turns by the position times `base ** (-2 * i / width)`. The default is 10,000. */
   readonly base?: number;
   /** In place of `base`: the angle by which each pair turns from one position to the next. Its shape is `[width / 2]`. */
-  readonly frequencies?: Tensor<FloatDType>;
+  readonly frequencies?: Tensor;
 }
 
 const LAYOUT = "[..., length, width]";
@@ -29,7 +30,10 @@ const LAYOUT = "[..., length, width]";
  * await nn.rope(tensor([[1, 0], [1, 0]])).mul(100).round().toArray(); // [[100, 0], [54, 84]]
  * ```
  */
-export const rope: <D extends FloatDType>(x: Tensor<D>, options?: RopeOptions) => Tensor<D> = defineOp<
+export const rope: <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
+  options?: RopeOptions,
+) => Tensor<D> = defineOp<
   typeof rope
 >("nn.rope", (x, options) => {
   const { offset = 0, base, frequencies } = checkOptions(options, [
@@ -51,7 +55,7 @@ export const rope: <D extends FloatDType>(x: Tensor<D>, options?: RopeOptions) =
   const start = isTensor(offset) ? checkIntegerTensor("offset", offset) : checkInteger("offset", offset);
   const ratio = base === undefined ? 10_000 : checkPositive("base", base);
   const backend = commonBackend([x, start]);
-  return computeIn(x.dtype, (wide) => {
+  return computeIn(floatDTypeOf({ x }), (wide) => {
     const numbers = iota(backend, Math.max(length, half, 2));
     const count = (size: number): Tensor => wide(numbers.slice({ stop: size }));
     const rates = frequencies ? wide(frequencies) : pow(ratio, count(half).div(-half));

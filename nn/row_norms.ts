@@ -1,8 +1,9 @@
 // The norms over the last axis.
-import type { FloatDType } from "../dispatch/dtype.ts";
+import type { DType, FloatDType } from "../dispatch/dtype.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
+import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { floatDTypeOf, given, layoutError } from "./arguments.ts";
 import { affine, checkEps, meanOver, type NormOptions, standardize } from "./normalize.ts";
 import { computeIn, flushing } from "./precision.ts";
@@ -28,15 +29,17 @@ function checkRows(x: Tensor, parameters: Record<string, Tensor | undefined>): F
  * await nn.layerNorm(tensor([1, 5]), { bias: tensor([10, 20]), eps: 0 }).toArray(); // [9, 21]
  * ```
  */
-export const layerNorm: <D extends FloatDType>(x: Tensor<D>, options?: NormOptions<D>) => Tensor<D> =
-  defineOp<typeof layerNorm>("nn.layerNorm", (x, options) => {
-    const { weight, bias, eps } = checkOptions(options, ["weight", "bias", "eps"]) as NormOptions;
-    const dtype = checkRows(x, { weight, bias }), floor = checkEps(eps);
-    return computeIn(
-      dtype,
-      (wide) => affine(standardize(wide(x), [x.ndim - 1], floor)[0], weight, bias),
-    );
-  });
+export const layerNorm: <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
+  options?: NormOptions<D>,
+) => Tensor<D> = defineOp<typeof layerNorm>("nn.layerNorm", (x, options) => {
+  const { weight, bias, eps } = checkOptions(options, ["weight", "bias", "eps"]) as NormOptions;
+  const dtype = checkRows(x, { weight, bias }), floor = checkEps(eps);
+  return computeIn(
+    dtype,
+    (wide) => affine(standardize(wide(x), [x.ndim - 1], floor)[0], weight, bias),
+  );
+});
 
 /**
  * Divides each row along the last axis by its root mean square, then scales it.
@@ -45,8 +48,8 @@ export const layerNorm: <D extends FloatDType>(x: Tensor<D>, options?: NormOptio
  * await nn.rmsNorm(tensor([2, -2]), { weight: tensor([3, 4]), eps: 0 }).toArray(); // [3, -4]
  * ```
  */
-export const rmsNorm: <D extends FloatDType>(
-  x: Tensor<D>,
+export const rmsNorm: <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
   options?: Omit<NormOptions<D>, "bias">,
 ) => Tensor<D> = defineOp<typeof rmsNorm>("nn.rmsNorm", (x, options) => {
   const { weight, eps } = checkOptions(options, ["weight", "eps"]) as NormOptions;

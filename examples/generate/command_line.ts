@@ -40,7 +40,7 @@ function parse(args: string[]): Request {
     tokens: tokens ? Number(tokens) : undefined,
     device: values.device,
     sampling: {
-      temperature: Number(option("temperature", /^\d*\.?\d+$/, "a decimal number, 0 or more") ?? 0.8),
+      temperature: Number(option("temperature", /^\d*\.?\d+(e-?\d)?$/, "a decimal number, 0 or more") ?? 0.8),
       topK: Number(option("top-k", /^\d+$/, "a whole number") ?? 50),
       seed: BigInt(
         option("seed", /^\d{1,19}$/, "a whole number of up to 19 digits") ?? Math.floor(Math.random() * 1e9),

@@ -54,6 +54,8 @@ export function train(
       plan = { steps: tensor(steps, { dtype: "int32" }) };
     let training: Training = { params, state: optimizer.init(params) };
     if (existsSync(checkpoint)) training = await resume(checkpoint, { ...training, ...plan });
+    // A path that cannot be written should fail before any work is done.
+    else await save(checkpoint, { ...training, ...plan });
 
     using update = compileStep(optimizer);
     let step = await training.state.step.item(), order: Tensor | undefined;

@@ -1,8 +1,9 @@
 // Pooling of `[batch, channels, ...]`.
-import type { FloatDType } from "../../dispatch/dtype.ts";
+import type { DType } from "../../dispatch/dtype.ts";
 import { checkFlag, checkOptions } from "../../ops/core/arguments.ts";
 import { defineOp } from "../../ops/core/define_op.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
+import type { FloatTensor } from "../../ops/types/dtype_checks.ts";
 import { floatDTypeOf, type Sizes } from "../arguments.ts";
 import { computeIn } from "../precision.ts";
 import { poolAverage } from "./average.ts";
@@ -26,7 +27,11 @@ export interface AvgPoolOptions extends PoolOptions {
 }
 
 /** @internal */
-export type Pool<Options> = <D extends FloatDType>(x: Tensor<D>, size: Sizes, options?: Options) => Tensor<D>;
+export type Pool<Options> = <D extends DType, X extends DType = DType>(
+  x: FloatTensor<D, X>,
+  size: Sizes,
+  options?: Options,
+) => Tensor<D>;
 
 const KEYS = ["stride", "padding", "ceilMode"] as const;
 

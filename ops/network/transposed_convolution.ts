@@ -1,6 +1,6 @@
 // The transpose of a convolution. The results that lie a stride apart are a plain convolution with some of the taps,
 // so no zero is put between the inputs.
-import { type Cut, type Shape, wholeCuts } from "../../dispatch/layout.ts";
+import { type Cut, type Shape, sizeOf, wholeCuts } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { SLICE } from "../core/view_primitives.ts";
@@ -68,8 +68,8 @@ export function convolveBack(results: Tensor, weights: Tensor, sliding: Sliding,
   const { dtype, storage: { backend } } = viewOf(results);
   if (parts.length === 0) return swapChannels(filled(shape, 0, { dtype, backend }), rank);
   const places = phases.map((phase) => [...wholeCuts(front), ...phase.map(({ results }) => results)]);
-  const isCovered = parts.reduce((sum, { size }) => sum + size, 0) === shape.reduce((a, b) => a * b);
-  const whole = isCovered
+  const reached = phases.reduce((sum, phase) => sum + sizeOf(phase.map(({ results }) => results.count)), 0);
+  const whole = reached === sizeOf(lengths)
     ? parts.length === 1 ? parts[0] : assemble(parts, { shape, places })
     : assemble([0, ...parts], { dtype, shape, places: [wholeCuts(shape), ...places] });
   return swapChannels(whole, rank);

@@ -84,6 +84,15 @@ export type Checked<R extends Rule, X extends DType> = Within<X> & Check<R, X>;
 export type IntegerTensor<X extends DType> = Tensor & Checked<"integer", X>;
 
 /**
+ * A tensor of `D`, whose bound `X` may be a float.
+ * @internal
+ */
+export type FloatTensor<D extends DType, X extends DType> =
+  & Tensor<D>
+  & Within<X>
+  & ([X & FloatDType] extends [never] ? Refused<"this takes a float tensor"> : unknown);
+
+/**
  * The bound of the dtype that operands `A` and `B`, with the bounds `X` and `Y`, meet in.
  * @internal
  */

@@ -140,6 +140,10 @@ for (const tested of BACKENDS) {
       const x = ones([2048, 4]), before = memory();
       const slopes = grad((x) => nn.attention(x, x, x, { causal: true }).sum())(x);
       assert(Math.abs(await slopes.sum().item() - 2048 * 4) < 0.1);
+      assert.equal(
+        await nn.attention(x.astype("float64"), x, x, { mask: zeros(2048) }).slice(0, 0).item(),
+        1,
+      );
       const { live, pooled } = memory();
       assert(live + pooled - before.live - before.pooled < 2 ** 22, "the scores would take 16 MiB");
     });

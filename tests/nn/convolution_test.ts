@@ -65,7 +65,7 @@ const AXIS = fc.record({
 });
 const CASE = fc.record({
   axes: fc.array(AXIS, { minLength: 1, maxLength: 3 }),
-  sizes: fc.tuple(between(1, 3), between(1, 3), between(1, 5), between(1, 7)),
+  sizes: fc.tuple(between(0, 3), between(1, 3), between(1, 5), between(1, 7)),
   dtype: fc.constantFrom("float32", "float64", "float16", "bfloat16"),
   isTransposed: fc.boolean(),
   isFlipped: fc.boolean(),
@@ -167,6 +167,7 @@ testOn(CPU, "a convolution takes a bias, same padding, one image or none", async
       4,
       0,
     ]]);
+    assert.deepEqual(nn.convTranspose1d(ones([0, 1, 8]), ones([1, 1, 1]), { stride: 2 }).shape, [0, 1, 15]);
     assert.deepEqual(nn.conv1d(zeros([0, 1, 3]), weight, { padding: "valid" }).shape, [0, 2, 2]);
     assert.deepEqual(await grad((w) => nn.conv1d(zeros([0, 1, 3]), w).sum())(weight).toArray(), [[[0, 0]], [[
       0,

@@ -39,3 +39,9 @@ export function step(model: Model): Model {
   adam.update(model, grads.layers, state);
   return compile(adam.update)(model, grads, state)[0];
 }
+
+// What `load` gives, and what a transform hands an unannotated function, may be of any dtype.
+declare const loaded: Record<string, Tensor>;
+typeOf(nn.linear(x, loaded.weight, { bias: loaded.bias })).is<Tensor>();
+typeOf(nn.conv1d(x, x, { bias: x })).is<Tensor<"float32">>();
+grad((t) => nn.attention(nn.layerNorm(t), t, t, { mask: loaded.mask, keyLength: loaded.length }).sum())(x);
