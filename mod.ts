@@ -63,6 +63,7 @@ export { astype, type AstypeOptions, type CopyOptions } from "./ops/elementwise/
 export { allClose, type CloseOptions, isClose } from "./ops/elementwise/closeness.ts";
 export { divmod } from "./ops/elementwise/divmod.ts";
 export * from "./ops/elementwise/logical.ts";
+export { nanToNum, type NanToNumOptions } from "./ops/elementwise/nan_to_num.ts";
 export { positive } from "./ops/elementwise/positive.ts";
 export * from "./ops/elementwise/primitives.ts";
 export * from "./ops/elementwise/shorthands.ts";
@@ -78,6 +79,7 @@ export {
 } from "./ops/index/sum_by_index.ts";
 export { type Indices, take, takeAlongAxis } from "./ops/index/take.ts";
 export { with } from "./ops/index/with.ts";
+export { einsum } from "./ops/linalg/einsum.ts";
 export { norm, type NormOptions } from "./ops/linalg/norm.ts";
 export {
   dot,
@@ -88,6 +90,7 @@ export {
   vecdot,
   type VecdotOptions,
 } from "./ops/linalg/products.ts";
+export { lexsort } from "./ops/order/lexsort.ts";
 export { median, quantile, type QuantileOptions } from "./ops/order/quantiles.ts";
 export { isin, type IsinOptions, type SearchOptions, searchsorted } from "./ops/order/searching.ts";
 export {
@@ -115,6 +118,7 @@ export {
   prod,
   sum,
 } from "./ops/reduce/reductions.ts";
+export type { SkipNaNOptions } from "./ops/reduce/skip_nan.ts";
 export {
   logSoftmax,
   logsumexp,
@@ -134,14 +138,21 @@ export {
   moveaxis,
   permuteDims,
   squeeze,
+  swapaxes,
 } from "./ops/shape/axes.ts";
 export { broadcastArrays, broadcastShapes } from "./ops/shape/broadcasting.ts";
+export { diag } from "./ops/shape/diag.ts";
 export { concat, stack } from "./ops/shape/joining.ts";
 export { pad, type PadOptions, type PadWidths } from "./ops/shape/pad.ts";
 export { roll } from "./ops/shape/roll.ts";
 export type { SliceRange, SliceSpec, SliceWindow } from "./ops/shape/slice_specs.ts";
 export { split, unstack } from "./ops/shape/splitting.ts";
 export { broadcastTo, reshape, slice, transpose } from "./ops/shape/views.ts";
+export { slidingWindow } from "./ops/shape/windows.ts";
+export { convolve, type ConvolveOptions, correlate } from "./ops/table/convolve.ts";
+export { corrcoef, type CorrcoefOptions, cov, type CovOptions } from "./ops/table/covariance.ts";
+export { histogram, type HistogramOptions, type HistogramResult } from "./ops/table/histogram.ts";
+export { interp, type InterpOptions } from "./ops/table/interp.ts";
 export {
   canCast,
   type DTypeKind,

@@ -2,6 +2,7 @@
 import { GRADIENT_ROWS } from "./gradient_rows.ts";
 import { CPU_JOB_ROWS } from "./job_rows.ts";
 import { type Row, ROWS, withTensor } from "./rows.ts";
+import { CPU_TABLE_ROWS } from "./table_rows.ts";
 
 const KNOWN: readonly Row[] = [
   ...ROWS,
@@ -110,5 +111,6 @@ export const CPU_ROWS: readonly Row[] = [
   row("add 1024", "a + b", each("x + y")),
   { ...withTensor("add", "float32", [16]), name: "add 16", numpy: "a + b", loop: each("x + y") },
   ...CPU_JOB_ROWS,
+  ...CPU_TABLE_ROWS,
   ...GRADIENT_ROWS,
 ];

@@ -10,9 +10,20 @@ export interface InputSpec {
   /**
    * "any": floats within ±1000, integers over their whole range. "divisor": smaller, and never zero. For
    * floats there are also "small", within ±10, "weight", within ±0.1, and "positive", up to 1000. A "permutation" has each of its own
-   * indices once. An "hour" is an integer from 0 to 23, and a "key" one below a million.
+   * indices once. An "hour" is an integer from 0 to 23, and a "key" one below a million. One in ten "missing" floats is
+   * NaN, and "rising" ones go evenly from -1000 to 1000.
    */
-  readonly values: "any" | "divisor" | "small" | "weight" | "positive" | "permutation" | "hour" | "key";
+  readonly values:
+    | "any"
+    | "divisor"
+    | "small"
+    | "weight"
+    | "positive"
+    | "permutation"
+    | "hour"
+    | "key"
+    | "missing"
+    | "rising";
   /** By default a matrix of the benchmark's size. A "row" or "column" is as long as one of that matrix. */
   readonly shape?: "row" | "column" | Shape;
   /** Set where one row of the result needs more than the same row of this matrix, as in a column sum. */
@@ -62,6 +73,10 @@ function randomValues({ dtype, values, shape }: Input): () => number | bigint {
     let index = 0;
     return () => index = (index + 0x9e3779b9) % shape[0];
   }
+  if (values === "rising") {
+    let index = 0;
+    return () => 2000 * index++ / shape[0] - 1000;
+  }
   const word = randomWords(values === "any" ? 0x2545f491 : 0x1b873593);
   const sign = () => DTYPES[dtype].kind !== "unsigned" && word() < 0 ? -1 : 1;
   if (dtype === "bool") return () => word() >>> 31;
@@ -73,6 +88,7 @@ function randomValues({ dtype, values, shape }: Input): () => number | bigint {
     const value = {
       any: () => 2000 * unit() - 1000,
       divisor: () => sign() * (0.5 + 100 * unit()),
+      missing: () => unit() < 0.1 ? NaN : 1000 * unit(),
       small: () => 20 * unit() - 10,
       weight: () => 0.2 * unit() - 0.1,
       positive: () => 1000 * (1 - unit()),

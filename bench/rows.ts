@@ -5,6 +5,7 @@ import type { InputSpec } from "./inputs.ts";
 import { GPU_JOB_ROWS } from "./job_rows.ts";
 import type { Layers } from "./libraries/peer_layers.ts";
 import { MOVEMENT_ROWS } from "./movement_rows.ts";
+import { GPU_TABLE_ROWS } from "./table_rows.ts";
 
 /** A JavaScript peer's functions by name: jax-js's `numpy` and `nn`, or TensorFlow.js's `tf`. */
 export type PeerFunctions<T> = Readonly<Record<string, (...operands: unknown[]) => T>>;
@@ -290,4 +291,5 @@ export const ROWS: readonly Row[] = [
   emulated("mul", "float64"),
   ...GRADIENT_ROWS,
   ...GPU_JOB_ROWS,
+  ...GPU_TABLE_ROWS,
 ];

@@ -101,13 +101,18 @@ export function planReduction(
   return { iteration: { shape: [...kept.shape, ...reduced.shape], walks }, keptRank: kept.shape.length };
 }
 
-/** Whether the elements that lie closest together belong to different results of a reduction. */
+/**
+ * Whether the elements that lie closest together belong to different results of a reduction. Sliding
+ * windows have two such axes, of which the longer counts.
+ */
 export function runsAcross({ shape, strides }: Layout, axes: readonly number[]): boolean {
   let closest = -1;
   strides.forEach((stride, axis) => {
-    if (shape[axis] > 1 && stride !== 0 && (closest < 0 || Math.abs(stride) <= Math.abs(strides[closest]))) {
-      closest = axis;
-    }
+    if (shape[axis] <= 1 || stride === 0) return;
+    const gain = closest < 0
+      ? 1
+      : Math.abs(strides[closest]) - Math.abs(stride) || shape[axis] - shape[closest];
+    if (gain >= 0) closest = axis;
   });
   return closest >= 0 && !axes.includes(closest);
 }

@@ -9,6 +9,7 @@ import * as cast from "./elementwise/cast.ts";
 import * as closeness from "./elementwise/closeness.ts";
 import * as divmod from "./elementwise/divmod.ts";
 import * as logical from "./elementwise/logical.ts";
+import * as nanToNum from "./elementwise/nan_to_num.ts";
 import * as positive from "./elementwise/positive.ts";
 import * as primitives from "./elementwise/primitives.ts";
 import * as shorthands from "./elementwise/shorthands.ts";
@@ -20,6 +21,7 @@ import * as take from "./index/take.ts";
 import * as withSlice from "./index/with.ts";
 import * as norm from "./linalg/norm.ts";
 import * as products from "./linalg/products.ts";
+import * as lexsort from "./order/lexsort.ts";
 import * as quantiles from "./order/quantiles.ts";
 import * as searching from "./order/searching.ts";
 import * as sorting from "./order/sorting.ts";
@@ -29,10 +31,16 @@ import * as diff from "./reduce/diff.ts";
 import * as reductions from "./reduce/reductions.ts";
 import * as statistics from "./reduce/statistics.ts";
 import * as axes from "./shape/axes.ts";
+import * as diag from "./shape/diag.ts";
 import * as pad from "./shape/pad.ts";
 import * as roll from "./shape/roll.ts";
 import * as splitting from "./shape/splitting.ts";
 import * as views from "./shape/views.ts";
+import * as windows from "./shape/windows.ts";
+import * as convolve from "./table/convolve.ts";
+import * as covariance from "./table/covariance.ts";
+import * as histogram from "./table/histogram.ts";
+import * as interp from "./table/interp.ts";
 import type { METHOD } from "./types/signatures.ts";
 
 type Ops =
@@ -44,6 +52,7 @@ type Ops =
   & typeof closeness
   & typeof divmod
   & typeof logical
+  & typeof nanToNum
   & typeof positive
   & typeof primitives
   & typeof shorthands
@@ -55,6 +64,7 @@ type Ops =
   & typeof withSlice
   & typeof norm
   & typeof products
+  & typeof lexsort
   & typeof quantiles
   & typeof searching
   & typeof sorting
@@ -64,10 +74,16 @@ type Ops =
   & typeof reductions
   & typeof statistics
   & typeof axes
+  & typeof diag
   & typeof pad
   & typeof roll
   & typeof splitting
-  & typeof views;
+  & typeof views
+  & typeof windows
+  & typeof convolve
+  & typeof covariance
+  & typeof histogram
+  & typeof interp;
 
 const OPS: Ops = {
   ...read,
@@ -78,6 +94,7 @@ const OPS: Ops = {
   ...closeness,
   ...divmod,
   ...logical,
+  ...nanToNum,
   ...positive,
   ...primitives,
   ...shorthands,
@@ -89,6 +106,7 @@ const OPS: Ops = {
   ...withSlice,
   ...norm,
   ...products,
+  ...lexsort,
   ...quantiles,
   ...searching,
   ...sorting,
@@ -98,10 +116,16 @@ const OPS: Ops = {
   ...reductions,
   ...statistics,
   ...axes,
+  ...diag,
   ...pad,
   ...roll,
   ...splitting,
   ...views,
+  ...windows,
+  ...convolve,
+  ...covariance,
+  ...histogram,
+  ...interp,
 };
 
 /** Mapping over the keys as they are keeps each op's JSDoc on its method. */

@@ -6,11 +6,18 @@ import * as views from "../ops/core/view_primitives.ts";
 import * as move from "../ops/create/move.ts";
 import * as network from "../ops/network/primitives.ts";
 import * as statistics from "../ops/reduce/statistic_primitives.ts";
+import * as overlap from "../ops/shape/overlap_add.ts";
 
 /** All but the elementwise ones, which are known by their names. */
-export type Primitives = typeof views & typeof kernels & typeof statistics & typeof move & typeof network;
+export type Primitives =
+  & typeof views
+  & typeof kernels
+  & typeof statistics
+  & typeof move
+  & typeof network
+  & typeof overlap;
 
-const PRIMITIVES: Primitives = { ...views, ...kernels, ...statistics, ...move, ...network };
+const PRIMITIVES: Primitives = { ...views, ...kernels, ...statistics, ...move, ...network, ...overlap };
 
 export type AttributesOf<P> = P extends Primitive<infer Attributes> ? Attributes : never;
 

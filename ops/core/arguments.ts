@@ -62,10 +62,22 @@ export function checkCopy(value: unknown): boolean | undefined {
   return value === undefined ? undefined : checkFlag("copy", value);
 }
 
-export function checkInteger(name: string, value: unknown): number {
+export function checkNumber(name: string, value: unknown): number {
   if (typeof value !== "number") throw typeError(`${name} must be a number, not ${show(value)}`);
-  if (!Number.isInteger(value)) throw rangeError(`${name} must be a whole number, not ${value}`);
-  return value + 0;
+  return value;
+}
+
+/** What a statistic takes off its count. */
+export function checkCorrection(value: unknown): number {
+  const correction = checkNumber("correction", value);
+  if (!Number.isFinite(correction)) throw rangeError(`correction must be finite, not ${correction}`);
+  return correction;
+}
+
+export function checkInteger(name: string, value: unknown): number {
+  const number = checkNumber(name, value);
+  if (!Number.isInteger(number)) throw rangeError(`${name} must be a whole number, not ${number}`);
+  return number + 0;
 }
 
 /** A list with at most one whole number for each possible axis. */

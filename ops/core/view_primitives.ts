@@ -1,6 +1,7 @@
 // The primitives that move no element.
 import {
   broadcastLayout,
+  checkLimits,
   type Cut,
   cutLayout,
   permuteLayout,
@@ -44,3 +45,22 @@ export const SPLIT: ViewPrimitive<{ axis: number; count: number; keepsAxis: bool
     return Array.from({ length: count }, (_, i) => ({ shape, strides, offset: input.offset + i * step }));
   },
 );
+
+/** Each run of `size` neighbours along `axis`, on a new last axis. They overlap in memory. */
+export const WINDOWS: ViewPrimitive<{ axis: number; size: number }> = viewPrimitive(
+  (input, { axis, size }) => {
+    const shape = [...input.shape.with(axis, input.shape[axis] - size + 1), size];
+    checkLimits(shape);
+    return [{ shape, strides: [...input.strides, input.strides[axis]], offset: input.offset }];
+  },
+);
+
+/** The diagonal of two axes of one length, in rising order. It takes the place of the first. */
+export const DIAGONAL: ViewPrimitive<{ axes: readonly number[] }> = viewPrimitive((
+  { shape, strides, offset },
+  { axes: [first, second] },
+) => [{
+  shape: shape.toSpliced(second, 1),
+  strides: strides.with(first, strides[first] + strides[second]).toSpliced(second, 1),
+  offset,
+}]);

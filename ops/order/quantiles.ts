@@ -9,7 +9,8 @@ import { encodeValues } from "../core/host_values.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
 import { filled } from "../create/filled.ts";
-import { checkReduction, type ReduceOptions, type Reducing } from "../reduce/reduce_call.ts";
+import { checkReduction, type Reducing } from "../reduce/reduce_call.ts";
+import { type SkipNaNOptions, skipsNaN } from "../reduce/skip_nan.ts";
 import type { Op } from "../types/signatures.ts";
 
 /** How each method moves a place that lies between two elements. */
@@ -21,8 +22,19 @@ const METHODS = {
   midpoint: (place: number): number => (Math.floor(place) + Math.ceil(place)) / 2,
 };
 
+type Method = keyof typeof METHODS;
+
+/** The same, where the places depend on the data. */
+const METHODS_ON_TENSORS: Record<Method, (places: Tensor) => Tensor> = {
+  linear: (places) => places,
+  lower: (places) => places.floor(),
+  higher: (places) => places.ceil(),
+  nearest: (places) => places.round(),
+  midpoint: (places) => places.floor().add(places.ceil()).mul(0.5),
+};
+
 /** Options of `quantile`. */
-export interface QuantileOptions extends ReduceOptions {
+export interface QuantileOptions extends SkipNaNOptions {
   /** What to give between two elements, as in NumPy. The default is "linear". */
   readonly method?: "linear" | "lower" | "higher" | "nearest" | "midpoint";
 }
@@ -35,12 +47,38 @@ function workingDType(dtype: DType): DType {
   return isHalf(dtype) ? "float32" : isFloat(dtype) ? dtype : "float64";
 }
 
+/** The elements of each result as one sorted column. */
+function sortedColumns({ t, axes, count, resultShape }: Reducing): Tensor {
+  const kept = t.shape.map((_, axis) => axis).filter((axis) => !axes.includes(axis));
+  return t.transpose([...kept, ...axes]).reshape([sizeOf(resultShape), count]).sort().transpose();
+}
+
+/** NaN sorts last, so each column has places of its own among what comes before. `blend` also gets their fractions. */
+function amongPresent(
+  call: Reducing,
+  shares: number[],
+  method: Method,
+  blend: (low: Tensor, high: Tensor, share: Tensor) => Tensor,
+): Tensor {
+  const sorted = sortedColumns(call), { dtype } = sorted, working = workingDType(dtype);
+  const last = sorted.eq(sorted).countNonzero({ axis: 0, keepdims: true }).sub(1).maximum(0).astype(
+    "float64",
+  );
+  const column = shares.length === 1
+    ? shares[0]
+    : upload(call.backend, encodeValues(shares, "float64")).expandDims(1);
+  const places = METHODS_ON_TENSORS[method](last.mul(column));
+  const [low, high] = [places.floor(), places.ceil()].map((whole) =>
+    sorted.takeAlongAxis(whole.astype("int32"), 0).astype(working)
+  );
+  return blend(low, high, places.sub(places.floor()).astype(working)).astype(dtype);
+}
+
 /** The values at `places` of each sorted row. The axis of the places comes first in `shape`. */
 function atPlaces(t: Tensor, call: Reducing, places: number[], shape: Shape, blend: Blend): Tensor {
-  const { backend, axes, count, resultShape } = call, dtype = floatDType(t.dtype);
+  const { backend, count } = call, dtype = floatDType(t.dtype);
   if (count === 0) return filled(shape, NaN, { dtype, backend });
-  const kept = t.shape.map((_, axis) => axis).filter((axis) => !axes.includes(axis));
-  const sorted = t.transpose([...kept, ...axes]).reshape([sizeOf(resultShape), count]).sort().transpose();
+  const sorted = sortedColumns(call);
   const pick = (indices: number[]): Tensor =>
     (indices.length === 1 ? sorted.slice(indices[0], null) : sorted.take(indices, { axis: 0 }))
       .astype(workingDType(t.dtype));
@@ -56,12 +94,15 @@ function atPlaces(t: Tensor, call: Reducing, places: number[], shape: Shape, ble
  * await median(tensor([3, 1, 8, 4])).item(); // 3.5
  * ```
  */
-export const median: Op<[options?: ReduceOptions | number], "float"> = defineOp("median", (t, options) => {
-  const call = checkReduction(t, options);
+export const median: Op<[options?: SkipNaNOptions | number], "float"> = defineOp("median", (t, options) => {
+  const call = checkReduction(t, options, ["keepdims", "skipNaN"]);
   const mean: Blend = (low, high) => {
     const sum = low.add(high);
     return sum.isFinite().where(sum.mul(0.5), low.mul(0.5).add(high.mul(0.5)));
   };
+  if (skipsNaN(call)) {
+    return composite(() => amongPresent(call, [0.5], "linear", mean).reshape(call.resultShape));
+  }
   return composite(() => atPlaces(t, call, [(call.count - 1) / 2], call.resultShape, mean));
 });
 
@@ -90,13 +131,16 @@ function checkShare(q: unknown): number {
  */
 export const quantile: Op<[q: number | readonly number[], options?: QuantileOptions | number], "float"> =
   defineOp("quantile", (t, q, options) => {
-    const call = checkReduction(t, options, ["keepdims", "method"]);
+    const call = checkReduction(t, options, ["keepdims", "method", "skipNaN"]);
     const { method = "linear" } = call.options, shares = Array.from(Array.isArray(q) ? q : [q], checkShare);
     if (typeof method !== "string" || !Object.hasOwn(METHODS, method)) {
       throw rangeError(`${show(method)} is not a method; the methods are ${Object.keys(METHODS).join(", ")}`);
     }
-    const places = shares.map((share) => METHODS[method as keyof typeof METHODS](share * (call.count - 1)));
+    const places = shares.map((share) => METHODS[method as Method](share * (call.count - 1)));
     const shape = Array.isArray(q) ? [q.length, ...call.resultShape] : call.resultShape;
+    if (skipsNaN(call)) {
+      return composite(() => amongPresent(call, shares, method as Method, interpolate).reshape(shape));
+    }
     const blend: Blend = (low, high) => {
       const fractions = encodeValues(places.map((place) => [place % 1]), low.dtype);
       return interpolate(low, high, upload(call.backend, fractions));

@@ -8,21 +8,32 @@ import { astype } from "../elementwise/cast.ts";
 import { reshape } from "../shape/views.ts";
 import type { FixedOp, Op, Total } from "../types/signatures.ts";
 import { checkReduction, type ReduceOptions, type Reducing, runReduction } from "./reduce_call.ts";
+import {
+  type Extreme,
+  extremeSkippingNaN,
+  meanSkippingNaN,
+  placeSkippingNaN,
+  replaceNaN,
+  type SkipNaNOptions,
+  skipsNaN,
+} from "./skip_nan.ts";
 import { totalIn } from "./total_dtype.ts";
 
 /** Options of `argmin` and `argmax`. */
-export interface ArgOptions extends ReduceOptions {
+export interface ArgOptions extends SkipNaNOptions {
   /** The one axis to search. Without it, the index counts through all elements in row-major order. */
   readonly axis?: number;
 }
 
 function total(primitive: Reduction, t: Tensor, options: unknown, { ifEmpty }: { ifEmpty: number }): Tensor {
-  const call = checkReduction(t, options, ["keepdims", "dtype"]);
-  return totalIn(
-    call.options.dtype,
-    t,
-    (terms) => runReduction(primitive, { ...call, t: terms }, { dtype: sumDType(terms.dtype), ifEmpty }),
-  );
+  const call = checkReduction(t, options, ["keepdims", "dtype", "skipNaN"]);
+  const totalOf = (values: Tensor): Tensor =>
+    totalIn(
+      call.options.dtype,
+      values,
+      (terms) => runReduction(primitive, { ...call, t: terms }, { dtype: sumDType(terms.dtype), ifEmpty }),
+    );
+  return skipsNaN(call) ? composite(() => totalOf(replaceNaN(t, ifEmpty))) : totalOf(t);
 }
 
 /**
@@ -32,7 +43,7 @@ function total(primitive: Reduction, t: Tensor, options: unknown, { ifEmpty }: {
  * await sum(tensor([[1, 2], [3, 4]]), { axis: 0 }).toArray(); // [4, 6]
  * ```
  */
-export const sum: Total<ReduceOptions> = defineOp(
+export const sum: Total<SkipNaNOptions> = defineOp(
   "sum",
   (t, options) => total(SUM, t, options, { ifEmpty: 0 }),
 );
@@ -44,7 +55,7 @@ export const sum: Total<ReduceOptions> = defineOp(
  * await prod(tensor([3, 1, 8, 4])).item(); // 96
  * ```
  */
-export const prod: Total<ReduceOptions> = defineOp(
+export const prod: Total<SkipNaNOptions> = defineOp(
   "prod",
   (t, options) => total(PROD, t, options, { ifEmpty: 1 }),
 );
@@ -56,11 +67,20 @@ export const prod: Total<ReduceOptions> = defineOp(
  * await mean(tensor([3, 1, 8, 4])).item(); // 4
  * ```
  */
-export const mean: Op<[options?: ReduceOptions | number], "float"> = defineOp(
+export const mean: Op<[options?: SkipNaNOptions | number], "float"> = defineOp(
   "mean",
-  (t, options) =>
-    runReduction(MEAN, checkReduction(t, options), { dtype: floatDType(t.dtype), ifEmpty: NaN }),
+  (t, options) => {
+    const call = checkReduction(t, options, ["keepdims", "skipNaN"]);
+    if (skipsNaN(call)) return meanSkippingNaN(call);
+    return runReduction(MEAN, call, { dtype: floatDType(t.dtype), ifEmpty: NaN });
+  },
 );
+
+function extreme(which: Extreme, t: Tensor, options: unknown): Tensor {
+  const call = checkReduction(t, options, ["keepdims", "skipNaN"]);
+  if (skipsNaN(call)) return extremeSkippingNaN(call, which);
+  return runReduction(which === "min" ? MIN : MAX, call, { dtype: t.dtype });
+}
 
 /**
  * The least element. NaN is passed on, and -0 is below +0.
@@ -69,9 +89,9 @@ export const mean: Op<[options?: ReduceOptions | number], "float"> = defineOp(
  * await min(tensor([3, 1, 8, 4])).item(); // 1
  * ```
  */
-export const min: Op<[options?: ReduceOptions | number], "same"> = defineOp(
+export const min: Op<[options?: SkipNaNOptions | number], "same"> = defineOp(
   "min",
-  (t, options) => runReduction(MIN, checkReduction(t, options), { dtype: t.dtype }),
+  (t, options) => extreme("min", t, options),
 );
 
 /**
@@ -81,14 +101,16 @@ export const min: Op<[options?: ReduceOptions | number], "same"> = defineOp(
  * await max(tensor([3, 1, 8, 4])).item(); // 8
  * ```
  */
-export const max: Op<[options?: ReduceOptions | number], "same"> = defineOp(
+export const max: Op<[options?: SkipNaNOptions | number], "same"> = defineOp(
   "max",
-  (t, options) => runReduction(MAX, checkReduction(t, options), { dtype: t.dtype }),
+  (t, options) => extreme("max", t, options),
 );
 
-function search(primitive: Reduction, t: Tensor, options: unknown): Tensor {
-  const call = checkReduction(t, options), { axis } = call.options;
+function search(which: Extreme, t: Tensor, options: unknown): Tensor {
+  const call = checkReduction(t, options, ["keepdims", "skipNaN"]), { axis } = call.options;
   if (Array.isArray(axis)) throw typeError(`the axis must be one number, not ${show(axis)}`);
+  if (skipsNaN(call)) return placeSkippingNaN(call, which);
+  const primitive = which === "min" ? ARGMIN : ARGMAX;
   if (call.axes.length === 1 || call.count === 0) return runReduction(primitive, call, { dtype: "int32" });
   return composite(() =>
     runReduction(primitive, { ...call, t: reshape(t, [-1]), axes: [0] }, { dtype: "int32" })
@@ -104,7 +126,7 @@ function search(primitive: Reduction, t: Tensor, options: unknown): Tensor {
  */
 export const argmin: FixedOp<[options?: ArgOptions | number], Tensor<"int32">> = defineOp(
   "argmin",
-  (t, options) => search(ARGMIN, t, options),
+  (t, options) => search("min", t, options),
 );
 
 /**
@@ -116,7 +138,7 @@ export const argmin: FixedOp<[options?: ArgOptions | number], Tensor<"int32">> =
  */
 export const argmax: FixedOp<[options?: ArgOptions | number], Tensor<"int32">> = defineOp(
   "argmax",
-  (t, options) => search(ARGMAX, t, options),
+  (t, options) => search("max", t, options),
 );
 
 /** Reduces the elements' truth values. */

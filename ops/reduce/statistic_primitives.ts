@@ -1,7 +1,7 @@
 // Reductions that other ops express. The 16-bit floats are widened first and rounded once at the end.
 // Each is a primitive so that it has a gradient of its own, which is shorter and holds at the extremes.
 import { withArithmetic } from "../../dispatch/context.ts";
-import { DTYPES, isHalf, isInteger, reachesItsEnds } from "../../dispatch/dtype.ts";
+import { reachesItsEnds } from "../../dispatch/dtype.ts";
 import { listKey } from "../../dispatch/keys.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
@@ -10,15 +10,10 @@ import { plannedComposite } from "../core/planned.ts";
 import type { CompositePrimitive } from "../core/primitive.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { reduceIfAble } from "./reduce_if_able.ts";
+import { type Along, nearZero, widen } from "./widen.ts";
 
 /** The result has the float dtype, and is shown in `shape`. Only the spreads have a `correction`. */
 export type Statistic = CompositePrimitive<{ axes: readonly number[]; shape: Shape; correction?: number }>;
-
-type Along = { axis: readonly number[]; keepdims: true };
-
-function widen(t: Tensor): Tensor {
-  return t.astype(isHalf(t.dtype) ? "float32" : floatDType(t.dtype));
-}
 
 /** A difference that goes into a sum or an exponential, where a subnormal makes no odds. */
 function less(a: Tensor, b: Tensor): Tensor {
@@ -42,13 +37,6 @@ function statistic(compute: (t: Tensor, along: Along, correction: number) => Ten
           compute(t, { axis: axes, keepdims: true }, correction).astype(floatDType(t.dtype)).reshape(shape),
       ),
   };
-}
-
-/** A float would lose the low bits of wide integers far from zero, so their least value is taken off first. */
-function nearZero(t: Tensor, along: Along): Tensor {
-  const { bytes } = DTYPES[t.dtype];
-  if (!isInteger(t.dtype) || bytes < 4 || t.size === 0) return t;
-  return t.sub(t.min(along)).astype(bytes === 4 ? "uint32" : "uint64");
 }
 
 /** `finish` gets the variance of the values times `scale`, a power of two that keeps their squares in range. */

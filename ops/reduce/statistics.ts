@@ -1,14 +1,15 @@
 // The reductions whose formulas are in statistic_primitives.ts.
-import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { apply } from "../core/apply.ts";
+import { checkCorrection } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { Op } from "../types/signatures.ts";
 import { checkReduction, type ReduceOptions } from "./reduce_call.ts";
+import { type SkipNaNOptions, skipsNaN, spreadSkippingNaN } from "./skip_nan.ts";
 import { LOG_SOFTMAX, LOGSUMEXP, SOFTMAX, type Statistic, STD, VARIANCE } from "./statistic_primitives.ts";
 
 /** Options of `variance` and `std`. */
-export interface VarianceOptions extends ReduceOptions {
+export interface VarianceOptions extends SkipNaNOptions {
   /** What is taken off the count before dividing by it: 0 by default, and 1 for the sample variance. */
   readonly correction?: number;
 }
@@ -20,14 +21,9 @@ export interface SoftmaxOptions {
 }
 
 function spread(primitive: Statistic, t: Tensor, given: unknown): Tensor {
-  const { axes, resultShape, options: { correction = 0 } } = checkReduction(t, given, [
-    "keepdims",
-    "correction",
-  ]);
-  if (typeof correction !== "number") {
-    throw typeError(`correction must be a number, not ${show(correction)}`);
-  }
-  if (!Number.isFinite(correction)) throw rangeError(`correction must be finite, not ${correction}`);
+  const call = checkReduction(t, given, ["keepdims", "correction", "skipNaN"]);
+  const { axes, resultShape, options: { correction: asked = 0 } } = call, correction = checkCorrection(asked);
+  if (skipsNaN(call)) return spreadSkippingNaN(call, correction, { root: primitive === STD });
   return apply(primitive, [t], { axes, shape: resultShape, correction })[0];
 }
 

@@ -4,6 +4,7 @@ import { sizeOf } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
 import {
   checkAxes,
+  checkAxis,
   checkAxisOptions,
   checkIntegers,
   checkMatrices,
@@ -95,6 +96,23 @@ export const moveaxis: Op<
   const others = every.filter((i) => !from.includes(i));
   return apply(PERMUTE, [t], { axes: every.map((i) => from[to.indexOf(i)] ?? others.shift()) })[0];
 }, { surplus: "refusedLast" });
+
+/**
+ * A view with two axes swapped.
+ *
+ * ```ts
+ * swapaxes(zeros([2, 3, 4]), 0, -1).shape; // [4, 3, 2]
+ * ```
+ */
+export const swapaxes: Op<[first: number, second: number], "same"> = defineOp(
+  "swapaxes",
+  (t, first, second) => {
+    const every = [...viewOf(t).shape.keys()],
+      [a, b] = [first, second].map((axis) => checkAxis(axis, every.length));
+    return apply(PERMUTE, [t], { axes: every.with(a, b).with(b, a) })[0];
+  },
+  { surplus: "refused" },
+);
 
 /**
  * A view with its axes in the order given: the array API standard's name for `transpose`.

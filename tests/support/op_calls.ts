@@ -83,11 +83,34 @@ const scanning: Call = (
 ) => [x, { axis: anAxis(random, x.ndim), includeInitial: random.oneIn(3) }];
 const reduced = (random: Random, x: Tensor) => ({ axis: axes(random, x), keepdims: random.oneIn(2) });
 const reducing: Call = (x, _, random) => [x, reduced(random, x)];
-const spreading: Call = (x, _, random) => [x, { ...reduced(random, x), correction: random.between(0, 1) }];
+const skipped = (random: Random, x: Tensor) => ({ ...reduced(random, x), skipNaN: random.oneIn(2) });
+const skipping: Call = (x, _, random) => [x, skipped(random, x)];
+const spreading: Call = (x, _, random) => [x, { ...skipped(random, x), correction: random.between(0, 1) }];
 const locating: Call = (x, _, random) => [x, {
   axis: random.oneIn(4) ? undefined : anAxis(random, x.ndim),
   keepdims: random.oneIn(2),
+  skipNaN: random.oneIn(2),
 }];
+const convolving: Call = (x, supply, random) => [
+  ...shuffled(random, [x, supply.operand([supply.length()])]),
+  { mode: random.pick(["full", "same", "valid"]) },
+];
+const ofVariables: Call = (x, supply, random) => [
+  x,
+  ...random.oneIn(3) ? [supply.operand(x.shape)] : [],
+  { rowvar: random.oneIn(2) },
+];
+
+/** Up to three operands. Axes of one length may share a label, in one operand too. */
+const summingProducts: Call = (x, supply, random) => {
+  const other = (): Tensor =>
+    supply.operand(shuffled(random, [...x.shape, supply.length()]).slice(0, random.between(0, 3)));
+  const operands = [x, ...Array.from({ length: random.between(0, 2) }, other)];
+  const labelOf = (length: number): string => random.pick(["abcdefghijklm", "ABCDEFGHIJKLM"])[length % 13];
+  const terms = operands.map(({ shape }) => shape.map(labelOf).join(""));
+  const output = shuffled(random, [...new Set(terms.join(""))]).slice(random.between(0, 2)).join("");
+  return [random.oneIn(3) ? `${terms}` : `${terms}->${output}`, ...operands];
+};
 
 function elementwise(arity: number): Call {
   return (x, supply, random) => {
@@ -124,6 +147,9 @@ const CALLS: { readonly [Name in OpName]?: Call } = {
   permuteDims: permuting,
   matrixTranspose: alone,
   moveaxis: (x, _, random) => [x, anAxis(random, x.ndim), anAxis(random, x.ndim)],
+  swapaxes: (x, _, random) => [x, anAxis(random, x.ndim), anAxis(random, x.ndim)],
+  slidingWindow: (x, supply, random) => [x, supply.length(), anAxis(random, x.ndim)],
+  diag: triangle,
   expandDims: (x, _, random) => [x, anAxis(random, x.ndim + 1)],
   squeeze: alongAxes,
   flip: alongAxes,
@@ -188,16 +214,16 @@ const CALLS: { readonly [Name in OpName]?: Call } = {
     return [supply.indices(around(supply, x.shape), 0, length), { length, weights }];
   },
 
-  sum: reducing,
-  prod: reducing,
-  mean: reducing,
-  min: reducing,
-  max: reducing,
+  sum: skipping,
+  prod: skipping,
+  mean: skipping,
+  min: skipping,
+  max: skipping,
   any: reducing,
   all: reducing,
   countNonzero: reducing,
   logsumexp: reducing,
-  median: reducing,
+  median: skipping,
   argmin: locating,
   argmax: locating,
   variance: spreading,
@@ -224,7 +250,7 @@ const CALLS: { readonly [Name in OpName]?: Call } = {
     return [x, random.between(0, x.shape.at(axis) ?? 0), { axis, largest: random.oneIn(2) }];
   },
   quantile: (x, _, random) => [x, random.pick([0, 0.3, 0.5, 1, [0.75, 0.1, 0.75]]), {
-    ...reduced(random, x),
+    ...skipped(random, x),
     method: random.pick(["linear", "linear", "lower", "higher", "nearest", "midpoint"]),
   }],
   searchsorted: (x, supply, random) => [
@@ -259,6 +285,27 @@ const CALLS: { readonly [Name in OpName]?: Call } = {
   vecdot: (x, supply, random) => {
     if (random.oneIn(2)) return [x, supply.operand(x.shape), anAxis(random, x.ndim)];
     return [x, supply.operand([...meeting(supply, x.shape.slice(0, -1)), ...x.shape.slice(-1)])];
+  },
+  einsum: summingProducts,
+
+  nanToNum: alone,
+  convolve: convolving,
+  correlate: convolving,
+  cov: ofVariables,
+  corrcoef: ofVariables,
+  lexsort: (x, supply, random) => [[x, supply.operand(x.shape)], anAxis(random, x.ndim)],
+  histogram: (x, supply, random) => [x, {
+    ...random.pick([{ bins: 3 }, { bins: 4, range: [-1.1, 2.3] }, { bins: [-3.3, 0.1, 0.7, 9.1] }]),
+    weights: random.oneIn(3) ? undefined : supply.operand(within(random, x.shape)),
+  }],
+  interp: (x, supply, random) => {
+    const knots = supply.sorted(x.dtype);
+    return [
+      x,
+      knots,
+      supply.operand(knots.shape),
+      random.pick([{}, { left: 2, right: -1 }, { period: 2.7 }]),
+    ];
   },
 };
 

@@ -14,11 +14,13 @@ import { moving, sliceAt, withAt } from "./movement_cases.ts";
 import { type Bound, BOUNDS } from "./reduction_bounds.ts";
 import { reduction } from "./reduction_cases.ts";
 import { sorting } from "./sorting_cases.ts";
+import { table, TABLE_OPS } from "./table_cases.ts";
 import { type Domain, INTEGERS } from "./values.ts";
 
 /** What mod.ts exports, functions for the namespace `random`, for windows, layers and gelu's other form, and the stub that only gradients call. */
 const OPS = {
   ...tenon,
+  ...TABLE_OPS,
   random: drawLike,
   sliceAt,
   withAt,
@@ -87,6 +89,11 @@ function ordering(name: OpRow["name"], arity: number, stubs?: []): OpRow {
     family: sorting(stubs ? 13 : 4),
     stubs,
   };
+}
+
+/** The row of an op on tables or signals. */
+function tabular(name: OpRow["name"], arity: number, dtypes = ALL): OpRow {
+  return { name, arity, dtypes, tolerance: "exact", family: table, stubs: [], bindsWhole: true };
 }
 
 /** The row of an op that only moves elements. */
@@ -221,6 +228,18 @@ export const OP_TABLE: readonly OpRow[] = [
   movement("withAt", ["withFrom"]),
   { name: "convolution", arity: 2, dtypes: ALL.filter(isFloat), tolerance: "exact", family: network, stubs: ["convolve"], bindsWhole: true },
   { name: "attention",   arity: 3, dtypes: ALL.filter(isFloat), tolerance: "exact", family: network, stubs: ["attention", "attentionGradient"], bindsWhole: true },
+  tabular("skippingNaN", 1, ALL.filter(isFloat)),
+  tabular("nanToNum", 1, ALL.filter(isFloat)),
+  tabular("slidingWindow", 1),
+  tabular("diag", 1),
+  tabular("histogram", 1),
+  tabular("convolve", 2),
+  tabular("correlate", 2),
+  tabular("einsumOfTwo", 2),
+  tabular("lexsortOfTwo", 2),
+  tabular("interp", 3),
+  tabular("cov", 1),
+  tabular("corrcoef", 1),
 ];
 
 /** The rows of the elementwise ops of two operands. */

@@ -115,6 +115,9 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   ],
   SLICE: changing(({ cuts }, size) => ({ cuts: [all(size), ...cuts] })),
   SPLIT: alongAxis,
+  WINDOWS: alongAxis,
+  OVERLAP_ADD: alongAxis,
+  DIAGONAL: changing(({ axes }) => ({ axes: axes.map((axis) => axis + 1) })),
 
   CAST: same,
   COPY: same,

@@ -1,10 +1,12 @@
 // The gradients of the primitives that move, reduce or order elements.
 import { type Cut, type Shape, sizeOf, wholeCuts } from "../../dispatch/layout.ts";
 import { apply } from "../../ops/core/apply.ts";
-import type { Tensor } from "../../ops/core/tensor.ts";
-import { SLICE } from "../../ops/core/view_primitives.ts";
+import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
+import { SLICE, WINDOWS } from "../../ops/core/view_primitives.ts";
+import { iota } from "../../ops/create/ranges.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import { assemble } from "../../ops/shape/assemble.ts";
+import { OVERLAP_ADD } from "../../ops/shape/overlap_add.ts";
 import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
 import { ATTENTION_GRADIENT_RULE, ATTENTION_RULE } from "./attention_rules.ts";
 import { CONVOLUTION_RULE } from "./convolution_rules.ts";
@@ -84,6 +86,18 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
       whole.with(axis, keepsAxis ? { start: i * length, count: length, step: 1 } : i)
     );
     return assemble(cotangents.map((g) => g ?? 0), { shape, places });
+  }),
+  WINDOWS: partial([], (g, { attributes: { axis } }) => apply(OVERLAP_ADD, [g], { axis })[0]),
+  OVERLAP_ADD: partial(
+    [],
+    (g, { attributes: { axis }, shape }) => apply(WINDOWS, [g], { axis, size: shape.at(-1)! })[0],
+  ),
+  DIAGONAL: partial([], (g, { attributes: { axes }, shape }) => {
+    const index = iota(viewOf(g).storage.backend, shape[axes[0]]);
+    const [row, column] = axes.map((own) =>
+      index.reshape(shape.map((length, axis) => axis === own ? length : 1))
+    );
+    return row.eq(column).where(g.expandDims(axes[1]), 0);
   }),
 
   CAST: UNCHANGED,

@@ -26,7 +26,7 @@ Deno.test("only the ops that give no floats are left out of the programs with gr
   const expected = words(
     `eq ne lt le gt ge signbit isNaN isInf isFinite bitwiseAnd bitwiseOr bitwiseXor bitwiseNot
     leftShift rightShift logicalAnd logicalOr logicalXor logicalNot isClose allClose any all countNonzero argmin
-    argmax argsort searchsorted isin`,
+    argmax argsort searchsorted isin lexsort`,
   );
   assert.deepEqual(DRAWN_OPS.filter((op) => !FLOAT_OPS.includes(op)).sort(), expected.sort());
 });

@@ -1,0 +1,33 @@
+import { isFloat } from "../../dispatch/dtype.ts";
+import { checkNumber, checkOptions } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
+import { defineOp } from "../core/define_op.ts";
+import { alias } from "../core/ownership.ts";
+import { viewOf } from "../core/tensor.ts";
+import { finfo } from "../types/dtype_info.ts";
+import type { Op } from "../types/signatures.ts";
+
+/** Options of `nanToNum`. */
+export interface NanToNumOptions {
+  /** What replaces NaN. The default is 0. */
+  readonly nan?: number;
+  /** What replaces `Infinity`. The default is the dtype's greatest finite value. */
+  readonly posinf?: number;
+  /** What replaces `-Infinity`. The default is the dtype's least finite value. */
+  readonly neginf?: number;
+}
+
+/**
+ * `t` with numbers in the place of NaN and the infinities. Integers and bools stay as they are.
+ *
+ * ```ts
+ * await nanToNum(tensor([1, NaN, Infinity]), { posinf: 9 }).toArray(); // [1, 0, 9]
+ * ```
+ */
+export const nanToNum: Op<[options?: NanToNumOptions], "same"> = defineOp("nanToNum", (t, options) => {
+  const { dtype } = viewOf(t), max = isFloat(dtype) ? finfo(dtype).max : 0;
+  const { nan = 0, posinf = max, neginf = -max } = checkOptions(options, ["nan", "posinf", "neginf"]);
+  const [missing, high, low] = Object.entries({ nan, posinf, neginf }).map((entry) => checkNumber(...entry));
+  if (!isFloat(dtype)) return alias(t);
+  return composite(() => t.isNaN().where(missing, t.eq(Infinity).where(high, t.eq(-Infinity).where(low, t))));
+});

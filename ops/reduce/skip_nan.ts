@@ -1,0 +1,91 @@
+// The reductions with `skipNaN`. A neutral value stands in for each NaN, and fusion joins that to the reduction.
+import { withArithmetic } from "../../dispatch/context.ts";
+import { isFloat, reachesItsEnds } from "../../dispatch/dtype.ts";
+import { checkFlag } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
+import { UNIT_SCALE } from "../core/kernel_primitives.ts";
+import type { Tensor } from "../core/tensor.ts";
+import type { ReduceOptions, Reducing } from "./reduce_call.ts";
+import { reduceIfAble } from "./reduce_if_able.ts";
+import { type Along, widen } from "./widen.ts";
+
+/** Options of a reduction that can leave out missing values. */
+export interface SkipNaNOptions extends ReduceOptions {
+  /** Whether NaN elements are left out, as in NumPy's `nansum` and its kin. */
+  readonly skipNaN?: boolean;
+}
+
+/** Whether the call asks to skip NaN, and could meet one. */
+export function skipsNaN({ t, options }: Reducing): boolean {
+  return checkFlag("skipNaN", options.skipNaN) && isFloat(t.dtype) && t.size > 0;
+}
+
+export function replaceNaN(t: Tensor, neutral: number): Tensor {
+  return t.isNaN().where(neutral, t);
+}
+
+/** `compute` keeps the reduced axes. */
+function reduced({ t, axes, resultShape }: Reducing, compute: (t: Tensor, along: Along) => Tensor): Tensor {
+  return composite(() => compute(t, { axis: axes, keepdims: true }).astype(t.dtype).reshape(resultShape));
+}
+
+/** As floats, which share a kernel's lanes with the values better than integers of 64 bits. */
+function countPresent(values: Tensor, along: Along): Tensor {
+  return values.eq(values).astype(values.dtype).sum(along);
+}
+
+/** No sum of 2^31 terms overflows once they are divided by this. */
+const HEADROOM = 2 ** 32;
+
+function meanOf(terms: Tensor, count: Tensor, along: Along): Tensor {
+  const sum = terms.sum(along), small = withArithmetic("flushing", () => terms.mul(1 / HEADROOM)).sum(along);
+  return sum.isFinite().where(sum.div(count), small.div(count).mul(HEADROOM));
+}
+
+export function meanSkippingNaN(call: Reducing): Tensor {
+  return reduced(call, (t, along) => {
+    const values = widen(t);
+    return meanOf(replaceNaN(values, 0), countPresent(values, along), along);
+  });
+}
+
+/** The steps are those of `spread` in statistic_primitives.ts, with a count for each result. */
+export function spreadSkippingNaN(call: Reducing, correction: number, { root }: { root: boolean }): Tensor {
+  return reduced(call, (t, along) => {
+    const values = widen(t), missing = values.isNaN(), terms = replaceNaN(values, 0);
+    const count = countPresent(values, along), centre = meanOf(terms, count, along).stopGradient();
+    const scale = reachesItsEnds(t.dtype) ? reduceIfAble(UNIT_SCALE, terms, along.axis) : undefined;
+    const scaled = (x: Tensor): Tensor => scale ? withArithmetic("guarding", () => x.mul(scale)) : x;
+    const unscaled = (x: Tensor): Tensor => scale ? x.div(scale) : x;
+    const less = (a: Tensor, b: Tensor): Tensor =>
+      missing.where(0, withArithmetic("flushing", () => a.sub(b)));
+    const rough = less(scaled(terms), scaled(centre)), deviations = less(rough, rough.sum(along).div(count));
+    const squares = withArithmetic("flushing", () => deviations.square()).sum(along);
+    const variance = count.gt(Math.max(correction, 0)).where(squares.div(count.sub(correction)), NaN);
+    // As that of `std`, the slope at 0 is 0.
+    return unscaled(root ? variance.eq(0).where(0, variance.sqrt()) : unscaled(variance));
+  });
+}
+
+export type Extreme = "min" | "max";
+
+const WORST = { min: Infinity, max: -Infinity };
+
+export function extremeSkippingNaN(call: Reducing, which: Extreme): Tensor {
+  return reduced(
+    call,
+    (t, along) => t.isNaN().all(along).where(NaN, replaceNaN(t, WORST[which])[which](along)),
+  );
+}
+
+export function placeSkippingNaN({ t, axes, resultShape }: Reducing, which: Extreme): Tensor {
+  return composite(() => {
+    const [rows, axis] = axes.length === 1 ? [t, axes[0]] : [t.flatten(), 0];
+    const values = replaceNaN(rows, WORST[which]), present = rows.eq(rows);
+    // Where the best is the infinity that stands in for NaN, all that is present ties.
+    const first = present.any(axis).where(present.argmax(axis), -1);
+    return values[which](axis).eq(WORST[which]).where(first, values[`arg${which}`](axis)).reshape(
+      resultShape,
+    );
+  });
+}

@@ -1,0 +1,18 @@
+// How a statistic gets the floats that it computes in.
+import { DTYPES, isHalf, isInteger } from "../../dispatch/dtype.ts";
+import { floatDType } from "../../dispatch/promotion.ts";
+import type { Tensor } from "../core/tensor.ts";
+
+/** The options of a reduction whose result broadcasts against its input. */
+export type Along = { axis: readonly number[]; keepdims: true };
+
+export function widen(t: Tensor): Tensor {
+  return t.astype(isHalf(t.dtype) ? "float32" : floatDType(t.dtype));
+}
+
+/** A float would lose the low bits of wide integers far from zero, so their least value is taken off first. */
+export function nearZero(t: Tensor, along: Along): Tensor {
+  const { bytes } = DTYPES[t.dtype];
+  if (!isInteger(t.dtype) || bytes < 4 || t.size === 0) return t;
+  return t.sub(t.min(along)).astype(bytes === 4 ? "uint32" : "uint64");
+}

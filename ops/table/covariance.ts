@@ -1,0 +1,109 @@
+// Covariances and correlations: the product of the centred observations with their transpose.
+import type { DType } from "../../dispatch/dtype.ts";
+import { rangeError, show } from "../../dispatch/errors.ts";
+import { floatDType } from "../../dispatch/promotion.ts";
+import { checkCorrection, checkFlag, checkNoSurplus, checkOptions } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
+import { defineOp } from "../core/define_op.ts";
+import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
+import { type Along, nearZero, widen } from "../reduce/widen.ts";
+import { concat } from "../shape/joining.ts";
+import type { Second, Shared, Within } from "../types/dtype_checks.ts";
+import type { FloatOf } from "../types/result_types.ts";
+import type { METHOD } from "../types/signatures.ts";
+
+/** Options of `corrcoef`. */
+export interface CorrcoefOptions {
+  /** Whether each row is a variable, as it is by default, or each column. */
+  readonly rowvar?: boolean;
+}
+
+/** Options of `cov`. */
+export interface CovOptions extends CorrcoefOptions {
+  /** What is taken off the number of observations before dividing by it. The default is 1. */
+  readonly correction?: number;
+}
+
+/** @internal */
+export interface OfVariables<Options> {
+  <A extends DType, B extends DType, X extends DType = DType, Y extends DType = DType>(
+    t: Tensor<A> & Within<X>,
+    other: Second<"same", Tensor, Tensor<B>, X, Y>,
+    options?: Options,
+  ): Tensor<FloatOf<Shared<Tensor<A>, Tensor<B>, X, Y>>>;
+  /** The same of one tensor's variables. */
+  <D extends DType>(t: Tensor<D>, options?: Options): Tensor<FloatOf<D>>;
+  readonly [METHOD]?: {
+    <A extends DType, B extends DType, X extends DType = DType, Y extends DType = DType>(
+      this: Tensor<A> & Within<X>,
+      other: Second<"same", Tensor, Tensor<B>, X, Y>,
+      options?: Options,
+    ): Tensor<FloatOf<Shared<Tensor<A>, Tensor<B>, X, Y>>>;
+    /** The same of one tensor's variables. */
+    <D extends DType>(this: Tensor<D>, options?: Options): Tensor<FloatOf<D>>;
+  };
+}
+
+/** One matrix with a row for each variable. */
+function variablesOf(operands: Tensor[], rowvar: boolean): Tensor {
+  const [first, second] = operands.map((t) => {
+    const { shape } = viewOf(t);
+    if (shape.length === 1) return t.expandDims(0);
+    if (shape.length === 2) return rowvar ? t : t.transpose();
+    throw rangeError(`expected a vector or a matrix, not shape ${show(shape)}`);
+  });
+  if (second && second.shape[1] !== first.shape[1]) {
+    throw rangeError(`the operands have ${first.shape[1]} and ${second.shape[1]} observations`);
+  }
+  return second ? concat([first, second]) : first;
+}
+
+/** `finish` gets the sums of products of deviations, and what a covariance divides them by. */
+function ofVariables<Options>(
+  name: string,
+  known: readonly ("rowvar" | "correction")[],
+  finish: (products: Tensor, divisor: number) => Tensor,
+): OfVariables<Options> {
+  return defineOp<OfVariables<Options>>(name, (t: Tensor, second?: unknown, third?: unknown) => {
+    if (!isTensor(second) && second !== undefined) checkNoSurplus(third);
+    const { rowvar, correction = 1 } = checkOptions(
+      isTensor(second) || second === undefined ? third : second,
+      known,
+    );
+    const inRows = checkFlag("rowvar", rowvar, { fallback: true }), lost = checkCorrection(correction);
+    return composite(() => {
+      const rows = variablesOf(isTensor(second) ? [t, second] : [t], inRows), [count, length] = rows.shape;
+      const along: Along = { axis: [1], keepdims: true }, values = widen(nearZero(rows, along));
+      // The second mean takes out the rounding error of the first.
+      const rough = values.sub(values.mean(along)), deviations = rough.sub(rough.mean(along));
+      return finish(deviations.matmul(deviations.transpose()), length && Math.max(length - lost, 0))
+        .astype(floatDType(rows.dtype)).reshape(count === 1 ? [] : [count, count]);
+    });
+  });
+}
+
+/**
+ * The covariance of each pair of variables, in the float dtype. A variable is a row or a vector, and a second tensor
+ * adds more. Of one variable the result is 0-d.
+ *
+ * ```ts
+ * await cov(tensor([[0, 1, 2], [4, 2, 0]])).toArray(); // [[1, -2], [-2, 4]]
+ * ```
+ */
+export const cov: OfVariables<CovOptions> = ofVariables(
+  "cov",
+  ["rowvar", "correction"],
+  (products, divisor) => products.div(divisor),
+);
+
+/**
+ * Pearson's correlation of each pair of variables, which are given as for `cov`. A constant one gives NaN.
+ *
+ * ```ts
+ * await corrcoef(tensor([0, 0, 1, 1]), tensor([4, 4, 2, 2])).toArray(); // [[1, -1], [-1, 1]]
+ * ```
+ */
+export const corrcoef: OfVariables<CorrcoefOptions> = ofVariables("corrcoef", ["rowvar"], (products) => {
+  const norms = products.diag().sqrt();
+  return products.div(norms.expandDims(1).mul(norms)).clip(-1, 1);
+});
