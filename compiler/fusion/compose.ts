@@ -6,6 +6,21 @@ export function plainLayout({ shape, strides, offset }: Layout): Layout {
   return { shape, strides: strides.map((stride, axis) => shape[axis] === 1 ? 0 : stride), offset };
 }
 
+/** A stride as a step along one of the axes whose strides are `units`. That step may be a fraction. */
+function alongOneAxis(stride: number, units: readonly number[]): number[] {
+  const axis = units.findIndex((unit) => unit <= Math.abs(stride));
+  return units.map((unit, k) => k === axis ? stride / unit : 0);
+}
+
+/** A stride as short steps along several axes at once, as a diagonal takes. */
+function alongNearest(stride: number, units: readonly number[]): number[] {
+  return units.map((unit) => {
+    const step = Math.sign(stride) * Math.round(Math.abs(stride) / unit);
+    stride -= step * unit;
+    return step;
+  });
+}
+
 /**
  * Pushes a view through an elementwise op. `view` lies over the op's dense `output`; the result lies over the
  * op's `input` and visits the elements that those were computed from. It is undefined where no strides can
@@ -14,20 +29,24 @@ export function plainLayout({ shape, strides, offset }: Layout): Layout {
 export function pushThrough(view: Layout, output: Layout, input: Layout): Layout | undefined {
   const { shape: lengths, walks: [dense, wanted] } = planIteration([output, input]);
   const start = lengths.map((length, k) => Math.floor(view.offset / dense.strides[k]) % length);
-  const least = [...start], most = [...start], strides: number[] = [];
-  for (const [axis, stride] of plainLayout(view).strides.entries()) {
-    const k = dense.strides.findIndex((unit) => unit <= Math.abs(stride)),
-      step = k < 0 ? 0 : stride / dense.strides[k];
-    if (!Number.isInteger(step)) return undefined;
-    if (step !== 0) (step < 0 ? least : most)[k] += step * (view.shape[axis] - 1);
-    strides.push(step === 0 ? 0 : step * wanted.strides[k] + 0);
+  const placeOf = (steps: readonly number[]): number =>
+    steps.reduce((at, step, k) => at + step * wanted.strides[k], 0);
+  for (const split of [alongOneAxis, alongNearest]) {
+    const moves = plainLayout(view).strides.map((stride) => split(stride, dense.strides));
+    const staysWithin = lengths.every((length, k) => {
+      let least = start[k], most = start[k];
+      moves.forEach((steps, axis) => {
+        const reach = steps[k] * (view.shape[axis] - 1);
+        if (reach < 0) least += reach;
+        else most += reach;
+      });
+      return least >= 0 && most < length;
+    });
+    if (staysWithin && moves.every((steps) => steps.every(Number.isInteger))) {
+      return { shape: view.shape, strides: moves.map(placeOf), offset: wanted.offset + placeOf(start) };
+    }
   }
-  if (lengths.some((length, k) => least[k] < 0 || most[k] >= length)) return undefined;
-  return {
-    shape: view.shape,
-    strides,
-    offset: start.reduce((at, index, k) => at + index * wanted.strides[k], wanted.offset),
-  };
+  return undefined;
 }
 
 /** Lays a value with one element for each result of a reduction over the reduction's whole shape, if it is one. */

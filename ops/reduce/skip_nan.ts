@@ -34,6 +34,11 @@ function countPresent(values: Tensor, along: Along): Tensor {
   return values.eq(values).astype(values.dtype).sum(along);
 }
 
+/** 1 or 0, as a float for the same reason. */
+function anyPresent(values: Tensor, along: ReduceOptions): Tensor {
+  return values.eq(values).astype(values.dtype).max(along);
+}
+
 /** No sum of 2^31 terms overflows once they are divided by this. */
 const HEADROOM = 2 ** 32;
 
@@ -74,7 +79,7 @@ const WORST = { min: Infinity, max: -Infinity };
 export function extremeSkippingNaN(call: Reducing, which: Extreme): Tensor {
   return reduced(
     call,
-    (t, along) => t.isNaN().all(along).where(NaN, replaceNaN(t, WORST[which])[which](along)),
+    (t, along) => anyPresent(t, along).where(replaceNaN(t, WORST[which])[which](along), NaN),
   );
 }
 
@@ -83,7 +88,7 @@ export function placeSkippingNaN({ t, axes, resultShape }: Reducing, which: Extr
     const [rows, axis] = axes.length === 1 ? [t, axes[0]] : [t.flatten(), 0];
     const values = replaceNaN(rows, WORST[which]), present = rows.eq(rows);
     // Where the best is the infinity that stands in for NaN, all that is present ties.
-    const first = present.any(axis).where(present.argmax(axis), -1);
+    const first = anyPresent(rows, { axis }).where(present.argmax(axis), -1);
     return values[which](axis).eq(WORST[which]).where(first, values[`arg${which}`](axis)).reshape(
       resultShape,
     );

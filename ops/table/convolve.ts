@@ -24,11 +24,23 @@ export interface ConvolveOptions {
 
 type Mode = Required<ConvolveOptions>["mode"];
 
+/** Up to so many taps are written out as one elementwise formula, which joins the work around it. */
+const FEW_TAPS = 8;
+
 /** The sum of products for each window of `signal`, of the elements that are `present`. */
 function slide(signal: Tensor, taps: Tensor, present?: Tensor): Tensor {
   // Even a view has a limit on its elements.
   const size = taps.size, count = signal.size - size + 1, most = Math.floor(MAX_ELEMENTS / size);
   const dtype = isHalf(taps.dtype) ? "float32" : taps.dtype, pieces: Tensor[] = [];
+  if (size <= FEW_TAPS && !present) {
+    const [values, weights] = [signal.astype(dtype), taps.astype(dtype).unstack()];
+    return withArithmetic(
+      "flushing",
+      () =>
+        weights.map((weight, start): Tensor => values.slice({ start, stop: start + count }).mul(weight))
+          .reduce((sum, term) => sum.add(term)),
+    ).astype(taps.dtype);
+  }
   for (let start = 0; start < count; start += most) {
     const windows = (t: Tensor): Tensor =>
       t.slice({ start, stop: start + most + size - 1 }).slidingWindow(size);

@@ -1,12 +1,12 @@
 // How far each result of a float reduction may lie from the reference. docs/reductions.md states these bounds.
 import { FLOAT_FORMATS, type FloatDType } from "../../dispatch/dtype.ts";
-import type { ReduceOptions, Tensor } from "../../mod.ts";
+import type { ReduceOptions, SkipNaNOptions, Tensor } from "../../mod.ts";
 
 /** From the input and the reference's result, both in float64, and the error allowed to a sum of magnitude 1. */
 export type Bound = (x: Tensor, result: Tensor, options: ReduceOptions, ofSum: number) => Tensor;
 
-function along({ axis, keepdims }: ReduceOptions): ReduceOptions {
-  return { axis, keepdims };
+function along({ axis, keepdims, skipNaN }: SkipNaNOptions): SkipNaNOptions {
+  return { axis, keepdims, skipNaN };
 }
 
 /** The rounding unit of the dtype whose sums have this bound. */

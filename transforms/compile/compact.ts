@@ -26,6 +26,16 @@ function compacted({ shape, strides: given }: Layout): { layout: Layout; span: n
   return { layout: { shape, strides, offset }, span };
 }
 
+/** All memory from a layout's lowest element to its highest. */
+function stretchOf({ shape, strides, offset }: Layout): Layout {
+  const reaches = strides.map((stride, axis) => stride * (shape[axis] - 1));
+  return {
+    shape: [reaches.reduce((span, reach) => span + Math.abs(reach), 1)],
+    strides: [1],
+    offset: reaches.reduce((lowest, reach) => lowest + Math.min(reach, 0), offset),
+  };
+}
+
 /** Whether a view is all of its storage, in row-major order, so that a copy would lie the same. */
 export function isCompact(view: View): boolean {
   return view.offset === 0 && isRowMajor(view) &&
@@ -36,6 +46,16 @@ export function isCompact(view: View): boolean {
 export const COMPACT: KernelPrimitive<undefined> = kernelPrimitive(stubs.assemble, ([input]: View[]) => {
   const { dtype } = input, { layout, span } = compacted(input);
   const shape = input.shape.map((length, axis) => layout.strides[axis] === 0 ? Math.min(length, 1) : length);
+  const covered = stretchOf(input);
+  // Sliding windows overlap, so the memory under them is smaller than they are.
+  if (sizeOf(shape) > 0 && covered.shape[0] < sizeOf(shape)) {
+    return {
+      inputs: [{ ...input, ...covered }],
+      outputs: [{ dtype, shape: covered.shape }],
+      attributes: { places: [rowMajor(covered.shape)] },
+      layouts: [{ shape: input.shape, strides: input.strides, offset: input.offset - covered.offset }],
+    };
+  }
   // The places of an assembly must cover it.
   const hasGaps = span > sizeOf(shape);
   return {

@@ -15,10 +15,30 @@ import { BOUNDS, boundsOf } from "../../support/reduction_bounds.ts";
 import { batchedInputs, drawMappings, loop } from "./loop.ts";
 
 /** These add terms in an order of their own, and have no bound in the op table. */
-const SUMS = ["cumsum", "matmul", "dot", "tensordot", "vecdot", "scatterAdd", "bincount"];
+const SUMS = [
+  "cumsum",
+  "matmul",
+  "dot",
+  "tensordot",
+  "vecdot",
+  "scatterAdd",
+  "bincount",
+  "einsum",
+  "convolve",
+  "correlate",
+  "histogram",
+];
 const rowOf = (op) => OP_TABLE.find(({ name }) => name === op);
 const toleranceOf = (op) => rowOf(op)?.tolerance ?? "exact";
-const isBounded = (op) => op in BOUNDS || SUMS.includes(op) || op === "cumprod";
+/** A covariance may err as a variance does, by a share of the largest that its two variables could have. */
+const COVARIANCES = {
+  cov: (_, y, __, ofSum) => {
+    const spreads = (y.ndim > 0 ? y.diag() : y).sqrt();
+    return spreads.outer(spreads).reshape(y.shape).mul(4 * ofSum);
+  },
+  corrcoef: (_, y, __, ofSum) => y.onesLike().mul(4 * ofSum),
+};
+const isBounded = (op) => op in BOUNDS || op in COVARIANCES || SUMS.includes(op) || op === "cumprod";
 
 /** Few values, so that there are ties, and now and then an edge of the dtype. */
 function elements(random, dtype) {
@@ -50,10 +70,14 @@ function boundsOfStep({ op, args }, result, values) {
   }
   const given = mapArguments(args, (arg) => values.get(arg) ?? arg);
   if (op in BOUNDS) return boundsOf(BOUNDS[op], given[0], result, given[1]);
+  if (op in COVARIANCES) return boundsOf(COVARIANCES[op], given[0], result);
   if (op === "cumprod") return boundsOf((_, y, __, ofSum) => y.abs().mul(ofSum), given[0], result);
   const sizes = mapArguments(given, (arg) => arg instanceof Tensor && isFloat(arg.dtype) ? arg.abs() : arg);
   if (op === "scatterAdd" && typeof sizes[2] === "number") sizes[2] = Math.abs(sizes[2]);
-  return boundsOf((total, _, __, ofSum) => total.abs().mul(ofSum), resultsOf(op, sizes)[0], result);
+  if (op === "histogram") sizes[0] = given[0];
+  const [totals] = resultsOf(op, sizes), areEdges = totals.size !== result.size;
+  if (areEdges) return zerosLike(result, { dtype: "float64" });
+  return boundsOf((total, _, __, ofSum) => total.abs().mul(ofSum), totals, result);
 }
 
 async function check(device, depth, program, random) {
