@@ -86,7 +86,8 @@ Deno.test("the bind group cache keeps the newest groups, whatever their size", (
   for (const [size, kept] of [[2 ** 26, 4096], [256, 4096]]) {
     const stats = { bindGroups: 0 }, cache = new BindGroupCache(PRETEND, {}, stats);
     const slabs = Array.from({ length: kept + 1 }, (_, id) => ({ id, size, recycled: true }));
-    const bind = (slab) => cache.get({ key: "w", writes: [true] }, [{ memory: { slab }, byteLength: size }]);
+    const signature = { number: 0, writes: [true] };
+    const bind = (slab) => cache.get(signature, [{ memory: { slab }, byteOffset: 0, byteLength: size }]);
     for (const slab of [...slabs, ...slabs.slice(1)]) bind(slab);
     assert.equal(stats.bindGroups, kept + 1);
     bind(slabs[0]);
