@@ -20,6 +20,9 @@ export interface Cost {
   readonly rounds: number;
 }
 
+/** `usual` for about an exponential: work that is worth a kernel of its own. */
+export const COSTLY_WORK = 32;
+
 /** What a kernel in the making would ask of the target. Its cost is that of all its ops. */
 export interface Demand extends Cost {
   readonly shape: Shape;

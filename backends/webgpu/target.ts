@@ -8,7 +8,7 @@ import { printIr } from "../../compiler/ir/print.ts";
 import type { Rule } from "../../compiler/program.ts";
 import * as reducers from "../../compiler/reducers.ts";
 import * as rules from "../../compiler/rules/mod.ts";
-import type { Demand, Target } from "../../compiler/target.ts";
+import { COSTLY_WORK, type Demand, type Target } from "../../compiler/target.ts";
 import type { GpuView } from "./kernels/access.ts";
 import { sharedComparisons } from "./kernels/comparisons.ts";
 import { costOf, MAX_CODE_SIZE, MAX_THREAD_ROUNDS } from "./kernels/cost.ts";
@@ -62,6 +62,13 @@ function withProduct(demand: Demand): Demand {
   };
 }
 
+/** A product's few threads are slow at costly work. From this size on, a pass of its own takes less time. */
+const MIN_SEPARATE = 2 ** 21;
+
+function paysInProduct({ shape, usual }: Demand): boolean {
+  return usual < 2 * COSTLY_WORK || sizeOf(shape) < MIN_SEPARATE;
+}
+
 /** A take adds its indices and a flag, and goes over axes of its own. */
 function withTake(demand: Demand, taken: Shape): Demand {
   const { shape, operands } = demand, [first] = operands;
@@ -88,7 +95,10 @@ export function targetFor(abilities: Abilities): Target {
     minPieced: 0,
     runTogether,
     takes: { fits: (demand, taken) => fits(withTake(demand, taken), abilities), run: gatherThen },
-    products: { fits: (demand) => fits(withProduct(demand), abilities), run: multiplyThen },
+    products: {
+      fits: (demand) => paysInProduct(demand) && fits(withProduct(demand), abilities),
+      run: multiplyThen,
+    },
   };
 }
 

@@ -5,7 +5,7 @@ import type { Outline, OutlineNode, ViewSlot } from "../../dispatch/graph/outlin
 import { type Layout, sameShape, sizeOf } from "../../dispatch/layout.ts";
 import { scalarOperand } from "../../dispatch/scalar.ts";
 import { Program } from "../program.ts";
-import type { Cost, Domain, Target } from "../target.ts";
+import { type Cost, COSTLY_WORK, type Domain, type Target } from "../target.ts";
 import { plainLayout, pushThrough, stretchResults } from "./compose.ts";
 import { Draft, type Item, type NodePlan } from "./draft.ts";
 import { addToProgram, domainOf, isFusible } from "./ops.ts";
@@ -13,14 +13,8 @@ import { addToProgram, domainOf, isFusible } from "./ops.ts";
 /** Up to this many items, computing a value again is cheaper than storing and loading it. */
 const CHEAP_WEIGHT = 4;
 
-/** About an exponential. Work like that is worth a kernel of its own, if a reader this large would repeat it. */
-const COSTLY_WORK = 32, LARGE_READER = 2 ** 15;
-
-function isCostlyToRepeat(source: NodePlan, { node }: NodePlan): boolean {
-  const size = sizeOf(domainOf(node)?.shape ?? node.outputs[0].shape);
-  return !source.domain && (source.work >= COSTLY_WORK || source.weight > CHEAP_WEIGHT) &&
-    size >= Math.max(LARGE_READER, 2 * sizeOf(source.node.outputs[0].shape));
-}
+/** A smaller kernel takes less time than the launch of another. */
+const LARGE_READER = 2 ** 15;
 
 /** A broadcast operand costs next to no traffic. */
 function isRepeatedLoad({ kind, layout: { shape, strides } }: Item): boolean {
@@ -63,7 +57,22 @@ export function storeIn(draft: Draft, plan: NodePlan): boolean {
 class Inliner {
   readonly #resident = new WeakSet<Domain>();
 
-  constructor(readonly target: Target, readonly isShared: (plan: NodePlan) => boolean) {}
+  constructor(readonly target: Target, readonly readersOf: (plan: NodePlan) => readonly NodePlan[]) {}
+
+  #isShared(plan: NodePlan): boolean {
+    return this.readersOf(plan).length > 1 || plan.node.isResult;
+  }
+
+  /** A reader repeats a value that it broadcasts, or one that is stored anyway and that it cannot store itself. */
+  #isCostlyToRepeat(source: NodePlan, { node }: NodePlan): boolean {
+    const domain = domainOf(node), size = sizeOf(domain?.shape ?? node.outputs[0].shape), { target } = this;
+    if (source.domain || size < LARGE_READER || source.work < COSTLY_WORK && source.weight <= CHEAP_WEIGHT) {
+      return false;
+    }
+    if (size >= 2 * sizeOf(source.node.outputs[0].shape)) return true;
+    return domain !== undefined && !target.canRevisit(node.inputs[0] as ViewSlot, domain) &&
+      (source.node.isResult || this.readersOf(source).some((reader) => !isFusible(reader.node, target)));
+  }
 
   /** Whether a node takes, from a source with reductions in it, just the values that its thread would hold. */
   #linesUp({ node }: NodePlan, input: number, source: NodePlan): boolean {
@@ -106,13 +115,13 @@ class Inliner {
     if (!isFusible(plan.node, this.target)) return this.#update(plan);
     sources.forEach((source, i) =>
       inlined[i] = source !== undefined && isFusible(source.node, this.target) &&
-        !isCostlyToRepeat(source, plan)
+        !this.#isCostlyToRepeat(source, plan)
     );
     this.#chooseDomain(plan);
     this.#update(plan);
     // A costly value that an earlier stage computes for others is stored there.
     sources.forEach((source, i) => {
-      if (!inlined[i] || source!.stage === plan.stage || !this.isShared(source!)) return;
+      if (!inlined[i] || source!.stage === plan.stage || !this.#isShared(source!)) return;
       if (source!.domain || source!.weight > CHEAP_WEIGHT) inlined[i] = false;
     });
     // Then inputs are loaded, the heaviest first, until the node's kernel can be built.
@@ -131,7 +140,7 @@ class Inliner {
 }
 
 export function planInlining(outline: Outline, target: Target): NodePlan[] {
-  const producers = new Map<number, NodePlan>(), readers = new Map<NodePlan, Set<number>>();
+  const producers = new Map<number, NodePlan>(), readers = new Map<NodePlan, NodePlan[]>();
   const plans = outline.map((node, index): NodePlan => {
     const sources = node.inputs.map((input) =>
       input.kind === "view" ? producers.get(input.storage) : undefined
@@ -148,11 +157,11 @@ export function planInlining(outline: Outline, target: Target): NodePlan[] {
       work: 0,
     };
     for (const { storage } of node.outputs) producers.set(storage, plan);
-    for (const source of sources) if (source) readers.get(source)!.add(index);
-    readers.set(plan, new Set());
+    for (const source of new Set(sources)) if (source) readers.get(source)!.push(plan);
+    readers.set(plan, []);
     return plan;
   });
-  const inliner = new Inliner(target, (plan) => readers.get(plan)!.size > 1 || plan.node.isResult);
+  const inliner = new Inliner(target, (plan) => readers.get(plan)!);
   for (const plan of plans) inliner.decide(plan);
   return plans;
 }

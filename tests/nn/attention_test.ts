@@ -127,7 +127,7 @@ function checkShapes(device, shapes, options) {
 for (const tested of BACKENDS) {
   testOn(tested, "attention over many heads, many keys, many queries and the widest head", async () => {
     await tested.use();
-    await checkShapes(tested.device, [[128, 130, 4], [128, 131, 4], [128, 131, 4]], { causal: true });
+    await checkShapes(tested.device, [[512, 66, 4], [512, 67, 4], [512, 67, 4]], { causal: true });
     for (const [queries, keys] of [[1, 2500], [9, 2500], [2500, 9]]) {
       await checkShapes(tested.device, [[queries, 8], [keys, 8], [keys, 8]], { causal: true });
     }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { SMALL_SIZE } from "../../../backends/webgpu/kernels/reduce/geometry.ts";
 import { useBackend } from "../../../dispatch/devices.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
-import { fuse, random, tensor, where } from "../../../mod.ts";
+import { fuse, ones, random, scope, tensor, where } from "../../../mod.ts";
 import { evaluate } from "../../support/check.ts";
 import { findDifference } from "../../support/compare.ts";
 import { gpuBackend } from "../../support/gpu_backends.ts";
@@ -88,6 +88,16 @@ for (const portable of [false, true]) {
     await assertRuns(gpu, 2, turned, [[512, 64], [64]], 1e-6);
     await assertRuns(gpu, 1, (x, row) => x.mul(row.neg()), [[512, 64], [64]]);
   });
+
+  gpuTest(
+    `a costly value that a product reads is not computed again for its column sums (${mode})`,
+    async () => {
+      await useGpu({ portable });
+      const both = fuse((x) => ((h) => [h.matmul(x.transpose()), h.sum(0)])(x.sin()));
+      const { kernels } = scope(() => both.explain(ones([256, 128])));
+      assert.equal(kernels.filter(({ name }) => name.includes("sin")).length, 1);
+    },
+  );
 
   gpuTest(`small tensors with the same update share dispatches (${mode})`, async () => {
     const gpu = await useGpu({ portable }), shapes = [[3], [700], [5, 7], [1], [64, 64], [2, 2]];

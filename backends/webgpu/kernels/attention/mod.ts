@@ -24,12 +24,13 @@ import { launchTiles } from "./tiles.ts";
 type Plan = AttentionPlan<GpuMemory>;
 
 /** A tile has as many vectors across as a slab has steps. The comments give the own rows in float32, by 64 others. */
-const LARGE: Tile = { threads: [16, 8], vectors: [2, 2], depth: 16, slabs: 1, speed: 1 }; // 128
-const MEDIUM: Tile = { threads: [8, 16], vectors: [2, 1], depth: 16, slabs: 1, speed: 1 }; // 64
+const LARGE: Tile = { threads: [8, 16], vectors: [2, 1], depth: 16, slabs: 1, speed: 1 }; // 64
 const SMALL: Tile = { threads: [8, 16], vectors: [1, 1], depth: 16, slabs: 1, speed: 1 }; // 32
 
 /** About what keeps a large GPU busy. */
 const BUSY_WORKGROUPS = 256;
+/** The large tile is a sixth quicker if there are so many, and takes twice as long to compile. */
+const MIN_LARGE_TILES = 512;
 /** Up to so many queries each get a workgroup. */
 const FEW_QUERIES = 4;
 /** A split has at least so many of the other rows, to be worth a second dispatch. */
@@ -38,12 +39,8 @@ const MIN_SPAN = 1024;
 function chooseTile({ role, batch, views: { output } }: Plan): Tile | undefined {
   const rows = output.shape.at(-2)!;
   if (role === "result" && rows <= FEW_QUERIES) return undefined;
-  if (output.dtype === "float64") return SMALL;
-  // The large tile has no registers left for slopes.
-  return [...ROLES[role].second ? [] : [LARGE], MEDIUM].find((tile) => {
-    const height = edgeOf(tile, 0, output.dtype);
-    return rows >= height && sizeOf(batch) * Math.ceil(rows / height) >= BUSY_WORKGROUPS;
-  }) ?? SMALL;
+  const height = edgeOf(LARGE, 0, output.dtype), tiles = sizeOf(batch) * Math.floor(rows / height);
+  return output.dtype === "float32" && tiles >= MIN_LARGE_TILES ? LARGE : SMALL;
 }
 
 /** How many of the other rows a workgroup takes. */

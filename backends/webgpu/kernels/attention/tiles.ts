@@ -12,16 +12,13 @@ import {
   newSums,
   placeThread,
   type Share,
-  stepsToUnroll,
   type Sum,
+  unrollsSlabs,
 } from "../matmul/accumulate.ts";
 import { Panel, runLength } from "../matmul/panel.ts";
 import { Slabs } from "../matmul/slabs.ts";
 import { edgeOf, type Tile } from "../matmul/tiles.ts";
 import { type AttentionArgs, type AttentionForm, Frame, larger, weightOf } from "./frame.ts";
-
-/** There are up to three products, and all their steps would take too long to compile. */
-const UNROLLED = 4;
 
 const ZERO = constant("uint32", 0);
 
@@ -51,8 +48,7 @@ class TiledAttention {
   }
 
   #share(sums: readonly Sum[]): Share {
-    const unrolled = stepsToUnroll(UNROLLED, this.#frame.type, this.k.abilities);
-    return { position: this.#position, sums, unrolled };
+    return { position: this.#position, sums, unrolls: unrollsSlabs(this.#frame.type, this.k.abilities) };
   }
 
   /** The thread's products of its own rows with the others from `first` on, row by row. */

@@ -37,25 +37,24 @@ export function newSums(type: DType, { vectors }: Tile): Sum[] {
 export interface Share {
   readonly position: readonly Value[];
   readonly sums: readonly Sum[];
-  /** How many steps of a slab are written out. */
-  readonly unrolled: number;
+  /** Whether the steps of a slab are written out. */
+  readonly unrolls: boolean;
 }
 
-/** `wanted`, where the code for so many steps is of use and not too long. */
-export function stepsToUnroll(wanted: number, type: DType, abilities: Abilities): number {
-  return abilities.unroll && !isBulky(type, abilities) ? wanted : 1;
+export function unrollsSlabs(type: DType, abilities: Abilities): boolean {
+  return abilities.unroll && !isBulky(type, abilities);
 }
 
 /** Adds the products of the slabs that start at `firstRow` to the sums. */
 export function multiplySlabs(
   slabs: readonly Slabs[],
   firstRow: Value,
-  { position, sums, unrolled }: Share,
+  { position, sums, unrolls }: Share,
 ): void {
   const [{ tile: { depth }, type }] = slabs;
   const multiply = (first: Value): void => {
     let values = sums.map((sum) => sum.get());
-    for (const step of range(unrolled)) {
+    for (const step of range(unrolls ? depth : 1)) {
       const [left, right] = slabs.map((own, side) => own.read(first.add(step), position[side]));
       values = values.map((sum, i) => {
         const product = times(left[Math.floor(i / right.length)], right[i % right.length]);
@@ -64,10 +63,8 @@ export function multiplySlabs(
     }
     values.forEach((value, i) => sums[i].set(value));
   };
-  if (unrolled === depth) return multiply(firstRow);
-  // The driver would write out a short loop whose length it knew.
-  const end = unrolled > 1 ? constant("uint32", depth).pin() : depth;
-  forRange(0, end, unrolled, (step) => multiply(firstRow.add(step)));
+  if (unrolls) multiply(firstRow);
+  else forRange(0, depth, 1, (step) => multiply(firstRow.add(step)));
 }
 
 /** Adds the products of `length` steps to the sums. */

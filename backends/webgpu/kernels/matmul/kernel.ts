@@ -8,7 +8,7 @@ import type { Value } from "../../../../compiler/ir/value.ts";
 import { describeSteps } from "../../../../compiler/program.ts";
 import { type Access, axisUniforms, locate, unravel } from "../access.ts";
 import { defineKernel, type KernelBuilder, type Launcher } from "../define.ts";
-import { accumulate, newSums, placeThread, stepsToUnroll } from "./accumulate.ts";
+import { accumulate, newSums, placeThread, unrollsSlabs } from "./accumulate.ts";
 import { type Block, type Ending, type Sheet, storeBlock } from "./ending.ts";
 import { Panel, type Reading } from "./panel.ts";
 import { PatchPanel, type PatchRanks } from "./patches.ts";
@@ -69,8 +69,8 @@ function build(k: KernelBuilder<TiledArgs>, form: TiledForm): void {
       : new Panel(slabs, reading, source);
   });
   const position = placeThread(builtin("thread"), tile), sums = newSums(type, tile);
-  const unrolled = stepsToUnroll(tile.depth, dtype, k.abilities);
-  accumulate(panels, depth.sub(firstStep).min(share), { position, sums, unrolled });
+  const unrolls = unrollsSlabs(dtype, k.abilities);
+  accumulate(panels, depth.sub(firstStep).min(share), { position, sums, unrolls });
 
   const sheet = (buffer: Memory, get: (args: TiledArgs) => Access): Sheet => {
     const { start, strides } = reach(get, split);

@@ -19,10 +19,10 @@ export const HELD_ELEMENTS = 32;
 /** A shader is written out for each element that a thread holds, so fewer compile sooner. */
 const FEW_HELD = 4;
 /** Up to this size a kernel is over before the merges that more threads make could matter. */
-export const SMALL_SIZE = 2 ** 22;
+export const SMALL_SIZE = 2 ** 21;
 
 /** A large kernel whose code for one element is longer holds half as many, or it would be slow to compile. */
-const LIGHT_SIZE = 120;
+const LIGHT_SIZE = 100;
 /** More threads than this spend longer on merging than on their elements. */
 const MAX_RESIDENT_THREADS = 512;
 
