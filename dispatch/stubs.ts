@@ -58,6 +58,8 @@ export interface SortAttributes {
 export interface SearchAttributes {
   /** Whether a value goes after the elements equal to it. */
   readonly right: boolean;
+  /** A hint that the elements are about evenly spaced, so that a place can be guessed. It changes no result. */
+  readonly even?: boolean;
 }
 
 /** A scan's one input has the output's shape, and is cast to its dtype: that of `sum`, or int32 for `cumsum`. */

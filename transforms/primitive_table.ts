@@ -7,6 +7,7 @@ import * as move from "../ops/create/move.ts";
 import * as network from "../ops/network/primitives.ts";
 import * as statistics from "../ops/reduce/statistic_primitives.ts";
 import * as overlap from "../ops/shape/overlap_add.ts";
+import * as signals from "../ops/table/vector_convolution.ts";
 
 /** All but the elementwise ones, which are known by their names. */
 export type Primitives =
@@ -15,9 +16,18 @@ export type Primitives =
   & typeof statistics
   & typeof move
   & typeof network
-  & typeof overlap;
+  & typeof overlap
+  & typeof signals;
 
-const PRIMITIVES: Primitives = { ...views, ...kernels, ...statistics, ...move, ...network, ...overlap };
+const PRIMITIVES: Primitives = {
+  ...views,
+  ...kernels,
+  ...statistics,
+  ...move,
+  ...network,
+  ...overlap,
+  ...signals,
+};
 
 export type AttributesOf<P> = P extends Primitive<infer Attributes> ? Attributes : never;
 

@@ -62,3 +62,11 @@ export function stretchResults(output: Layout, shape: Shape, axes: readonly numb
     offset: 0,
   };
 }
+
+/** Whether a view goes far along a diagonal of a dense `output`. */
+export function isSkewed({ shape, strides }: Layout, output: Layout): boolean {
+  const units = plainLayout(output).strides.filter(Boolean).sort((a, b) => b - a);
+  return strides.some((stride, axis) =>
+    shape[axis] > 2 && alongNearest(stride, units).filter(Boolean).length > 1
+  );
+}

@@ -6,7 +6,7 @@ import { type Layout, sameShape, sizeOf } from "../../dispatch/layout.ts";
 import { scalarOperand } from "../../dispatch/scalar.ts";
 import { Program } from "../program.ts";
 import { type Cost, COSTLY_WORK, type Domain, type Target } from "../target.ts";
-import { plainLayout, pushThrough, stretchResults } from "./compose.ts";
+import { isSkewed, plainLayout, pushThrough, stretchResults } from "./compose.ts";
 import { Draft, type Item, type NodePlan } from "./draft.ts";
 import { addToProgram, domainOf, isFusible } from "./ops.ts";
 
@@ -54,10 +54,35 @@ export function storeIn(draft: Draft, plan: NodePlan): boolean {
   );
 }
 
+/**
+ * The elementwise work under a sum along diagonals, as in the gradient of sliding windows. It is far larger than what
+ * it reads, so it loads a reduction's results: in that reduction's kernel it would have to be stored.
+ */
+function streamedOf(plans: readonly NodePlan[], target: Target): Set<NodePlan> {
+  const streamed = new Set<NodePlan>();
+  for (const plan of plans.toReversed()) {
+    const { node, sources } = plan, reduces = domainOf(node) !== undefined;
+    if (!reduces && !streamed.has(plan)) continue;
+    sources.forEach((source, i) => {
+      if (!source || source.node.isResult || !isFusible(source.node, target) || domainOf(source.node)) return;
+      const [output] = source.node.outputs;
+      const isUnder = reduces
+        ? isSkewed(node.inputs[i] as ViewSlot, output)
+        : sizeOf(output.shape) >= sizeOf(node.outputs[0].shape);
+      if (isUnder) streamed.add(source);
+    });
+  }
+  return streamed;
+}
+
 class Inliner {
   readonly #resident = new WeakSet<Domain>();
 
-  constructor(readonly target: Target, readonly readersOf: (plan: NodePlan) => readonly NodePlan[]) {}
+  constructor(
+    readonly target: Target,
+    readonly readersOf: (plan: NodePlan) => readonly NodePlan[],
+    readonly streamed: ReadonlySet<NodePlan>,
+  ) {}
 
   #isShared(plan: NodePlan): boolean {
     return this.readersOf(plan).length > 1 || plan.node.isResult;
@@ -115,13 +140,14 @@ class Inliner {
     if (!isFusible(plan.node, this.target)) return this.#update(plan);
     sources.forEach((source, i) =>
       inlined[i] = source !== undefined && isFusible(source.node, this.target) &&
-        !this.#isCostlyToRepeat(source, plan)
+        !this.#isCostlyToRepeat(source, plan) && !(source.domain && this.streamed.has(plan))
     );
     this.#chooseDomain(plan);
     this.#update(plan);
     // A costly value that an earlier stage computes for others is stored there.
     sources.forEach((source, i) => {
       if (!inlined[i] || source!.stage === plan.stage || !this.#isShared(source!)) return;
+      if (this.streamed.has(source!)) return;
       if (source!.domain || source!.weight > CHEAP_WEIGHT) inlined[i] = false;
     });
     // Then inputs are loaded, the heaviest first, until the node's kernel can be built.
@@ -161,7 +187,7 @@ export function planInlining(outline: Outline, target: Target): NodePlan[] {
     readers.set(plan, []);
     return plan;
   });
-  const inliner = new Inliner(target, (plan) => readers.get(plan)!);
+  const inliner = new Inliner(target, (plan) => readers.get(plan)!, streamedOf(plans, target));
   for (const plan of plans) inliner.decide(plan);
   return plans;
 }

@@ -21,6 +21,7 @@ import type { Stub } from "../../dispatch/registry.ts";
 import {
   type AxisAttributes,
   type ReductionAttributes,
+  type SearchAttributes,
   type SliceFromAttributes,
   type SortAttributes,
   stubs,
@@ -245,11 +246,11 @@ export const SORT: Sorting = sorting(stubs.sort, ["values"]);
 export const ARGSORT: Sorting = sorting(stubs.argsort, ["indices"]);
 export const TOPK: Sorting = sorting(stubs.topk, ["values", "indices"]);
 
-export const SEARCH_SORTED: KernelPrimitive<Promotion & { right: boolean }> = kernelPrimitive(
+export const SEARCH_SORTED: KernelPrimitive<Promotion & SearchAttributes> = kernelPrimitive(
   stubs.searchsorted,
-  ([sorted, values]: readonly Operand[], { right }) => ({
+  ([sorted, values]: readonly Operand[], { right, even = false }) => ({
     inputs: [sorted, values.kind === "view" ? values : boundAs(values.value, sorted.dtype)],
     outputs: [{ dtype: "int32", shape: values.kind === "view" ? values.shape : [] }],
-    attributes: { right },
+    attributes: { right, even },
   }),
 );

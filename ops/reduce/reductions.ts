@@ -1,5 +1,6 @@
 import { show, typeError } from "../../dispatch/errors.ts";
 import { floatDType, sumDType } from "../../dispatch/promotion.ts";
+import { apply } from "../core/apply.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { ARGMAX, ARGMIN, MAX, MEAN, MIN, PROD, type Reduction, SUM } from "../core/kernel_primitives.ts";
@@ -11,12 +12,12 @@ import { checkReduction, type ReduceOptions, type Reducing, runReduction } from 
 import {
   type Extreme,
   extremeSkippingNaN,
-  meanSkippingNaN,
   placeSkippingNaN,
   replaceNaN,
   type SkipNaNOptions,
   skipsNaN,
 } from "./skip_nan.ts";
+import { MEAN_OF_PRESENT } from "./statistic_primitives.ts";
 import { totalIn } from "./total_dtype.ts";
 
 /** Options of `argmin` and `argmax`. */
@@ -71,7 +72,7 @@ export const mean: Op<[options?: SkipNaNOptions | number], "float"> = defineOp(
   "mean",
   (t, options) => {
     const call = checkReduction(t, options, ["keepdims", "skipNaN"]);
-    if (skipsNaN(call)) return meanSkippingNaN(call);
+    if (skipsNaN(call)) return apply(MEAN_OF_PRESENT, [t], { axes: call.axes, shape: call.resultShape })[0];
     return runReduction(MEAN, call, { dtype: floatDType(t.dtype), ifEmpty: NaN });
   },
 );

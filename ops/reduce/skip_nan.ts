@@ -30,13 +30,8 @@ function reduced({ t, axes, resultShape }: Reducing, compute: (t: Tensor, along:
 }
 
 /** As floats, which share a kernel's lanes with the values better than integers of 64 bits. */
-function countPresent(values: Tensor, along: Along): Tensor {
+export function countPresent(values: Tensor, along: Along): Tensor {
   return values.eq(values).astype(values.dtype).sum(along);
-}
-
-/** 1 or 0, as a float for the same reason. */
-function anyPresent(values: Tensor, along: ReduceOptions): Tensor {
-  return values.eq(values).astype(values.dtype).max(along);
 }
 
 /** No sum of 2^31 terms overflows once they are divided by this. */
@@ -47,11 +42,9 @@ function meanOf(terms: Tensor, count: Tensor, along: Along): Tensor {
   return sum.isFinite().where(sum.div(count), small.div(count).mul(HEADROOM));
 }
 
-export function meanSkippingNaN(call: Reducing): Tensor {
-  return reduced(call, (t, along) => {
-    const values = widen(t);
-    return meanOf(replaceNaN(values, 0), countPresent(values, along), along);
-  });
+export function meanOfPresent(t: Tensor, along: Along): Tensor {
+  const values = widen(t);
+  return meanOf(replaceNaN(values, 0), countPresent(values, along), along);
 }
 
 /** The steps are those of `spread` in statistic_primitives.ts, with a count for each result. */
@@ -79,7 +72,7 @@ const WORST = { min: Infinity, max: -Infinity };
 export function extremeSkippingNaN(call: Reducing, which: Extreme): Tensor {
   return reduced(
     call,
-    (t, along) => anyPresent(t, along).where(replaceNaN(t, WORST[which])[which](along), NaN),
+    (t, along) => t.isNaN().all(along).where(NaN, replaceNaN(t, WORST[which])[which](along)),
   );
 }
 
@@ -88,7 +81,7 @@ export function placeSkippingNaN({ t, axes, resultShape }: Reducing, which: Extr
     const [rows, axis] = axes.length === 1 ? [t, axes[0]] : [t.flatten(), 0];
     const values = replaceNaN(rows, WORST[which]), present = rows.eq(rows);
     // Where the best is the infinity that stands in for NaN, all that is present ties.
-    const first = anyPresent(rows, { axis }).where(present.argmax(axis), -1);
+    const first = present.any(axis).where(present.argmax(axis), -1);
     return values[which](axis).eq(WORST[which]).where(first, values[`arg${which}`](axis)).reshape(
       resultShape,
     );

@@ -10,6 +10,7 @@ import { plannedComposite } from "../core/planned.ts";
 import type { CompositePrimitive } from "../core/primitive.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { reduceIfAble } from "./reduce_if_able.ts";
+import { meanOfPresent } from "./skip_nan.ts";
 import { type Along, nearZero, widen } from "./widen.ts";
 
 /** The result has the float dtype, and is shown in `shape`. Only the spreads have a `correction`. */
@@ -59,6 +60,9 @@ function spread(finish: (variance: Tensor, scale?: Tensor) => Tensor): Statistic
 export const VARIANCE: Statistic = spread((result, scale) => scale ? result.div(scale).div(scale) : result);
 
 export const STD: Statistic = spread((result, scale) => scale ? result.sqrt().div(scale) : result.sqrt());
+
+/** The mean with `skipNaN`. */
+export const MEAN_OF_PRESENT: Statistic = statistic(meanOfPresent);
 
 export const LOGSUMEXP: Statistic = statistic((t, along) => {
   const values = widen(t);

@@ -2,11 +2,13 @@
 import { type DType, isFloat } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { floatDType, promote } from "../../dispatch/promotion.ts";
+import { applyPromoted } from "../core/apply_promoted.ts";
 import { checkInteger, checkNumber, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { encodeValues } from "../core/host_values.ts";
 import { joinDevice } from "../core/join_device.ts";
+import { SEARCH_SORTED } from "../core/kernel_primitives.ts";
 import { commonBackend } from "../core/operands.ts";
 import { alias } from "../core/ownership.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
@@ -99,12 +101,14 @@ function givenEdges(t: Tensor, bins: Tensor | readonly unknown[]): Tensor {
 }
 
 /** Each element's bin, counted from 1. What lies below is in bin 0, and NaN is with what lies above. */
-function binsOf(t: Tensor, given: Tensor): Tensor {
-  const edges = given.astype(promote(t.dtype, given.dtype)), last = edges.slice(-1), side = "right";
-  if (!isFloat(edges.dtype)) return t.eq(last).where(edges.size - 1, edges.searchsorted(t, { side }));
+function binsOf(t: Tensor, given: Tensor, { even }: { even: boolean }): Tensor {
+  const edges = given.astype(promote(t.dtype, given.dtype)), last = edges.slice(-1);
+  const placesIn = (sorted: Tensor): Tensor =>
+    applyPromoted(SEARCH_SORTED, [sorted, t], { dtypes: [edges.dtype, edges.dtype], right: true, even });
+  if (!isFloat(edges.dtype)) return t.eq(last).where(edges.size - 1, placesIn(edges));
   // The last bin holds its upper edge. Moving that to the next float in the order of a sort saves a pass.
   const beyond = last.eq(Infinity).where(NaN, last.nextafter(Infinity));
-  return edges.with([-1], beyond).searchsorted(t, { side });
+  return placesIn(edges.with([-1], beyond));
 }
 
 /**
@@ -130,7 +134,10 @@ export const histogram: Histogram = defineOp<(t: Tensor, options: unknown) => Hi
     return composite(() => {
       const values = joinDevice(backend, t);
       const edges = areEdges ? givenEdges(values, bins) : equalEdges(values, bins, range);
-      const totals = binsOf(values, edges).bincount({ length: edges.size + 1, weights: weights as Tensor });
+      const totals = binsOf(values, edges, { even: !areEdges }).bincount({
+        length: edges.size + 1,
+        weights: weights as Tensor,
+      });
       return { counts: totals.slice("1:-1"), edges };
     });
   },

@@ -155,6 +155,7 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
 
   SUM: reducing,
   MEAN: reducing,
+  MEAN_OF_PRESENT: reducing,
   PROD: reducing,
   MIN: reducing,
   MAX: reducing,
@@ -172,6 +173,7 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   CUMPROD: alongAxis,
   MATMUL: matmulRule,
   CONVOLUTION: asBatchAxis,
+  VECTOR_CONVOLUTION: asBatchAxis,
   ATTENTION: asBatchAxis,
   ATTENTION_GRADIENT: asBatchAxis,
 

@@ -2,6 +2,7 @@
 import { apply } from "../../ops/core/apply.ts";
 import { CONVOLUTION, type Sliding } from "../../ops/network/convolution.ts";
 import { convolveBack, swapChannels } from "../../ops/network/transposed_convolution.ts";
+import { VECTOR_CONVOLUTION } from "../../ops/table/vector_convolution.ts";
 import { type Partial, partial } from "./partials.ts";
 
 export const CONVOLUTION_RULE: Partial<Sliding>[] = [
@@ -24,3 +25,12 @@ export const CONVOLUTION_RULE: Partial<Sliding>[] = [
     })[0];
   }),
 ];
+
+export const VECTOR_CONVOLUTION_RULE: Partial<{ trim: readonly number[] }>[] = (["y", "x"] as const).map((
+  need,
+) =>
+  partial([need], (g, { attributes }, other) => {
+    const trim = attributes.trim.map((count) => other.shape.at(-1)! - 1 - count);
+    return apply(VECTOR_CONVOLUTION, [g, other.flip(-1)], { trim })[0];
+  })
+);

@@ -5,11 +5,12 @@ import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { SLICE, WINDOWS } from "../../ops/core/view_primitives.ts";
 import { iota } from "../../ops/create/ranges.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
+import { countPresent } from "../../ops/reduce/skip_nan.ts";
 import { assemble } from "../../ops/shape/assemble.ts";
 import { OVERLAP_ADD } from "../../ops/shape/overlap_add.ts";
 import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
 import { ATTENTION_GRADIENT_RULE, ATTENTION_RULE } from "./attention_rules.ts";
-import { CONVOLUTION_RULE } from "./convolution_rules.ts";
+import { CONVOLUTION_RULE, VECTOR_CONVOLUTION_RULE } from "./convolution_rules.ts";
 import {
   CONSTANT,
   type Need,
@@ -122,6 +123,10 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
       g.reshape(shape.map((length, axis) => axes.includes(axis) ? 1 : length)).broadcastTo(shape),
   ),
   MEAN: reduction([], (g, { divisor }) => g.div(divisor)),
+  MEAN_OF_PRESENT: reduction(
+    ["x"],
+    (g, { over }, x) => x.isNaN().where(0, g.div(countPresent(x, over).maximum(1))),
+  ),
   PROD: reduction(["x"], (g, { over }, x) => chainRule(g, productsOfOthers(x, over.axis))),
   MIN: EXTREME,
   MAX: EXTREME,
@@ -142,6 +147,7 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   CUMPROD: CUMPROD_RULE,
   MATMUL: MATMUL_RULE,
   CONVOLUTION: CONVOLUTION_RULE,
+  VECTOR_CONVOLUTION: VECTOR_CONVOLUTION_RULE,
   ATTENTION: ATTENTION_RULE,
   ATTENTION_GRADIENT: ATTENTION_GRADIENT_RULE,
 

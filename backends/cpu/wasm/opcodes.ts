@@ -33,7 +33,7 @@ const SATURATING: readonly Run[] = [
 const extend = (from: string): string =>
   `extend_low_${from}_s extend_high_${from}_s extend_low_${from}_u extend_high_${from}_u`;
 const SHIFTS = "shl shr_s shr_u add", EXTREMES = "min_s min_u max_s max_u";
-const FLOAT_LANES = "sqrt add sub mul div min max";
+const FLOAT_LANES = "sqrt add sub mul div min max pmin pmax";
 
 const VECTOR: readonly Run[] = [
   [0x00, "v128.", "load - - - - - - load8_splat load16_splat load32_splat load64_splat store const"],

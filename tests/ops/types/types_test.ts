@@ -8,6 +8,7 @@ const PROGRAMS = [
   "./transform_usage.ts",
   "./position_usage.ts",
   "./network_usage.ts",
+  "./table_usage.ts",
   "./stub_usage.ts",
 ];
 

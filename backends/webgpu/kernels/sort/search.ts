@@ -3,9 +3,9 @@ import { type DType, DTYPES } from "../../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../../dispatch/layout.ts";
 import type { Kernel } from "../../../../dispatch/registry.ts";
 import type { SearchAttributes } from "../../../../dispatch/stubs.ts";
-import { breakIf, loop, returnIf } from "../../../../compiler/ir/control.ts";
+import { breakIf, loop, returnIf, when } from "../../../../compiler/ir/control.ts";
 import { variable } from "../../../../compiler/ir/memory.ts";
-import { constant } from "../../../../compiler/ir/value.ts";
+import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { Access, GpuView } from "../access.ts";
 import { defineKernel, WORKGROUP_SIZE } from "../define.ts";
@@ -23,9 +23,9 @@ interface Search {
   readonly right: boolean;
 }
 
-const launch = defineKernel<DType, Search>({
-  name: (stored) => `searchsorted_${stored}`,
-  build(k, stored) {
+const launch = defineKernel<{ stored: DType; guesses: boolean }, Search>({
+  name: ({ stored, guesses }) => `searchsorted_${guesses ? "even_" : ""}${stored}`,
+  build(k, { stored, guesses }) {
     const { type } = orderingOf(stored, false), keyOf = declareKeys(k, type), thread = k.globalThread();
     const sorted = k.input("sorted", stored, (args) => args.sorted);
     const values = k.input("values", stored, (args) => args.values);
@@ -34,15 +34,30 @@ const launch = defineKernel<DType, Search>({
     const stride = k.index("stride", (args) => args.sorted.strides[0]);
     const right = k.index("right", (args) => Number(args.right)).ne(0);
     returnIf(thread.ge(k.index("size", (args) => args.size)));
-    const key = keyOf(values.load(thread.add(k.index("from", (args) => args.values.offset))).cast(type));
+    const value = values.load(thread.add(k.index("from", (args) => args.values.offset))),
+      key = keyOf(value.cast(type));
+    const elementAt = (place: Value): Value => sorted.load(offset.add(place.mul(stride)));
     const low = variable(constant("uint32", 0)), high = variable(k.index("length", (args) => args.length));
-    loop(() => {
-      breakIf(low.get().ge(high.get()));
-      const middle = low.get().add(high.get()).shr(1);
-      const probe = keyOf(sorted.load(offset.add(middle.mul(stride))).cast(type));
+    const narrow = (middle: Value): void => {
+      const probe = keyOf(elementAt(middle).cast(type));
       const precedes = probe.lt(key).or(right.and(probe.eq(key)));
       low.set(precedes.select(middle.add(1), low.get()));
       high.set(precedes.select(high.get(), middle));
+    };
+    if (guesses) {
+      // Two probes settle a right guess. After a wrong one they only leave less to search.
+      const last = high.get().sub(1);
+      const [x, first, end] = [value, elementAt(constant("uint32", 0)), elementAt(last)].map((bits) =>
+        bits.bitcast("float32")
+      );
+      const share = x.fastSub(first).fastDiv(end.fastSub(first));
+      const before = share.fastMul(last.fastCast("float32")).fastCast("uint32").min(last.sub(1));
+      narrow(before);
+      when(low.get().gt(before), () => narrow(before.add(1)));
+    }
+    loop(() => {
+      breakIf(low.get().ge(high.get()));
+      narrow(low.get().add(high.get()).shr(1));
     });
     places.store(thread.add(k.index("to", (args) => args.places.offset)), low.get());
   },
@@ -55,9 +70,13 @@ export const searchsorted: Kernel<SearchAttributes, GpuMemory> = ({ backend, inp
     if (given.kind === "scalar") copyInto(given, values);
     const flat = [values, places].map((view) => reshaped(view, [sizeOf(view.shape)]));
     const fixed = { ordering: orderingOf(dtype, false), sorted: space.bind(sorted), length: sorted.shape[0] };
+    const form = {
+      stored: bitsOf(sorted).dtype,
+      guesses: attributes.even === true && dtype === "float32" && sorted.shape[0] > 1,
+    };
     inBatches(space.gpu, Math.max(DTYPES[dtype].bytes, 4), flat, ([values, places]) => {
       const [size] = places.shape;
       const args = { ...fixed, ...attributes, values: space.bind(values), places: space.bind(places), size };
-      launch(space.gpu, bitsOf(sorted).dtype, args, Math.ceil(size / WORKGROUP_SIZE));
+      launch(space.gpu, form, args, Math.ceil(size / WORKGROUP_SIZE));
     });
   });
