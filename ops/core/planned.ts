@@ -12,7 +12,7 @@ import { composite } from "./composite.ts";
 import { hasFloor } from "./levels.ts";
 import { withTemporaries } from "./ownership.ts";
 import { placeholdersFor, tensorsOver } from "./placeholders.ts";
-import { type Tensor, viewOf } from "./tensor.ts";
+import { type Tensor, traceOf, viewOf } from "./tensor.ts";
 
 export interface Planned {
   readonly replayable: Replayable;
@@ -58,13 +58,13 @@ const MAX_PLANS = 64;
 export function plannedComposite(): (
   t: Tensor,
   settings: string,
-  formula: (t: Tensor) => Tensor,
+  formula: (t: Tensor) => Tensor | Tensor[],
 ) => Tensor[] {
   const byBackend = new WeakMap<Backend, Map<string, Replayable | undefined>>();
   return (t, settings, formula) => {
     const view = viewOf(t), { storage, dtype, shape, strides, offset } = view, { backend } = storage;
-    const record = (): Tensor[] => composite(() => [formula(t)]);
-    if (isRecording() || hasFloor() || t.size === 0 || !canFuse(backend)) return record();
+    const record = (): Tensor[] => composite(() => [formula(t)].flat());
+    if (isRecording() || hasFloor() || traceOf(t) || t.size === 0 || !canFuse(backend)) return record();
     if (!byBackend.has(backend)) byBackend.set(backend, new Map());
     const plans = byBackend.get(backend)!;
     const layout = `${listKey(shape)}/${listKey(strides)}@${offset} of ${storage.byteLength}`;
@@ -75,7 +75,7 @@ export function plannedComposite(): (
       plans.set(key, undefined);
       return record();
     }
-    if (!plans.get(key)) plans.set(key, planOver([view], ([own]) => [formula(own)]).replayable);
+    if (!plans.get(key)) plans.set(key, planOver([view], ([own]) => [formula(own)].flat()).replayable);
     return tensorsOver(plans.get(key)!.run([storage], () => {}));
   };
 }

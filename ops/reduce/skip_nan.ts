@@ -1,9 +1,10 @@
 // The reductions with `skipNaN`. A neutral value stands in for each NaN, and fusion joins that to the reduction.
 import { withArithmetic } from "../../dispatch/context.ts";
 import { isFloat, reachesItsEnds } from "../../dispatch/dtype.ts";
+import { listKey } from "../../dispatch/keys.ts";
 import { checkFlag } from "../core/arguments.ts";
-import { composite } from "../core/composite.ts";
 import { UNIT_SCALE } from "../core/kernel_primitives.ts";
+import { plannedComposite } from "../core/planned.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { ReduceOptions, Reducing } from "./reduce_call.ts";
 import { reduceIfAble } from "./reduce_if_able.ts";
@@ -24,9 +25,16 @@ export function replaceNaN(t: Tensor, neutral: number): Tensor {
   return t.isNaN().where(neutral, t);
 }
 
-/** `compute` keeps the reduced axes. */
-function reduced({ t, axes, resultShape }: Reducing, compute: (t: Tensor, along: Along) => Tensor): Tensor {
-  return composite(() => compute(t, { axis: axes, keepdims: true }).astype(t.dtype).reshape(resultShape));
+const planned = plannedComposite();
+
+/** `settings` spells what `compute` depends on, besides the tensor and the axes. */
+function reduced(
+  { t, axes, resultShape }: Reducing,
+  settings: string,
+  compute: (t: Tensor, along: Along) => Tensor,
+): Tensor {
+  const key = `${settings}/${listKey(axes)}/${listKey(resultShape)}`;
+  return planned(t, key, (own) => compute(own, { axis: axes, keepdims: true }).reshape(resultShape))[0];
 }
 
 /** As floats, which share a kernel's lanes with the values better than integers of 64 bits. */
@@ -49,7 +57,7 @@ export function meanOfPresent(t: Tensor, along: Along): Tensor {
 
 /** The steps are those of `spread` in statistic_primitives.ts, with a count for each result. */
 export function spreadSkippingNaN(call: Reducing, correction: number, { root }: { root: boolean }): Tensor {
-  return reduced(call, (t, along) => {
+  return reduced(call, `${root ? "std" : "variance"} ${correction}`, (t, along) => {
     const values = widen(t), missing = values.isNaN(), terms = replaceNaN(values, 0);
     const count = countPresent(values, along), centre = meanOf(terms, count, along).stopGradient();
     const scale = reachesItsEnds(t.dtype) ? reduceIfAble(UNIT_SCALE, terms, along.axis) : undefined;
@@ -61,7 +69,7 @@ export function spreadSkippingNaN(call: Reducing, correction: number, { root }: 
     const squares = withArithmetic("flushing", () => deviations.square()).sum(along);
     const variance = count.gt(Math.max(correction, 0)).where(squares.div(count.sub(correction)), NaN);
     // As that of `std`, the slope at 0 is 0.
-    return unscaled(root ? variance.eq(0).where(0, variance.sqrt()) : unscaled(variance));
+    return unscaled(root ? variance.eq(0).where(0, variance.sqrt()) : unscaled(variance)).astype(t.dtype);
   });
 }
 
@@ -72,18 +80,17 @@ const WORST = { min: Infinity, max: -Infinity };
 export function extremeSkippingNaN(call: Reducing, which: Extreme): Tensor {
   return reduced(
     call,
+    which,
     (t, along) => t.isNaN().all(along).where(NaN, replaceNaN(t, WORST[which])[which](along)),
   );
 }
 
-export function placeSkippingNaN({ t, axes, resultShape }: Reducing, which: Extreme): Tensor {
-  return composite(() => {
+export function placeSkippingNaN(call: Reducing, which: Extreme): Tensor {
+  return reduced(call, `arg${which}`, (t, { axis: axes }) => {
     const [rows, axis] = axes.length === 1 ? [t, axes[0]] : [t.flatten(), 0];
     const values = replaceNaN(rows, WORST[which]), present = rows.eq(rows);
     // Where the best is the infinity that stands in for NaN, all that is present ties.
     const first = present.any(axis).where(present.argmax(axis), -1);
-    return values[which](axis).eq(WORST[which]).where(first, values[`arg${which}`](axis)).reshape(
-      resultShape,
-    );
+    return values[which](axis).eq(WORST[which]).where(first, values[`arg${which}`](axis));
   });
 }

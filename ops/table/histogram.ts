@@ -11,6 +11,7 @@ import { joinDevice } from "../core/join_device.ts";
 import { SEARCH_SORTED } from "../core/kernel_primitives.ts";
 import { commonBackend } from "../core/operands.ts";
 import { alias } from "../core/ownership.ts";
+import { plannedComposite } from "../core/planned.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
 import { filled } from "../create/filled.ts";
@@ -54,6 +55,15 @@ export interface Histogram {
   ) => NoInfer<Binned<D, E, W>>;
 }
 
+/** Recording the formula of equal edges takes longer than a GPU takes to count. */
+const planned = plannedComposite();
+
+function checkBins(count: unknown): number {
+  const bins = checkInteger("bins", count);
+  if (bins < 1) throw rangeError(`there must be at least one bin, not ${bins}`);
+  return bins;
+}
+
 function checkRange(range: unknown): number[] {
   if (!Array.isArray(range) || range.length !== 2) {
     throw typeError(`the range must be [low, high], not ${show(range)}`);
@@ -66,10 +76,10 @@ function checkRange(range: unknown): number[] {
 }
 
 /** The first and last edge, in float64. */
-function endsOf(t: Tensor, range: unknown): Tensor[] {
+function endsOf(t: Tensor, range?: number[]): Tensor[] {
   if (range !== undefined || t.size === 0) {
     const target = { dtype: "float64", backend: viewOf(t).storage.backend } as const;
-    return checkRange(range === undefined ? [0, 1] : range).map((end) => filled([], end, target));
+    return (range ?? [0, 1]).map((end) => filled([], end, target));
   }
   if (!isFloat(t.dtype)) return [t.min().astype("float64"), t.max().astype("float64")];
   const finite = t.isFinite(), low = finite.where(t, Infinity).min(), high = finite.where(t, -Infinity).max();
@@ -77,9 +87,7 @@ function endsOf(t: Tensor, range: unknown): Tensor[] {
 }
 
 /** NumPy's formula, in float64. */
-function equalEdges(t: Tensor, count: unknown, range: unknown): Tensor {
-  const bins = checkInteger("bins", count);
-  if (bins < 1) throw rangeError(`there must be at least one bin, not ${bins}`);
+function equalEdges(t: Tensor, bins: number, range?: number[]): Tensor {
   const [least, most] = endsOf(t, range), margin = least.eq(most).astype("float64").mul(0.5);
   const low = least.sub(margin), high = most.add(margin), index = iota(viewOf(t).storage.backend, bins + 1);
   // Halving both ends keeps a span past the largest float64 finite.
@@ -131,14 +139,19 @@ export const histogram: Histogram = defineOp<(t: Tensor, options: unknown) => Hi
       throw typeError("a range goes with a number of bins, not with edges");
     }
     const backend = commonBackend([t, bins, weights].filter(isTensor));
-    return composite(() => {
-      const values = joinDevice(backend, t);
-      const edges = areEdges ? givenEdges(values, bins) : equalEdges(values, bins, range);
+    const ends = range === undefined ? undefined : checkRange(range), count = areEdges ? 0 : checkBins(bins);
+    const compute = (given: Tensor): Tensor[] => {
+      const values = joinDevice(backend, given);
+      const edges = areEdges ? givenEdges(values, bins) : equalEdges(values, count, ends);
       const totals = binsOf(values, edges, { even: !areEdges }).bincount({
         length: edges.size + 1,
         weights: weights as Tensor,
       });
-      return { counts: totals.slice("1:-1"), edges };
-    });
+      return [totals.slice("1:-1"), edges];
+    };
+    const [counts, edges] = areEdges || weights
+      ? composite(() => compute(t))
+      : planned(t, `${count} ${ends}`, compute);
+    return { counts, edges };
   },
 ) as Histogram;

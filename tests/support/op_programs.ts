@@ -215,7 +215,7 @@ class Builder implements Supply {
   }
 }
 
-/** A program with a step of `op`. It returns that step's first result, and most of those that no step reads. */
+/** A program with a step of `op`. It returns that step's first and last result, and most of those that no step reads. */
 export function drawProgramAround(op: OpName, seed: number, recipe: Recipe): Program {
   return scope(() => {
     const random = new Random(seed), builder = new Builder(random, recipe), { inputs, steps } = builder;
@@ -226,12 +226,12 @@ export function drawProgramAround(op: OpName, seed: number, recipe: Recipe): Pro
     };
     wander();
     if (!builder.grow(op, ATTEMPTS)) throw new Error(`found no call of ${op} in ${recipe.dtypes}`);
-    const [central] = steps.at(-1)!.results;
+    const { results: made } = steps.at(-1)!, central = [made[0], made.at(-1)];
     wander();
     const read = new Set<unknown>();
     for (const { args } of steps) mapArguments(args, (arg) => read.add(arg));
     const outputs = steps.flatMap(({ results }) => results)
-      .filter((name) => name === central || !(read.has(name) || random.oneIn(8)));
+      .filter((name) => central.includes(name) || !(read.has(name) || random.oneIn(8)));
     return { inputs, steps, outputs };
   });
 }

@@ -233,13 +233,12 @@ export const OP_TABLE: readonly OpRow[] = [
   tabular("slidingWindow", 1),
   tabular("diag", 1),
   tabular("histogram", 1),
+  // These two run all the kernels of `correlate` and `cov` as well.
   tabular("convolve", 2),
-  tabular("correlate", 2),
+  tabular("corrcoef", 1),
   tabular("einsumOfTwo", 2),
   tabular("lexsortOfTwo", 2),
   tabular("interp", 3),
-  tabular("cov", 1),
-  tabular("corrcoef", 1),
 ];
 
 /** The rows of the elementwise ops of two operands. */

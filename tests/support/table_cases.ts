@@ -42,12 +42,10 @@ function drawCase(random: Random, name: string, dtype: DType): Case {
     case "interp":
       return { operands: [any(length), of([2], whole), any(2)], rest: [{ left: 1 }] };
     case "convolve":
-    case "correlate":
       return {
         operands: [of([length], summand), of([random.between(1, 40)], summand)],
         rest: [{ mode: random.pick(["full", "same", "valid"]) }],
       };
-    case "cov":
     case "corrcoef":
       return { operands: [of([rows, 16], small)], rest: [] };
     case "einsumOfTwo":

@@ -115,3 +115,18 @@ Deno.test("bad input gets an error that names the op and the cause", () =>
     ];
     for (const [call, { name }, message] of cases) assert.throws(call, { name, message });
   }));
+
+testOn(CPU, "a call that replays its plan follows its own values and options", async () => {
+  await CPU.use();
+  await scope(async () => {
+    for (let top = 4; top < 8; top++) {
+      const t = tensor([0, NaN, 1, top]);
+      assert.deepEqual(await t.histogram({ bins: 2 }).edges.toArray(), [0, top / 2, top]);
+      assert.deepEqual(await t.histogram({ bins: 2, range: [0, 2] }).counts.toArray(), [1, 1]);
+      assert.deepEqual(await t.histogram({ bins: 1 }).counts.toArray(), [3]);
+      const results = ["min", "max", "argmin", "argmax"].map((op) => t[op]({ skipNaN }).item());
+      assert.deepEqual(await Promise.all(results), [0, top, 0, 3]);
+      assert.deepEqual(await grad((x) => x.max({ skipNaN }))(t).toArray(), [0, 0, 0, 1]);
+    }
+  });
+});
