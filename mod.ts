@@ -68,16 +68,18 @@ export { positive } from "./ops/elementwise/positive.ts";
 export * from "./ops/elementwise/primitives.ts";
 export * from "./ops/elementwise/shorthands.ts";
 export { stopGradient } from "./ops/elementwise/stop_gradient.ts";
+export { bincount, type BincountOptions, type WeightedBincountOptions } from "./ops/index/bincount.ts";
+export type { Indices } from "./ops/index/indices.ts";
 export { maskedSelect, nonzero } from "./ops/index/masks.ts";
 export { repeat, tile } from "./ops/index/repeating.ts";
 export {
-  bincount,
-  type BincountOptions,
+  type CombineOptions,
+  putAlongAxis,
+  scatter,
   scatterAdd,
   type ScatterOptions,
-  type WeightedBincountOptions,
-} from "./ops/index/sum_by_index.ts";
-export { type Indices, take, takeAlongAxis } from "./ops/index/take.ts";
+} from "./ops/index/scatter.ts";
+export { take, takeAlongAxis } from "./ops/index/take.ts";
 export { with } from "./ops/index/with.ts";
 export { einsum } from "./ops/linalg/einsum.ts";
 export { norm, type NormOptions } from "./ops/linalg/norm.ts";
@@ -102,7 +104,7 @@ export {
   type TopkResult,
 } from "./ops/order/sorting.ts";
 export { unique, uniqueAll, uniqueCounts, uniqueInverse, type UniqueResult } from "./ops/order/unique.ts";
-export { cumprod, cumsum, type CumulativeOptions } from "./ops/reduce/cumulative.ts";
+export { cummax, cummin, cumprod, cumsum, type CumulativeOptions } from "./ops/reduce/cumulative.ts";
 export { diff, type DiffOptions } from "./ops/reduce/diff.ts";
 export type { ReduceOptions } from "./ops/reduce/reduce_call.ts";
 export {

@@ -62,7 +62,10 @@ export interface SearchAttributes {
   readonly even?: boolean;
 }
 
-/** A scan's one input has the output's shape, and is cast to its dtype: that of `sum`, or int32 for `cumsum`. */
+/**
+ * A scan's one input has the output's shape, and is cast to its dtype: that of `sum`, or int32 for `cumsum`. `cummax`
+ * and `cummin` keep the dtype.
+ */
 export interface AxisAttributes {
   readonly axis: number;
 }
@@ -74,6 +77,16 @@ export interface AxisAttributes {
 export interface SumByIndexAttributes {
   /** Whether a negative index counts from the end. */
   readonly wraps: boolean;
+}
+
+/**
+ * The inputs are a target of the output's dtype and shape, [outer, length, inner], integer indices of shape
+ * [outer or 1, count, inner or 1], and updates of that dtype and shape [outer, count, inner]. A negative index counts
+ * from the end.
+ */
+export interface ScatterAttributes {
+  /** With "set" the last of equal indices wins. "mul" gets only dtypes of 32 or 64 bits. */
+  readonly combine: "set" | "mul" | "min" | "max";
 }
 
 /**
@@ -144,9 +157,12 @@ interface Attributes {
   argmax: ReductionAttributes;
   cumsum: AxisAttributes;
   cumprod: AxisAttributes;
+  cummax: AxisAttributes;
+  cummin: AxisAttributes;
   /** The places at which a dense int32 vector, the `cumsum` of bools, rises. */
   findSteps: undefined;
   sumByIndex: SumByIndexAttributes;
+  scatter: ScatterAttributes;
   randomWords: RandomAttributes;
   /** Two stacks of matrices in the output's dtype, whose batch axes broadcast. The inner axis is not empty. */
   matmul: undefined;
@@ -178,8 +194,11 @@ export const stubs: { readonly [Name in keyof Attributes]: Stub<Attributes[Name]
   argmax: defineStub("argmax"),
   cumsum: defineStub("cumsum"),
   cumprod: defineStub("cumprod"),
+  cummax: defineStub("cummax"),
+  cummin: defineStub("cummin"),
   findSteps: defineStub("findSteps"),
   sumByIndex: defineStub("sumByIndex"),
+  scatter: defineStub("scatter"),
   randomWords: defineStub("randomWords"),
   matmul: defineStub("matmul"),
   convolve: defineStub("convolve"),

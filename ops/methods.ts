@@ -14,9 +14,10 @@ import * as positive from "./elementwise/positive.ts";
 import * as primitives from "./elementwise/primitives.ts";
 import * as shorthands from "./elementwise/shorthands.ts";
 import * as stopGradient from "./elementwise/stop_gradient.ts";
+import * as bincount from "./index/bincount.ts";
 import * as masks from "./index/masks.ts";
 import * as repeating from "./index/repeating.ts";
-import * as sumByIndex from "./index/sum_by_index.ts";
+import * as scatter from "./index/scatter.ts";
 import * as take from "./index/take.ts";
 import * as withSlice from "./index/with.ts";
 import * as norm from "./linalg/norm.ts";
@@ -57,9 +58,10 @@ type Ops =
   & typeof primitives
   & typeof shorthands
   & typeof stopGradient
+  & typeof bincount
   & typeof masks
   & typeof repeating
-  & typeof sumByIndex
+  & typeof scatter
   & typeof take
   & typeof withSlice
   & typeof norm
@@ -99,9 +101,10 @@ const OPS: Ops = {
   ...primitives,
   ...shorthands,
   ...stopGradient,
+  ...bincount,
   ...masks,
   ...repeating,
-  ...sumByIndex,
+  ...scatter,
   ...take,
   ...withSlice,
   ...norm,

@@ -12,6 +12,7 @@ import { matmul } from "./kernels/matmul/mod.ts";
 import { findSteps, gather } from "./kernels/movement.ts";
 import { reductionKernel } from "./kernels/reduce/mod.ts";
 import { scanKernel } from "./kernels/scan.ts";
+import { scatter } from "./kernels/scatter.ts";
 import { sortKernels } from "./kernels/sort/mod.ts";
 import { sumByIndex } from "./kernels/sum_by_index.ts";
 import { REDUCERS } from "./reducers.ts";
@@ -31,6 +32,8 @@ const KERNELS: Record<keyof typeof RULES, CpuKernel> & Kernels<Block> = {
   attention,
   attentionGradient: attention,
   convolve,
+  cummax: scanKernel("cummax"),
+  cummin: scanKernel("cummin"),
   cumprod: scanKernel("cumprod"),
   cumsum: scanKernel("cumsum"),
   findSteps,
@@ -38,6 +41,7 @@ const KERNELS: Record<keyof typeof RULES, CpuKernel> & Kernels<Block> = {
   iota,
   matmul,
   randomWords,
+  scatter,
   sumByIndex,
 };
 

@@ -13,7 +13,7 @@ import { type Units, unitsOf } from "./units.ts";
 const LONG_ROW = 48;
 
 /** Checks the indices, and gives each one's distance along the source's axis, in row-major order. */
-function distancesOf(indices: View<ArrayBuffer>, length: number, stride: number): Int32Array {
+export function distancesOf(indices: View<ArrayBuffer>, length: number, stride: number): Int32Array {
   const elements = elementsOf(indices), distances = new Int32Array(sizeOf(indices.shape));
   const { shape, walks } = planIteration([rowMajor(indices.shape), indices]);
   const count = shape.at(-1)!, step = walks[1].strides.at(-1)!;

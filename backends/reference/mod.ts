@@ -17,6 +17,7 @@ import { matmul } from "./matmul.ts";
 import { randomWords } from "./random.ts";
 import { reductions } from "./reductions.ts";
 import { scans } from "./scan.ts";
+import { scatter } from "./scatter.ts";
 import { selections } from "./select.ts";
 import { signs } from "./signs.ts";
 import { sorting } from "./sort/mod.ts";
@@ -51,5 +52,6 @@ export const referenceKernels = {
   gather,
   iota,
   randomWords,
+  scatter,
   sumByIndex,
 };

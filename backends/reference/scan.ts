@@ -1,7 +1,8 @@
 // Running totals. Each loop works in place, and is written out on its own so that V8 profiles it apart.
-import { type DType, isHalf } from "../../dispatch/dtype.ts";
+import { type DType, DTYPES, isBigInteger, isHalf } from "../../dispatch/dtype.ts";
 import { sizeOf } from "../../dispatch/layout.ts";
 import type { AxisAttributes } from "../../dispatch/stubs.ts";
+import { mapValues } from "../../dispatch/tables.ts";
 import type { View } from "../../dispatch/view.ts";
 import { castInto, withDense } from "./dense_cast.ts";
 import { elementsOf } from "./elements.ts";
@@ -51,6 +52,19 @@ const multiplyBigints: Loop<BigInt64Array> = (values, start, end, inner) => {
   }
 };
 
+function extremeLoops(name: "min" | "max"): Partial<Record<DType, Loop<never>>> {
+  const numbers: Loop<Floats> = (values, start, end, inner) => {
+    for (let at = start + inner; at < end; at++) values[at] = Math[name](values[at], values[at - inner]);
+  };
+  const bigints: Loop<BigInt64Array> = (values, start, end, inner) => {
+    for (let at = start + inner; at < end; at++) {
+      if (values[at] < values[at - inner] === (name === "max")) values[at] = values[at - inner];
+    }
+  };
+  return mapValues(DTYPES, (_, dtype) => isBigInteger(dtype) ? bigints : numbers);
+}
+
+/** A uint64 without a loop of its own wraps as an int64 does. */
 function kernel(loops: Partial<Record<DType, Loop<never>>>): CpuKernel<AxisAttributes> {
   return ({ inputs: [input], outputs: [output], attributes: { axis } }) => {
     const { shape } = output,
@@ -58,7 +72,7 @@ function kernel(loops: Partial<Record<DType, Loop<never>>>): CpuKernel<AxisAttri
       inner = sizeOf(shape.slice(axis + 1)),
       slab = shape[axis] * inner;
     const scan = (view: View<ArrayBuffer>): void => {
-      const dtype = view.dtype === "uint64" ? "int64" : view.dtype;
+      const dtype = loops[view.dtype] ? view.dtype : "int64";
       const values = elementsOf({ ...view, dtype }) as never, loop = loops[dtype]!;
       for (let start = 0; start < size; start += slab) loop(values, start, start + slab, inner);
     };
@@ -82,5 +96,7 @@ const findSteps: CpuKernel = ({ inputs: [input], outputs: [output] }) => {
 export const scans = {
   cumsum: kernel({ float32: sumFloats, float64: sumFloats, int32: sumCounts, int64: sumBigints }),
   cumprod: kernel({ float32: multiplyFloats, float64: multiplyFloats, int64: multiplyBigints }),
+  cummax: kernel(extremeLoops("max")),
+  cummin: kernel(extremeLoops("min")),
   findSteps,
 };

@@ -15,6 +15,7 @@ import * as reducers from "../../compiler/reducers.ts";
 import { sortKernels } from "./kernels/sort/mod.ts";
 import { scanKernel } from "./kernels/scan/mod.ts";
 import { findSteps } from "./kernels/scan/steps.ts";
+import { scatter } from "./kernels/scatter/mod.ts";
 import { sumByIndex } from "./kernels/sum_by_index/mod.ts";
 import type { Settings } from "./runtime/abilities.ts";
 import { openDevice } from "./runtime/adapter.ts";
@@ -56,7 +57,10 @@ export const KERNELS: Record<keyof typeof RULES, Kernel<undefined, GpuMemory>> &
   iota,
   cumsum: scanKernel("cumsum"),
   cumprod: scanKernel("cumprod"),
+  cummax: scanKernel("cummax"),
+  cummin: scanKernel("cummin"),
   findSteps,
+  scatter,
   sumByIndex,
   randomWords,
 };

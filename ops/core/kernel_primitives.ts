@@ -21,6 +21,7 @@ import type { Stub } from "../../dispatch/registry.ts";
 import {
   type AxisAttributes,
   type ReductionAttributes,
+  type ScatterAttributes,
   type SearchAttributes,
   type SliceFromAttributes,
   type SortAttributes,
@@ -166,6 +167,20 @@ export const SUM_BY_INDEX: KernelPrimitive<
   };
 });
 
+export type Scattering = KernelPrimitive<ScatterAttributes>;
+
+function scattering(): Scattering {
+  return kernelPrimitive(stubs.scatter, ([{ dtype, shape }, indices]: View[], attributes) => {
+    if (shape[1] === 0 && sizeOf(indices.shape) > 0) throw indexError(0);
+    return { outputs: [{ dtype, shape }], attributes };
+  });
+}
+
+// They differ in their gradients, and in what those keep.
+export const SCATTER_SET: Scattering = scattering();
+export const SCATTER_MUL: Scattering = scattering();
+export const SCATTER_EXTREME: Scattering = scattering();
+
 /** The results are shown in `shape`, which may leave out axes of length 1 or add some. */
 export type Reduction = KernelPrimitive<{ axes: readonly number[]; dtype: DType; shape: Shape }>;
 
@@ -198,6 +213,8 @@ function scan(stub: Stub<AxisAttributes>): Scan {
 
 export const CUMSUM: Scan = scan(stubs.cumsum);
 export const CUMPROD: Scan = scan(stubs.cumprod);
+export const CUMMAX: Scan = scan(stubs.cummax);
+export const CUMMIN: Scan = scan(stubs.cummin);
 
 export const FIND_STEPS: KernelPrimitive<{ count: number }> = kernelPrimitive(
   stubs.findSteps,

@@ -1,44 +1,18 @@
 // Picks elements by index.
-import { type DType, isInteger } from "../../dispatch/dtype.ts";
-import { indexError, rangeError, show, typeError } from "../../dispatch/errors.ts";
+import type { DType } from "../../dispatch/dtype.ts";
 import { checkLimits } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
 import { checkAxis, checkAxisOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
-import { encodeValues } from "../core/host_values.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { GATHER } from "../core/kernel_primitives.ts";
 import { commonBackend } from "../core/operands.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
-import { upload } from "../core/upload.ts";
-import type { TensorValues } from "../create/from_values.ts";
 import { type AxisOption, flatten } from "../shape/axes.ts";
 import { reshape } from "../shape/views.ts";
-import type { IntegerTensor } from "../types/dtype_checks.ts";
 import type { METHOD } from "../types/signatures.ts";
-
-/** A tensor of any integer dtype, or whole numbers: one, nested arrays or a typed array. */
-export type Indices<X extends DType = DType> = IntegerTensor<X> | TensorValues;
-
-function hasBooleans(values: unknown): boolean {
-  return typeof values === "boolean" || Array.isArray(values) && values.some(hasBooleans);
-}
-
-/** The indices as a tensor beside `t`. Those from the host are checked at once, on every device. */
-function indicesFor(t: Tensor, axis: number, indices: Indices): Tensor {
-  const { backend } = viewOf(t).storage, length = t.shape[axis];
-  if (isTensor(indices)) {
-    const { dtype } = viewOf(indices);
-    if (!isInteger(dtype)) throw typeError(`the indices must be integers, not ${dtype}`);
-    return joinDevice(commonBackend([t, indices]), indices);
-  }
-  const host = encodeValues(indices, "int32"), { buffer, byteOffset, length: bytes } = host.bytes;
-  if (hasBooleans(indices)) throw typeError("the indices must be integers, not booleans");
-  const stray = new Int32Array(buffer, byteOffset, bytes / 4).find((i) => i < -length || i >= length);
-  if (stray !== undefined) throw indexError(length, stray);
-  return upload(backend, host);
-}
+import { type Indices, indicesAlong, indicesFor } from "./indices.ts";
 
 /** @internal */
 export interface Take {
@@ -87,16 +61,10 @@ export const take: Take = defineOp("take", (t, indices, options) => {
  * ```
  */
 export const takeAlongAxis: Take = defineOp("takeAlongAxis", (t, indices, options) => {
-  const view = viewOf(t), { axis: asked = -1 } = checkAxisOptions(options);
-  const axis = checkAxis(asked, view.shape.length);
+  const { shape } = viewOf(t), { axis: asked = -1 } = checkAxisOptions(options);
+  const axis = checkAxis(asked, shape.length);
   return composite(() => {
-    const picks = indicesFor(t, axis, indices);
-    const clashes = (length: number, i: number): boolean =>
-      i !== axis && length !== 1 && view.shape[i] !== 1 && length !== view.shape[i];
-    if (picks.ndim !== t.ndim || picks.shape.some(clashes)) {
-      const shapes = `indices of shape ${show(picks.shape)} do not suit shape ${show(view.shape)}`;
-      throw rangeError(`${shapes}: they need as many axes, and to broadcast along all but axis ${axis}`);
-    }
+    const picks = indicesAlong(t, axis, indices);
     return apply(GATHER, [t, picks], { axis })[0];
   });
 });

@@ -1,37 +1,76 @@
 import { rangeError, show } from "../../dispatch/errors.ts";
-import { broadcastShapes, cutLayout, rowMajor, sameShape, wholeCuts } from "../../dispatch/layout.ts";
+import {
+  broadcastShapes,
+  cutLayout,
+  rowMajor,
+  sameShape,
+  type Shape,
+  wholeCuts,
+} from "../../dispatch/layout.ts";
 import { windowShape } from "../../dispatch/positions.ts";
+import { composite } from "../core/composite.ts";
 import { defineOp, named } from "../core/define_op.ts";
-import { isTensor, viewOf } from "../core/tensor.ts";
+import { commonBackend } from "../core/operands.ts";
+import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { assemble } from "../shape/assemble.ts";
 import { replaceWindow } from "../shape/positions.ts";
 import { resolveSlice, type SliceSpec, type SliceWindow } from "../shape/slice_specs.ts";
+import { resolveTensorSpecs } from "../shape/tensor_specs.ts";
 import type { TensorLike } from "../types/result_types.ts";
 import type { Op } from "../types/signatures.ts";
+import { scatterSlices, updatesAs } from "./by_index.ts";
+
+type Spec = SliceSpec | SliceWindow | Tensor;
+
+/** Checks that a value broadcasts to a part. As in NumPy, it may have further axes of length 1 in front. */
+function extraAxes(value: TensorLike, part: Shape): null[] {
+  const own = isTensor(value) ? viewOf(value).shape : [];
+  const extra = Array<null>(Math.max(0, own.length - part.length)).fill(null);
+  if (!sameShape(broadcastShapes(own, part), [...extra.map(() => 1), ...part])) {
+    throw rangeError(`shape ${show(own)} does not broadcast to ${show(part)}`);
+  }
+  return extra;
+}
+
+function replaceByTensors(t: Tensor, specs: readonly Spec[], value: TensorLike): Tensor {
+  const backend = commonBackend([t, value]);
+  return composite(() => {
+    const { others, region, order, source, axis, indices, moves } = resolveTensorSpecs(t, specs);
+    const picked = source.shape.toSpliced(axis, 1, ...indices.shape), part = moves.map((i) => picked[i]);
+    const values = updatesAs(t.dtype, backend, value).slice(...extraAxes(value, part).map(() => 0));
+    const updates = values.broadcastTo(part).transpose(inverseOf(moves));
+    const replaced = scatterSlices(source, indices, updates, { axis, combine: "set" })
+      .reshape(order.map((i) => region[i])).transpose(inverseOf(order));
+    const isWhole = others.every((spec) => spec === ":" || spec === "..." || spec === null);
+    return isWhole ? replaced.reshape(t.shape) : t.with(others, replaced);
+  });
+}
+
+function inverseOf(order: readonly number[]): number[] {
+  return order.map((_, axis) => order.indexOf(axis));
+}
 
 /**
  * A copy of `t` in which the part that `slice(t, ...specs)` would show is `value`, broadcast and cast to the
- * dtype of `t`. A scalar must fit that dtype.
+ * dtype of `t`. A scalar must fit that dtype. Where integer tensors name an element twice, the last value wins.
  *
  * ```ts
  * await tensor([1, 2, 3]).with("1:", 0).toArray(); // [1, 0, 0]
  * ```
  */
 const withSlice: Op<
-  [specs: SliceSpec | SliceWindow | readonly (SliceSpec | SliceWindow)[], value: TensorLike],
+  [
+    specs: SliceSpec | SliceWindow | Tensor | readonly (SliceSpec | SliceWindow | Tensor)[],
+    value: TensorLike,
+  ],
   "same"
 > = defineOp(
   "with",
-  (t, specs, value) => {
-    const { dtype, shape } = viewOf(t),
-      selection = resolveSlice(shape, Array.isArray(specs) ? specs : [specs]);
-    const { cuts, spans } = selection, part = windowShape(cutLayout(rowMajor(shape), cuts).shape, spans);
-    const own = isTensor(value) ? viewOf(value).shape : [];
-    // As in NumPy, the value may have further axes of length 1 in front.
-    const extra = Array<null>(Math.max(0, own.length - part.length)).fill(null);
-    if (!sameShape(broadcastShapes(own, part), [...extra.map(() => 1), ...part])) {
-      throw rangeError(`shape ${show(own)} does not broadcast to ${show(part)}`);
-    }
+  (t, given, value) => {
+    const { dtype, shape } = viewOf(t), specs = Array.isArray(given) ? given : [given];
+    if (specs.some(isTensor)) return replaceByTensors(t, specs, value);
+    const selection = resolveSlice(shape, specs), { cuts, spans } = selection;
+    const extra = extraAxes(value, windowShape(cutLayout(rowMajor(shape), cuts).shape, spans));
     if (spans.length > 0) return replaceWindow(t, value, selection);
     return assemble([t, value], {
       dtype,

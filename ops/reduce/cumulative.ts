@@ -1,14 +1,15 @@
 import { sumDType } from "../../dispatch/promotion.ts";
 import { apply } from "../core/apply.ts";
-import { checkAxis, checkFlag, checkOptions } from "../core/arguments.ts";
+import { checkAxis, checkAxisOptions, checkFlag, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
-import { CUMPROD, CUMSUM, type Scan } from "../core/kernel_primitives.ts";
+import { CUMMAX, CUMMIN, CUMPROD, CUMSUM, type Scan } from "../core/kernel_primitives.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
+import { type AxisOption, flatten } from "../shape/axes.ts";
 import { concat } from "../shape/joining.ts";
 import { reshape } from "../shape/views.ts";
-import type { Total } from "../types/signatures.ts";
+import type { Op, Total } from "../types/signatures.ts";
 import { totalIn } from "./total_dtype.ts";
 
 /** Options of `cumsum` and `cumprod`. */
@@ -63,4 +64,36 @@ export const cumsum: Total<CumulativeOptions> = defineOp(
 export const cumprod: Total<CumulativeOptions> = defineOp(
   "cumprod",
   (t, options) => scan(CUMPROD, t, options, { identity: 1 }),
+);
+
+function runningExtreme(primitive: Scan, t: Tensor, options: unknown): Tensor {
+  const { dtype, shape } = viewOf(t), { axis } = checkAxisOptions(options);
+  if (axis !== undefined) return apply(primitive, [t], { axis: checkAxis(axis, shape.length), dtype })[0];
+  return composite(() => apply(primitive, [flatten(t)], { axis: 0, dtype })[0]);
+}
+
+/**
+ * The largest element so far, along an axis or in the flattened tensor. As in `maximum`, NaN is passed on and +0
+ * is above -0.
+ *
+ * ```ts
+ * await cummax(tensor([1, 3, 2, 4])).toArray(); // [1, 3, 3, 4]
+ * ```
+ */
+export const cummax: Op<[options?: AxisOption], "same"> = defineOp(
+  "cummax",
+  (t, options) => runningExtreme(CUMMAX, t, options),
+);
+
+/**
+ * The smallest element so far, along an axis or in the flattened tensor. As in `minimum`, NaN is passed on and -0
+ * is below +0.
+ *
+ * ```ts
+ * await cummin(tensor([3, 4, 1, 2])).toArray(); // [3, 3, 1, 1]
+ * ```
+ */
+export const cummin: Op<[options?: AxisOption], "same"> = defineOp(
+  "cummin",
+  (t, options) => runningExtreme(CUMMIN, t, options),
 );

@@ -46,7 +46,7 @@ function parseRange(spec: unknown): (number | undefined)[] {
     return [parts[1], parts[2], parts[3]].map((part) => part === undefined ? undefined : Number(part) + 0);
   }
   if (!isPlainObject(spec)) {
-    throw typeError(`a spec is an integer, a string, a range or null, not ${show(spec)}`);
+    throw typeError(`a spec is an integer, a string, a range, an integer tensor or null, not ${show(spec)}`);
   }
   const range = checkOptions(spec, RANGE_KEYS);
   return RANGE_KEYS.map((key) => {

@@ -5,12 +5,13 @@ import { checkAxes, checkCopy, checkOptions, checkShape, checkShapeOfSize } from
 import { defineOp } from "../core/define_op.ts";
 import { COPY } from "../core/kernel_primitives.ts";
 import { withTemporaries } from "../core/ownership.ts";
-import { viewOf } from "../core/tensor.ts";
+import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { BROADCAST, PERMUTE, RESHAPE, SLICE } from "../core/view_primitives.ts";
 import type { CopyOptions } from "../elementwise/cast.ts";
 import type { Op } from "../types/signatures.ts";
 import { readWindow } from "./positions.ts";
 import { resolveSlice, type SliceSpec, type SliceWindow } from "./slice_specs.ts";
+import { pickByTensors } from "./tensor_specs.ts";
 
 /**
  * The same elements, in row-major order, in another shape. One length may be -1. It copies only if it must,
@@ -68,13 +69,20 @@ export const broadcastTo: Op<[shape: Shape], "same"> = defineOp("broadcastTo", (
 
 /**
  * A view of a part, as Python's `t[…]`: `slice(t, 0, "1:", "::-1")` is `t[0, 1:, ::-1]`. In the spec
- * `{ start, length }` the start may be a 0-d integer tensor, and the result is then a copy.
+ * `{ start, length }` the start may be a 0-d integer tensor, and the result is then a copy. So it is where specs are
+ * integer tensors, which broadcast together and pick elements as in NumPy.
  *
  * ```ts
  * await slice(tensor([[1, 2], [3, 4]]), 0, "::-1").toArray(); // [2, 1]
+ * await slice(tensor([[1, 2], [3, 4]]), tensor([0n, 1n]), tensor([1n, 0n])).toArray(); // [2, 3]
  * ```
  */
-export const slice: Op<[...specs: (SliceSpec | SliceWindow)[]], "same"> = defineOp("slice", (t, ...specs) => {
-  const selection = resolveSlice(viewOf(t).shape, specs), { cuts, starts } = selection;
-  return starts.length > 0 ? readWindow(t, selection) : apply(SLICE, [t], { cuts })[0];
-}, { surplus: "variadic" });
+export const slice: Op<[...specs: (SliceSpec | SliceWindow | Tensor)[]], "same"> = defineOp(
+  "slice",
+  (t, ...specs) => {
+    if (specs.some(isTensor)) return pickByTensors(t, specs);
+    const selection = resolveSlice(viewOf(t).shape, specs), { cuts, starts } = selection;
+    return starts.length > 0 ? readWindow(t, selection) : apply(SLICE, [t], { cuts })[0];
+  },
+  { surplus: "variadic" },
+);

@@ -1,11 +1,13 @@
 // The batch rules whose kernels take only one vector of indices or of sorted elements.
 import { isSigned } from "../../dispatch/dtype.ts";
 import { checkLimits, type Shape } from "../../dispatch/layout.ts";
+import type { ScatterAttributes } from "../../dispatch/stubs.ts";
 import { apply } from "../../ops/core/apply.ts";
 import { composite } from "../../ops/core/composite.ts";
 import { SUM_BY_INDEX } from "../../ops/core/kernel_primitives.ts";
 import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { filled } from "../../ops/create/filled.ts";
+import { scatterBy } from "../../ops/index/by_index.ts";
 import { flatIndices } from "../../ops/index/flat_indices.ts";
 import type { AttributesOf } from "../primitive_table.ts";
 
@@ -38,6 +40,24 @@ export function sumByOwnIndex(indices: Tensor, terms: Tensor | undefined, attrib
     if (terms) operands.push(terms.moveaxis(0, 1).reshape([outer, size * count, inner]));
     return sumInto([outer, size * length, inner], operands, attributes).reshape([outer, size, length, inner])
       .moveaxis(1, 0);
+  });
+}
+
+/** The batch joins the outer axis. Indices that all entries share have a batch axis of length 1. */
+export function scatterEach(
+  { combine }: ScatterAttributes,
+  target: Tensor,
+  indices: Tensor,
+  updates: Tensor,
+): Tensor {
+  const [size, outer] = target.shape;
+  const joined = (t: Tensor): Tensor => {
+    const rest = t.shape.slice(2);
+    return t.broadcastTo([size, outer, ...rest]).reshape([size * outer, ...rest]);
+  };
+  return composite(() => {
+    const places = indices.shape[0] * indices.shape[1] === 1 ? indices.slice(0) : joined(indices);
+    return scatterBy(combine, joined(target), places, joined(updates)).reshape(target.shape);
   });
 }
 

@@ -1,6 +1,7 @@
 // How each primitive runs on a whole batch. The batched inputs, and all results, have the batch as their first axis.
 import { typeError } from "../../dispatch/errors.ts";
 import { checkLimits, type Cut, cutLayout, rowMajor, type Shape, sizeOf } from "../../dispatch/layout.ts";
+import type { ScatterAttributes } from "../../dispatch/stubs.ts";
 import { apply, type Input } from "../../ops/core/apply.ts";
 import { joinDevice } from "../../ops/core/join_device.ts";
 import type { KernelPrimitive, Primitive } from "../../ops/core/primitive.ts";
@@ -8,7 +9,7 @@ import { isTensor, type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { filled } from "../../ops/create/filled.ts";
 import { stack } from "../../ops/shape/joining.ts";
 import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
-import { searchRows, sumByOwnIndex, sumBySharedIndex } from "./index_rules.ts";
+import { scatterEach, searchRows, sumByOwnIndex, sumBySharedIndex } from "./index_rules.ts";
 import { sliceFromRule, withFromRule } from "./position_rules.ts";
 import { randomWordsRule } from "./random_rule.ts";
 
@@ -106,6 +107,11 @@ const matmulRule: Rule<{ shape: Shape }> = ({ inputs, batched, attributes, size 
   return [a.matmul(b).reshape(shape)];
 };
 
+const scatterRule: Rule<ScatterAttributes> = (call) => {
+  const [target, indices, updates] = repeated(call);
+  return [scatterEach(call.attributes, target, call.batched[1] ? indices : indices.slice(":1"), updates)];
+};
+
 const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives[Name]>> | typeof NONE } = {
   STOP_GRADIENT: same,
   RESHAPE: changing(({ shape }, size) => ({ shape: withBatch(size, shape) })),
@@ -152,6 +158,9 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
     const [indices, terms] = call.batched[0] ? repeated(call) : call.inputs as Tensor[];
     return [(call.batched[0] ? sumByOwnIndex : sumBySharedIndex)(indices, terms, call.attributes)];
   },
+  SCATTER_SET: scatterRule,
+  SCATTER_MUL: scatterRule,
+  SCATTER_EXTREME: scatterRule,
 
   SUM: reducing,
   MEAN: reducing,
@@ -171,6 +180,8 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
 
   CUMSUM: alongAxis,
   CUMPROD: alongAxis,
+  CUMMAX: alongAxis,
+  CUMMIN: alongAxis,
   MATMUL: matmulRule,
   CONVOLUTION: asBatchAxis,
   VECTOR_CONVOLUTION: asBatchAxis,

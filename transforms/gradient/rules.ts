@@ -24,6 +24,7 @@ import {
 import { SLICE_FROM_RULE, WITH_FROM_RULE } from "./position_rules.ts";
 import { CUMPROD_RULE, MATMUL_RULE, productsOfOthers } from "./product_rules.ts";
 import { putBack } from "./put_back.ts";
+import { SCATTER_EXTREME_RULE, SCATTER_MUL_RULE, SCATTER_SET_RULE } from "./scatter_rules.ts";
 
 interface Reducing {
   readonly axes: readonly number[];
@@ -55,6 +56,17 @@ const EXTREME = reduction(["x", "result"], (g, { over }, x, best) => {
   const isBest = x.eq(best).logicalOr(x.isNaN());
   return isBest.where(g.div(isBest.astype(g.dtype).sum(over)), 0);
 });
+
+/** As in PyTorch, each result follows the last of its ties. */
+const RUNNING_EXTREME: Partial<{ axis: number }> = partial(
+  ["x", "result"],
+  (g, { attributes: { axis }, shape }, x, best) => {
+    const places = iota(viewOf(g).storage.backend, shape[axis]).reshape(
+      shape.map((n, i) => i === axis ? n : 1),
+    );
+    return putBack(g, x.eq(best).logicalOr(x.isNaN()).where(places, 0).cummax(axis), axis, shape);
+  },
+);
 
 /** The second mean takes out the rounding error of the first. */
 function deviations(x: Tensor, { over }: Along): Tensor {
@@ -116,6 +128,9 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   SLICE_FROM: SLICE_FROM_RULE,
   WITH_FROM: WITH_FROM_RULE,
   SUM_BY_INDEX: [undefined, partial(["x"], (g, _, indices) => g.take(indices, { axis: 1 }))],
+  SCATTER_SET: SCATTER_SET_RULE,
+  SCATTER_MUL: SCATTER_MUL_RULE,
+  SCATTER_EXTREME: SCATTER_EXTREME_RULE,
 
   SUM: partial(
     [],
@@ -145,6 +160,8 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
 
   CUMSUM: partial([], (g, { attributes: { axis } }) => g.flip(axis).cumsum(axis).flip(axis)),
   CUMPROD: CUMPROD_RULE,
+  CUMMAX: RUNNING_EXTREME,
+  CUMMIN: RUNNING_EXTREME,
   MATMUL: MATMUL_RULE,
   CONVOLUTION: CONVOLUTION_RULE,
   VECTOR_CONVOLUTION: VECTOR_CONVOLUTION_RULE,

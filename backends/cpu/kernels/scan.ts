@@ -1,11 +1,12 @@
-// Running totals. A long sum is cut into stretches, each of which starts from the total of those before it.
-import { type DType, DTYPES, isFloat, isHalf } from "../../../dispatch/dtype.ts";
+// Running totals and extremes. A long scan is cut into stretches, each of which starts from the total of those before it.
+import { type DType, DTYPES, isFloat, isHalf, isSigned, RANGES } from "../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
 import type { AxisAttributes } from "../../../dispatch/stubs.ts";
 import { viewOver } from "../../../dispatch/view.ts";
+import type { Reducer } from "../../../compiler/folds.ts";
 import { REDUCERS, total, wideTotal } from "../reducers.ts";
 import type { Cpu } from "../runtime/cpu.ts";
-import { type Expression, literal } from "../wasm/expression.ts";
+import { type Expression, instruction, literal } from "../wasm/expression.ts";
 import { forRange, local, when } from "../wasm/function.ts";
 import { load, store, valueTypeOf } from "../wasm/memory.ts";
 import { type CpuKernel, type CpuView, defineKernel } from "./define.ts";
@@ -14,11 +15,11 @@ import { reduceInto } from "./reduce/mod.ts";
 import { eachItem, type Share, shareOut, unravel } from "./tasks.ts";
 import { withTemporaries } from "./temporaries.ts";
 
-type Op = "cumsum" | "cumprod";
+type Op = "cumsum" | "cumprod" | "cummax" | "cummin";
 
 interface Form {
   readonly op: Op;
-  /** Of 32 or 64 bits. */
+  /** Not a 16-bit float. */
   readonly dtype: DType;
   readonly byColumns: boolean;
   readonly carries: boolean;
@@ -40,16 +41,33 @@ const BAND = 512;
 
 /** What a scan keeps from one element to the next: the total and, for a float64 sum, what it has rounded away. */
 function fieldsOf({ op, dtype }: Pick<Form, "op" | "dtype">): DType[] {
-  return op === "cumprod" || !isFloat(dtype) ? [dtype] : dtype === "float64" ? [dtype, dtype] : ["float64"];
+  return op !== "cumsum" || !isFloat(dtype) ? [dtype] : dtype === "float64" ? [dtype, dtype] : ["float64"];
+}
+
+function identityOf({ op, dtype }: Form): number | bigint {
+  if (op === "cumsum" || op === "cumprod") return op === "cumsum" ? -0 : 1;
+  return (isFloat(dtype) ? [-Infinity, Infinity] : RANGES[dtype])[op === "cummax" ? 0 : 1];
+}
+
+function combine({ op, dtype }: Form, a: Expression, b: Expression): Expression {
+  if (op === "cumsum" || op === "cumprod") return op === "cumsum" ? a.add(b) : a.mul(b);
+  if (isFloat(dtype)) return instruction(a.type, `${a.type}.${op === "cummax" ? "max" : "min"}`, [a, b]);
+  const rises = isSigned(dtype) ? a.ltSigned(b) : a.lt(b);
+  return op === "cummax" ? rises.select(b, a) : rises.select(a, b);
+}
+
+function mergerOf(op: Op, dtype: DType): Reducer {
+  if (op !== "cumsum") return op === "cummax" ? REDUCERS.max : REDUCERS.min;
+  return dtype === "float32" ? wideTotal : dtype === "float64" ? REDUCERS.sum : total;
 }
 
 function step(
-  { op }: Form,
+  form: Form,
   [before, lost]: readonly Expression[],
   element: Expression,
 ): { state: Expression[]; shown: Expression } {
   const term = local(element.to(before.type)),
-    sum = local(op === "cumsum" ? before.add(term) : before.mul(term));
+    sum = local(combine(form, before, term));
   if (!lost) return { state: [sum], shown: sum.to(element.type) };
   const taken = local(sum.sub(before)),
     error = local(lost.add(before.sub(sum.sub(taken)).add(term.sub(taken))));
@@ -59,7 +77,7 @@ function step(
 
 const launch = defineKernel<Form, Args>({
   build(k, form) {
-    const { op, dtype } = form, { bytes } = DTYPES[dtype], fields = fieldsOf(form);
+    const { dtype } = form, { bytes } = DTYPES[dtype], fields = fieldsOf(form);
     const [outer, length, inner] = [0, 1, 2].map((axis) => k.int(({ shape }) => shape[axis]));
     const stretch = k.int((args) => args.stretch),
       stretches = k.int((args) => Math.ceil(args.shape[1] / args.stretch));
@@ -72,7 +90,7 @@ const launch = defineKernel<Form, Args>({
       const rows = local(length.sub(first).min(stretch)), columns = local(inner.sub(column).min(BAND));
       const start = (own: Expression | number): Expression[] => {
         const state = fields.map((field, i) =>
-          local(literal(valueTypeOf(field), op === "cumprod" ? 1 : i === 0 ? -0 : 0))
+          local(literal(valueTypeOf(field), i === 0 ? identityOf(form) : 0))
         );
         if (!form.carries) return state;
         const place = block.mul(stretches.sub(1)).add(part).sub(1).mul(inner).add(column).add(own);
@@ -113,7 +131,7 @@ const launch = defineKernel<Form, Args>({
   },
 });
 
-/** With fewer blocks and bands than this, a sum is cut into stretches of so many elements. */
+/** With fewer blocks and bands than this, a scan is cut into stretches of so many elements. */
 const ENOUGH_ITEMS = 8, STRETCH_ELEMENTS = 2 ** 15;
 
 function scan(op: Op, input: CpuView, output: CpuView, shape: readonly number[]): void {
@@ -122,7 +140,7 @@ function scan(op: Op, input: CpuView, output: CpuView, shape: readonly number[])
     band = Math.min(inner, BAND),
     wanted = Math.ceil(STRETCH_ELEMENTS / band);
   // A product stays whole: apart, one stretch might overflow and another vanish.
-  const stretch = op === "cumsum" && outer * bands < ENOUGH_ITEMS && length > 4 * wanted ? wanted : length;
+  const stretch = op !== "cumprod" && outer * bands < ENOUGH_ITEMS && length > 4 * wanted ? wanted : length;
   const stretches = Math.ceil(length / stretch),
     share = shareOut(outer * stretches * bands, stretch * band + 10);
   withTemporaries(cpu, (temporary) => {
@@ -132,12 +150,7 @@ function scan(op: Op, input: CpuView, output: CpuView, shape: readonly number[])
     if (carries) {
       const strides = [length * inner, stretch * inner, inner, 1], { offset, storage } = input;
       const earlier = viewOver(storage, dtype, { shape: carries.shape.with(2, stretch), strides, offset });
-      reduceInto(
-        dtype === "float32" ? wideTotal : dtype === "float64" ? REDUCERS.sum : total,
-        earlier,
-        [2],
-        carries,
-      );
+      reduceInto(mergerOf(op, dtype), earlier, [2], carries);
       scan(op, carries, carries, [outer, stretches - 1, inner]);
     }
     const form = { op, dtype, byColumns: inner > 1, carries: carries !== undefined };

@@ -87,6 +87,9 @@ export class Expression {
   lt(other: Term): Expression {
     return this.#binary("lt_u", other, "i32");
   }
+  ltSigned(other: Term): Expression {
+    return this.#binary("lt_s", other, "i32");
+  }
   le(other: Term): Expression {
     return this.#binary("le_u", other, "i32");
   }

@@ -6,7 +6,7 @@ type Run = readonly [first: number, prefix: string, names: string];
 
 const ORDER = "eq ne lt_s lt_u gt_s gt_u le_s le_u ge_s ge_u", FLOAT_ORDER = "eq ne lt gt le ge";
 const INTEGER = "clz ctz popcnt add sub mul div_s div_u rem_s rem_u and or xor shl shr_s shr_u";
-const FLOAT = "abs neg ceil floor trunc nearest sqrt add sub mul div";
+const FLOAT = "abs neg ceil floor trunc nearest sqrt add sub mul div min max";
 
 const PLAIN: readonly Run[] = [
   [0x1b, "", "select"],

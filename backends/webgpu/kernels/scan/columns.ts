@@ -1,7 +1,8 @@
 // Scans along an axis that is not the last. A thread walks down a stretch of one column, so neighbouring
 // threads reach neighbouring elements.
+import { isFloat, RANGES } from "../../../../dispatch/dtype.ts";
 import { floatProduct } from "../../../../compiler/float_folds.ts";
-import type { Fold } from "../../../../compiler/folds.ts";
+import { type Fold, simpleFold } from "../../../../compiler/folds.ts";
 import { forRange, repeat, returnIf, when } from "../../../../compiler/ir/control.ts";
 import { localArray, variable } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
@@ -9,7 +10,7 @@ import type { Binding } from "../../runtime/buffers.ts";
 import { unravel } from "../access.ts";
 import { defineKernel, type Launcher } from "../define.ts";
 import { prod, sum } from "../../../../compiler/reducers.ts";
-import { enter, leave, nameOf, runningDType, type ScanForm } from "./form.ts";
+import { combinerOf, enter, leave, nameOf, runningDType, type ScanForm } from "./form.ts";
 
 /** How many loads a thread has under way at once. */
 const AHEAD = 4;
@@ -30,6 +31,10 @@ export interface ColumnArgs {
 
 function foldOf(form: ScanForm): Fold {
   const type = runningDType(form);
+  if (form.op === "cummax" || form.op === "cummin") {
+    const ends = isFloat(type) ? [-Infinity, Infinity] : RANGES[type];
+    return simpleFold(constant(type, ends[form.op === "cummax" ? 0 : 1]), combinerOf(form));
+  }
   if (form.op !== "floatCumprod") return (form.op === "cumsum" ? sum : prod).over(type);
   return { ...floatProduct(type === "uint64" ? "float64" : "float32"), finish: ([bits]) => bits };
 }

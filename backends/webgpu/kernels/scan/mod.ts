@@ -69,7 +69,7 @@ function scanColumns(space: Workspace, op: Op, input: GpuView, output: GpuView, 
   launch(output, false);
 }
 
-export function scanKernel(name: "cumsum" | "cumprod"): Kernel<AxisAttributes, GpuMemory> {
+export function scanKernel(name: Exclude<Op, "floatCumprod">): Kernel<AxisAttributes, GpuMemory> {
   return ({ backend, inputs, outputs: [output], attributes: { axis } }) =>
     withWorkspace(backend, (space) => {
       const input = space.dense(inputs[0] as GpuView), { shape } = output;

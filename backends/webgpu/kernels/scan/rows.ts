@@ -1,15 +1,13 @@
 // Scans along the last axis. Memory is cut into tiles without regard to the rows, so that every access is an
 // aligned vector whether there is one long row or many short ones; a running value restarts where a row does.
 // Every sum is a tree, of a depth near the logarithm of the length, which is what bounds a float's error.
-import { isFloat } from "../../../../dispatch/dtype.ts";
-import { FLOAT_PRODUCT } from "../../../../compiler/float_folds.ts";
 import { barrier, builtin, repeat, when } from "../../../../compiler/ir/control.ts";
 import { localArray, type Memory, sharedArray, variable } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import type { Access } from "../access.ts";
 import { defineKernel, type Launcher, WORKGROUP_SIZE } from "../define.ts";
-import { enter, leave, nameOf, runningDType, type ScanForm } from "./form.ts";
+import { type Combine, combinerOf, enter, leave, nameOf, runningDType, type ScanForm } from "./form.ts";
 
 /** A run is four neighbouring elements. A thread loads four runs, each next to its neighbour thread's. */
 const RUN = 4, RUNS = 4 * WORKGROUP_SIZE;
@@ -27,14 +25,6 @@ export interface RowArgs {
   /** The length of a row, and how many of its elements each element of this level stands for. */
   readonly length: number;
   readonly span: number;
-}
-
-type Combine = (earlier: Value, later: Value) => Value;
-
-function combinerOf({ op, output }: ScanForm): Combine {
-  if (op === "floatCumprod") return FLOAT_PRODUCT.combine;
-  if (isFloat(output)) return (a, b) => a.fastAdd(b);
-  return op === "cumsum" ? (a, b) => a.add(b) : (a, b) => a.mul(b);
 }
 
 /** Scans four values from `at` on. `joins[i]` says whether value i ends in the row that the one before ends in. */

@@ -1,5 +1,5 @@
 // The kernel that takes each term, or a 1 for each index, to its slot.
-import { type DType, DTYPES, isBigInteger, isFloat, isSigned } from "../../../../dispatch/dtype.ts";
+import { type DType, DTYPES, isFloat } from "../../../../dispatch/dtype.ts";
 import { builtin, forRange, repeat, when } from "../../../../compiler/ir/control.ts";
 import { localArray, type Memory, variable } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
@@ -8,6 +8,7 @@ import type { Binding } from "../../runtime/buffers.ts";
 import type { Flag } from "../../runtime/flags.ts";
 import { type Access, unravel } from "../access.ts";
 import { defineKernel, type Launcher, WORKGROUP_SIZE } from "../define.ts";
+import { positionOf } from "../indices.ts";
 import { declareFlag } from "../workspace.ts";
 import { globalBins, type Update, withLocalBins } from "./bins.ts";
 import { scaleOf, toFixedPoint, wordsOfTotal } from "./fixed_point.ts";
@@ -47,14 +48,6 @@ export const BATCH = 8;
 /** How many indices a counting thread loads at once. */
 export function lanesOf(indices: DType): number {
   return 16 / DTYPES[indices].bytes;
-}
-
-/** As a uint32, which is at least 2^31 for an index that is out of the range of int32. */
-function positionOf(index: Value, wrap: Value): Value {
-  const low = index.cast("uint32");
-  if (!isSigned(index.type)) return isBigInteger(index.type) ? index.high().eq(0).select(low, 2 ** 31) : low;
-  const position = low.ge(2 ** 31).select(low.add(wrap), low);
-  return isBigInteger(index.type) ? index.high().add(low.shr(31)).eq(0).select(position, 2 ** 31) : position;
 }
 
 export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumArgs>({

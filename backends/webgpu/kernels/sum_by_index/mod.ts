@@ -1,6 +1,5 @@
 // Counts indices, or sums terms by index.
 import { DTYPES, isFloat } from "../../../../dispatch/dtype.ts";
-import { indexError } from "../../../../dispatch/errors.ts";
 import { sizeOf } from "../../../../dispatch/layout.ts";
 import type { Kernel } from "../../../../dispatch/registry.ts";
 import { scalarOperand } from "../../../../dispatch/scalar.ts";
@@ -8,6 +7,7 @@ import type { SumByIndexAttributes } from "../../../../dispatch/stubs.ts";
 import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { GpuView } from "../access.ts";
 import { WORKGROUP_SIZE } from "../define.ts";
+import { outOfRange } from "../indices.ts";
 import { runProgram } from "../map.ts";
 import { piecesOf } from "../pieces.ts";
 import { Program } from "../../../../compiler/program.ts";
@@ -87,9 +87,4 @@ export const sumByIndex: Kernel<SumByIndexAttributes, GpuMemory> = (
 
 function emptyTotal({ dtype }: GpuView): number {
   return isFloat(dtype) ? -0 : 0;
-}
-
-/** Kept apart so that the pending check holds no tensor. */
-function outOfRange(length: number): () => Error {
-  return () => indexError(length);
 }
