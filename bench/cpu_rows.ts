@@ -3,6 +3,7 @@ import { GRADIENT_ROWS } from "./gradient_rows.ts";
 import { CPU_JOB_ROWS } from "./job_rows.ts";
 import { type Row, ROWS, withTensor } from "./rows.ts";
 import { CPU_TABLE_ROWS } from "./table_rows.ts";
+import { CPU_SCATTER_ROWS } from "./scatter_rows.ts";
 
 const KNOWN: readonly Row[] = [
   ...ROWS,
@@ -110,6 +111,7 @@ export const CPU_ROWS: readonly Row[] = [
   row("fused chain", "np.where(a % 7 < 3, a // 2, a * b + 1)"),
   row("add 1024", "a + b", each("x + y")),
   { ...withTensor("add", "float32", [16]), name: "add 16", numpy: "a + b", loop: each("x + y") },
+  ...CPU_SCATTER_ROWS,
   ...CPU_JOB_ROWS,
   ...CPU_TABLE_ROWS,
   ...GRADIENT_ROWS,

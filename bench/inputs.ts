@@ -11,7 +11,7 @@ export interface InputSpec {
    * "any": floats within ±1000, integers over their whole range. "divisor": smaller, and never zero. For
    * floats there are also "small", within ±10, "weight", within ±0.1, and "positive", up to 1000. A "permutation" has each of its own
    * indices once. An "hour" is an integer from 0 to 23, and a "key" one below a million. One in ten "missing" floats is
-   * NaN, and "rising" ones go evenly from -1000 to 1000.
+   * NaN, and "rising" ones go evenly from -1000 to 1000. "same" is 7 throughout.
    */
   readonly values:
     | "any"
@@ -23,7 +23,8 @@ export interface InputSpec {
     | "hour"
     | "key"
     | "missing"
-    | "rising";
+    | "rising"
+    | "same";
   /** By default a matrix of the benchmark's size. A "row" or "column" is as long as one of that matrix. */
   readonly shape?: "row" | "column" | Shape;
   /** Set where one row of the result needs more than the same row of this matrix, as in a column sum. */
@@ -71,12 +72,13 @@ function randomValues({ dtype, values, shape }: Input): () => number | bigint {
   if (values === "permutation") {
     // An odd step visits every index of a length that is a power of two.
     let index = 0;
-    return () => index = (index + 0x9e3779b9) % shape[0];
+    return () => (isBigInteger(dtype) ? BigInt : Number)(index = (index + 0x9e3779b9) % shape[0]);
   }
   if (values === "rising") {
     let index = 0;
     return () => 2000 * index++ / shape[0] - 1000;
   }
+  if (values === "same") return () => isBigInteger(dtype) ? 7n : 7;
   const word = randomWords(values === "any" ? 0x2545f491 : 0x1b873593);
   const sign = () => DTYPES[dtype].kind !== "unsigned" && word() < 0 ? -1 : 1;
   if (dtype === "bool") return () => word() >>> 31;

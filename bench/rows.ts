@@ -6,6 +6,7 @@ import { GPU_JOB_ROWS } from "./job_rows.ts";
 import type { Layers } from "./libraries/peer_layers.ts";
 import { MOVEMENT_ROWS } from "./movement_rows.ts";
 import { GPU_TABLE_ROWS } from "./table_rows.ts";
+import { GPU_SCATTER_ROWS } from "./scatter_rows.ts";
 
 /** A JavaScript peer's functions by name: jax-js's `numpy` and `nn`, or TensorFlow.js's `tf`. */
 export type PeerFunctions<T> = Readonly<Record<string, (...operands: unknown[]) => T>>;
@@ -272,6 +273,7 @@ export const ROWS: readonly Row[] = [
   sorted("topk", undefined, 100),
   sorted("topk", 2 ** 16, 10),
   ...MOVEMENT_ROWS,
+  ...GPU_SCATTER_ROWS,
   CHAIN,
   { ...CHAIN, name: "fused chain, torch.compile", compile: true, jax: undefined, tfjs: undefined },
   { ...SMALL_ADD, name: "add 1024" },

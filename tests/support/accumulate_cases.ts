@@ -1,4 +1,4 @@
-// The family of the scans, selections, sums by index and random draws. Its floats add and multiply without
+// The family of the scans, selections, scatters and random draws. Its floats add and multiply without
 // rounding, in any order, so that every result can be compared bit for bit.
 import * as fc from "fast-check";
 import { type DType, DTYPES, isBigInteger, isFloat, isSigned, RANGES } from "../../dispatch/dtype.ts";
@@ -43,6 +43,11 @@ function drawCase(random: Random, name: string, dtype: DType, indexDType: DType,
     return typeof value === "bigint" ? value | 1n : value | 1;
   };
   const sparse = (): Value => random.oneIn(few) ? drawValue(random, dtype) : isBigInteger(dtype) ? 0n : 0;
+  /** A NaN hides all else from an extreme. */
+  const seldomNaN = (): Value => {
+    const value = drawValue(random, dtype);
+    return Number.isNaN(value) && !random.oneIn(length) ? term() : value;
+  };
   const slots = other ? random.between(4097, 4200) : random.between(1, 40);
   switch (name) {
     case "cumsum":
@@ -61,11 +66,27 @@ function drawCase(random: Random, name: string, dtype: DType, indexDType: DType,
     }
     case "bincount":
       return { operands: [drawIndices(random, dtype, shape, slots, false)], rest: [{ length: slots }] };
+    case "cummax":
+    case "cummin":
+      return {
+        operands: [operand(random, dtype, shape, seldomNaN)],
+        rest: [{ axis: other ? 0 : random.pick([undefined, -1]) }],
+      };
+    case "scatter":
     case "scatterAdd": {
       const axis = random.between(0, 1), along = (count: number): Shape => [2, 2].with(axis, count);
+      const combine = name === "scatter" ? random.pick(["set", "mul", "min", "max"]) : undefined;
+      const draw = !combine ? term : combine === "mul" ? factor : seldomNaN;
       const indices = drawIndices(random, indexDType, [length], slots, true);
-      const [t, updates] = [slots, length].map((count) => operand(random, dtype, along(count), term));
-      return { operands: [t, indices, updates], rest: [{ axis }] };
+      const [t, updates] = [slots, length].map((count) => operand(random, dtype, along(count), draw));
+      return { operands: [t, indices, updates], rest: [combine ? { axis, combine } : { axis }] };
+    }
+    case "putAlongAxis": {
+      const axis = other ? 0 : 1, indices = drawIndices(random, indexDType, shape, slots, true);
+      const [t, values] = [shape.with(axis, slots), shape].map((own) =>
+        operand(random, dtype, own, seldomNaN)
+      );
+      return { operands: [t, indices, values], rest: [{ axis }] };
     }
     default:
       return { operands: [operand(random, dtype, shape, sparse)], rest: [random.word()] };

@@ -58,12 +58,14 @@ function tensorOrScalar(supply: Supply, shape: Shape, dtype: DType): unknown {
 
 const SPECS = [":", ":", "::-1", "1:", ":-1", "::2", "-2::-2", 0, -1, null, "1:2"];
 
-function specs(supply: Supply, x: Tensor): (SliceSpec | SliceWindow)[] {
+function specs(supply: Supply, x: Tensor): (SliceSpec | SliceWindow | Tensor)[] {
   const { random } = supply, own = x.shape.map(() => random.pick(SPECS));
+  const picked = random.oneIn(3) ? lengths(supply, 2) : undefined;
   let axis = 0;
   return own.map((spec) => {
     if (spec === null) return spec;
     const whole = x.shape[axis++];
+    if (picked && whole > 0 && random.oneIn(2)) return supply.indices(within(random, picked), -whole, whole);
     if (!random.oneIn(3)) return spec;
     const length = random.between(random.oneIn(8) ? 0 : Math.min(whole, 1), whole), last = whole - length;
     return { start: random.oneIn(5) ? random.between(0, last) : supply.indices([], 0, last + 1), length };
@@ -110,6 +112,19 @@ const summingProducts: Call = (x, supply, random) => {
   const terms = operands.map(({ shape }) => shape.map(labelOf).join(""));
   const output = shuffled(random, [...new Set(terms.join(""))]).slice(random.between(0, 2)).join("");
   return [random.oneIn(3) ? `${terms}` : `${terms}->${output}`, ...operands];
+};
+
+const alongIndices: Call = (x, supply, random) => {
+  const axis = anAxis(random, x.ndim), length = x.shape.at(axis);
+  if (length === undefined || random.oneIn(5)) return [x, supply.call("argsort", x, { axis }), axis];
+  const shape = x.shape.map((own) => own === 1 ? supply.length() : random.oneIn(3) ? 1 : own);
+  return [x, supply.indices(shape.with(axis, supply.length()), -length, length), axis];
+};
+
+const scattering: Call = (x, supply, random) => {
+  const axis = anAxis(random, x.ndim), length = x.shape.at(axis) ?? 0, picked = lengths(supply, 2);
+  const shape = within(random, x.shape.toSpliced(axis, 1, ...picked));
+  return [x, supply.indices(picked, -length, length), tensorOrScalar(supply, shape, x.dtype), { axis }];
 };
 
 function elementwise(arity: number): Call {
@@ -198,16 +213,16 @@ const CALLS: { readonly [Name in OpName]?: Call } = {
     const length = axis === undefined ? x.size : x.shape.at(axis)!;
     return [x, random.oneIn(5) ? [-1, 0, -1] : supply.indices(lengths(supply, 2), -length, length), { axis }];
   },
-  takeAlongAxis: (x, supply, random) => {
-    const axis = anAxis(random, x.ndim), length = x.shape.at(axis);
-    if (length === undefined || random.oneIn(5)) return [x, supply.call("argsort", x, { axis }), axis];
-    const shape = x.shape.map((own) => own === 1 ? supply.length() : random.oneIn(3) ? 1 : own);
-    return [x, supply.indices(shape.with(axis, supply.length()), -length, length), axis];
+  takeAlongAxis: alongIndices,
+  putAlongAxis: (x, supply, random) => {
+    const [, indices, axis] = alongIndices(x, supply, random) as [Tensor, Tensor, number];
+    return [x, indices, tensorOrScalar(supply, within(random, indices.shape), x.dtype), axis];
   },
-  scatterAdd: (x, supply, random) => {
-    const axis = anAxis(random, x.ndim), length = x.shape.at(axis) ?? 0, picked = lengths(supply, 2);
-    const shape = within(random, x.shape.toSpliced(axis, 1, ...picked));
-    return [x, supply.indices(picked, -length, length), tensorOrScalar(supply, shape, x.dtype), { axis }];
+  scatterAdd: scattering,
+  // "add" is `scatterAdd`.
+  scatter: (x, supply, random) => {
+    const args = scattering(x, supply, random), combine = random.pick(["set", "mul", "min", "max"]);
+    return args.with(-1, { ...args.at(-1) as object, combine });
   },
   bincount: (x, supply, random) => {
     const length = supply.length(), weights = isFloat(x.dtype) || random.oneIn(2) ? x : undefined;
@@ -232,6 +247,8 @@ const CALLS: { readonly [Name in OpName]?: Call } = {
   logSoftmax: alongAxes,
   cumsum: scanning,
   cumprod: scanning,
+  cummax: alongAxis,
+  cummin: alongAxis,
   diff: (x, supply, random) => {
     const end = (): unknown => random.pick([undefined, undefined, x, supply.scalar(x.dtype)]);
     return [x, { axis: anAxis(random, x.ndim), n: random.between(0, 2), prepend: end(), append: end() }];

@@ -20,7 +20,7 @@ export interface OpSearch {
 // deno-fmt-ignore
 const FORMS: { readonly [Name in OpName]?: number } = {
   matmul: 8, norm: 8, searchsorted: 6, pad: 4, take: 4, takeAlongAxis: 4, scatterAdd: 4, clip: 4,
-  quantile: 3, bincount: 3, isin: 3, with: 3, slice: 3, prod: 3, cumprod: 3,
+  quantile: 3, bincount: 3, isin: 3, with: 3, slice: 3, prod: 3, cumprod: 3, scatter: 8, putAlongAxis: 3,
 };
 
 /** `check` throws if a program is wrong. The failure lists the first such program of each op. */

@@ -235,10 +235,13 @@ export const OP_TABLE: readonly OpRow[] = [
   tabular("histogram", 1),
   // These two run all the kernels of `correlate` and `cov` as well.
   tabular("convolve", 2),
-  tabular("corrcoef", 1),
   tabular("einsumOfTwo", 2),
   tabular("lexsortOfTwo", 2),
   tabular("interp", 3),
+  { name: "scatter",     arity: 3, dtypes: ALL,     tolerance: "exact", family: accumulation(2), bindsWhole: true },
+  { name: "putAlongAxis", arity: 3, dtypes: ALL,    tolerance: "exact", family: accumulation(7), stubs: [], bindsWhole: true },
+  { name: "cummax",      arity: 1, dtypes: ALL,     tolerance: "exact", family: accumulation(5), bindsWhole: true },
+  { name: "cummin",      arity: 1, dtypes: ALL,     tolerance: "exact", family: accumulation(7), bindsWhole: true },
 ];
 
 /** The rows of the elementwise ops of two operands. */

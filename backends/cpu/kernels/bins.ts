@@ -25,12 +25,23 @@ const RANGE_BYTES = 2 ** 19;
 /** Between the totals of two parts, so that their threads share no cache line. */
 const GAP_BYTES = 256;
 
-/** `result` is the output as one part. It is also the totals if there is only one, as without `temporary`. */
-export function planBins(output: CpuView, count: number, temporary?: Temporary): Bins & { result: CpuView } {
+/** The ways in which the work may be cut, besides into outer blocks. */
+interface Cuts {
+  /** For the totals of parts. */
+  readonly temporary?: Temporary;
+  readonly inRanges: boolean;
+}
+
+/** `result` is the output as one part. If there is only one, it is also the totals. */
+export function planBins(
+  output: CpuView,
+  count: number,
+  { temporary, inRanges }: Cuts,
+): Bins & { result: CpuView } {
   const { dtype, shape } = output, [outer, length, inner] = shape, { bytes } = DTYPES[dtype];
   const most = Math.min(MAX_PARTS / outer, count * inner / MIN_PART_TERMS, count / length / TERMS_PER_BIN);
   const parts = temporary ? Math.max(1, Math.floor(most)) : 1;
-  const spare = Math.floor((output.storage.backend as Cpu).maxThreads / parts / outer);
+  const spare = inRanges ? Math.floor((output.storage.backend as Cpu).maxThreads / parts / outer) : 1;
   const ranges = Math.max(1, Math.min(spare, Math.floor(length * inner * bytes / RANGE_BYTES), length));
   const result = { ...output, shape: [1, ...shape], strides: [0, ...output.strides] };
   const pitch = sizeOf(shape) + GAP_BYTES / bytes;

@@ -6,8 +6,9 @@ import { formatOf } from "../../../compiler/numerics/format.ts";
 import { REDUCERS } from "../reducers.ts";
 import type { Cpu } from "../runtime/cpu.ts";
 import { denseRun, eachVector, loadVector, storeVector } from "../vector/access.ts";
-import type { Expression } from "../wasm/expression.ts";
-import { forRange, local, when } from "../wasm/function.ts";
+import { times } from "../vector/vector.ts";
+import type { Expression, Term } from "../wasm/expression.ts";
+import { forRange, type Local, local, when } from "../wasm/function.ts";
 import { load, store } from "../wasm/memory.ts";
 import { type Bins, eachBinRange, planBins } from "./bins.ts";
 import { type CpuKernel, type CpuView, DECLINED, defineKernel } from "./define.ts";
@@ -19,9 +20,8 @@ import { withTemporaries } from "./temporaries.ts";
 interface Form extends ScatterAttributes {
   readonly dtype: DType;
   readonly indices: DType;
-  /** What each step along the indexed axis updates: one element, a dense row by a copy, or each of a row. */
-  readonly moves: "one" | "row" | "each";
-  readonly ranged: boolean;
+  /** A step along the indexed axis has one element, a row with an index for each, or a row with one, perhaps to copy. */
+  readonly moves: "one" | "each" | "row" | "copy";
 }
 
 interface Args extends Bins {
@@ -29,6 +29,9 @@ interface Args extends Bins {
   readonly indices: CpuView;
   readonly updates: CpuView;
 }
+
+/** A load may wait until the stores before it have their addresses, so several updates are loaded before any is stored. */
+const BATCH = 4;
 
 /** Whether the bits `a` take the place of `b`. Floats go by integer ranks, which need no branch. */
 function beats({ dtype, combine }: Form, a: Expression, b: Expression): Expression {
@@ -50,7 +53,7 @@ function beats({ dtype, combine }: Form, a: Expression, b: Expression): Expressi
 
 const launch = defineKernel<Form, Args>({
   build(k, form) {
-    const { combine, dtype, moves, ranged } = form, { bytes } = DTYPES[dtype];
+    const { combine, dtype, moves } = form, { bytes } = DTYPES[dtype];
     const type = combine === "mul" || !isFloat(dtype) ? dtype : UNSIGNED_OF_WIDTH[bytes];
     const [indices, updates] = (["indices", "updates"] as const).map((name) => ({
       address: k.address((args) => args[name]),
@@ -58,46 +61,71 @@ const launch = defineKernel<Form, Args>({
         k.int((args) => args[name].strides[axis] * DTYPES[args[name].dtype].bytes)
       ),
     }));
+
+    function update(at: Expression, value: Expression): void {
+      if (combine === "set") return store(type, at, value);
+      const old = local(load(type, at));
+      // A store in vain costs less than a branch that cannot be foreseen.
+      store(type, at, combine === "mul" ? old.mul(value) : beats(form, value, old).select(value, old));
+    }
+
+    /** Takes `count` updates along an axis, from the one at `first`. `nextPlace` gives the address of each in turn. */
+    function updateLine(
+      first: Expression,
+      axis: number,
+      count: Expression,
+      nextPlace: () => Expression,
+    ): void {
+      const from = local(first), rest = local(count.and(BATCH - 1));
+      const next = (): [Expression, Expression] => {
+        const at = nextPlace(), value = local(load(type, from));
+        from.increase(updates.strides[axis]);
+        return [at, value];
+      };
+      forRange(0, rest, 1, () => update(...next()));
+      forRange(rest, count, BATCH, () => times(BATCH, next).forEach((loaded) => update(...loaded)));
+    }
+
     eachBinRange(k, bytes, ({ block, start, end, low, bins, totals, length, inner }) => {
-      const pitch = moves === "one" ? bytes : local(inner.mul(bytes));
-      const [index, update] = [indices, updates].map(({ address, strides }) =>
+      const [index, row] = [indices, updates].map(({ address, strides }) =>
         local(address.add(block.mul(strides[0])).add(start.mul(strides[1])))
       );
-      const binOf = (address: Expression): Expression => {
-        const given = loadIndex(k, form.indices, address, length, true);
-        return local(ranged ? given.sub(low) : given);
+      const nextBin = (address: Local, axis: number): Expression => {
+        const bin = loadIndex(k, form.indices, address, length, true);
+        address.increase(indices.strides[axis]);
+        return bin;
       };
-      function updateOne(column: Expression, index: Expression, update: Expression): void {
-        const bin = binOf(index), own = column.add(bin.mul(pitch)), value = local(load(type, update));
-        // A store in vain costs less than a branch that cannot be foreseen.
-        const at = local(ranged ? bin.lt(bins).select(own, k.scratch.add(bin.and(255).mul(bytes))) : own);
-        if (combine === "set") return store(type, at, value);
-        const old = local(load(type, at));
-        store(type, at, combine === "mul" ? old.mul(value) : beats(form, value, old).select(value, old));
+      if (moves === "one") {
+        return updateLine(
+          row,
+          1,
+          local(end.sub(start)),
+          () => local(totals.add(nextBin(index, 1).mul(bytes))),
+        );
       }
-      function copyRow(): void {
-        const bin = binOf(index), lanes = 16 / Math.min(bytes, 4);
-        when(bin.lt(bins), () =>
-          eachVector(
-            [denseRun(type, totals.add(bin.mul(pitch))), denseRun(type, update)],
-            { lanes, count: inner, staging: k.staging },
-            ([to, from], tail) => storeVector(to, loadVector(from, lanes), tail),
-          ));
-      }
-      function updateEach(): void {
-        const [ownIndex, ownUpdate] = [index, update].map(local);
-        forRange(totals, totals.add(pitch), bytes, (column) => {
-          updateOne(column, ownIndex, ownUpdate);
-          ownIndex.increase(indices.strides[2]);
-          ownUpdate.increase(updates.strides[2]);
+      const pitch = local(inner.mul(bytes)), lanes = 16 / Math.min(bytes, 4);
+      const updateRow = (first: Expression, distance: () => Term): void => {
+        const column = local(first);
+        updateLine(row, 2, inner, () => {
+          const at = local(column.add(distance()));
+          column.increase(bytes);
+          return at;
         });
-      }
+      };
       forRange(start, end, 1, () => {
-        if (moves === "one") updateOne(totals, index, update);
-        else if (moves === "row") copyRow();
-        else updateEach();
+        const own = local(index);
+        if (moves === "each") updateRow(totals, () => nextBin(own, 2).mul(pitch));
+        else {
+          const bin = local(nextBin(own, 2).sub(low)), to = totals.add(bin.mul(pitch));
+          when(bin.lt(bins), () =>
+            moves === "row" ? updateRow(to, () => 0) : eachVector(
+              [denseRun(type, to), denseRun(type, row)],
+              { lanes, count: inner, staging: k.staging },
+              ([to, from], tail) => storeVector(to, loadVector(from, lanes), tail),
+            ));
+        }
         index.increase(indices.strides[1]);
-        update.increase(updates.strides[1]);
+        row.increase(updates.strides[1]);
       });
     });
   },
@@ -113,16 +141,18 @@ export const scatter: CpuKernel<ScatterAttributes> = (
     if (sizeOf(updates.shape) === 0) return copyInto(target, output);
     // Only extremes can be found in parts, each from the whole target, and merged.
     const merger = combine === "min" || combine === "max" ? REDUCERS[combine] : undefined;
-    const { result, ...bins } = planBins(output, count, merger && temporary);
-    copyInto(target, bins.totals);
     const indices = { ...given, ...broadcastLayout(given, updates.shape) };
-    const copiesRows = combine === "set" && indices.strides[2] === 0 && updates.strides[2] === 1;
+    const isCopy = combine === "set" && updates.strides[2] === 1;
+    const moves = inner === 1 ? "one" : indices.strides[2] !== 0 ? "each" : isCopy ? "copy" : "row";
+    // To pass over another range's update takes as long as to apply it, unless it is a row.
+    const cuts = { temporary: merger && temporary, inRanges: moves === "row" || moves === "copy" };
+    const { result, ...bins } = planBins(output, count, cuts);
+    copyInto(target, bins.totals);
     const form = {
       combine,
       dtype: combine === "set" ? UNSIGNED_OF_WIDTH[DTYPES[output.dtype].bytes] : output.dtype,
       indices: indices.dtype,
-      moves: inner === 1 ? "one" : copiesRows ? "row" : "each",
-      ranged: bins.ranges > 1,
+      moves,
     } as const;
     if (launch(cpu, form, { ...bins, indices, updates }, bins.share.tasks)) throw DECLINED;
     if (bins.totals !== result) reduceInto(merger!, bins.totals, [0], result);

@@ -81,7 +81,7 @@ export const sumByIndex: CpuKernel<SumByIndexAttributes> = (
 ) =>
   withTemporaries(backend, (temporary) => {
     const [indices, given] = inputs as CpuView[], { dtype, shape: [, , inner] } = output;
-    const { result, ...bins } = planBins(output, indices.shape[0], temporary);
+    const { result, ...bins } = planBins(output, indices.shape[0], { temporary, inRanges: true });
     const adds = !given ? "one" : inner === 1 ? "term" : "row";
     const form = { dtype, indices: indices.dtype, wraps, adds, ranged: bins.ranges > 1 } as const;
     const args = { ...bins, indices, terms: given && dense(given, dtype, temporary) };

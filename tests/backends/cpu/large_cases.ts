@@ -133,6 +133,11 @@ add("sums in stretches", TERMS, ({ terms }, dtype) => [
   terms(dtype, [263, 515]).cumsum({ axis: 0 }),
 ]);
 
+add("extremes in stretches", ["int8", "uint64", "float32"], ({ terms }, dtype) => [
+  terms(dtype, [5 * 2 ** 15 + 3]).cumsum().astype(dtype).cummax(),
+  terms(dtype, [45_007, 3]).cumsum(0).astype(dtype).cummin(0),
+]);
+
 add("scans of many rows", ["int32", "float32"], ({ terms, drawn }, dtype) => {
   const signs = drawn(dtype, [9, 61, 521], (random) => random.sign());
   return [terms(dtype, [907, 131]).cumsum({ axis: 1 }), signs.cumprod({ axis: 1 }), signs.cumprod()];
@@ -209,6 +214,19 @@ add(
   ({ between }, dtype) =>
     [24, 5003, 400_009].map((length) => between(dtype, [200_003], 0, length - 1).bincount({ length })),
 );
+
+add("scatters in parts and in ranges", ["bfloat16", "int64"], ({ any, between }, dtype) => {
+  const places = (shape, length) => between("int32", shape, -length, length - 1);
+  const scatter = (combine, shape, count) =>
+    any(dtype, shape).scatter(places([count], shape[0]), any(dtype, shape.with(0, count)), { combine });
+  return [
+    scatter("max", [9001], 150_001),
+    scatter("min", [600_011], 50_021),
+    scatter("set", [600_011], 50_021),
+    scatter("set", [9001, 67], 3001),
+    any(dtype, [9001, 67]).putAlongAxis(places([501, 67], 9001), any(dtype, [501, 67]), 0),
+  ];
+});
 
 add("sums by index", TERMS, ({ terms, between }, dtype) => {
   const scatter = (shape, axis, count) =>

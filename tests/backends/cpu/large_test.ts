@@ -62,6 +62,7 @@ Deno.test("a bad index among many gives the reference's error (cpu)", async () =
     (ids) => fuse((x) => x.add(1).take(ids).sum())(ones(100)),
     (ids) => ids.bincount({ length: 100 }),
     (ids) => ones(100).scatterAdd(ids, ones(size)),
+    (ids) => ones(100).scatter(ids, 2, { combine: "max" }),
     (ids) => ones([100, 3]).scatterAdd(ids, ones([size, 3])),
   ];
   const { live } = memory();

@@ -138,6 +138,10 @@ export async function others<D extends FloatDType>(
   same(x.clip(ids), tenon.clip(x, ids));
   same(x.clip({ min: 0, max: x }), tenon.clip(x, { min: 0, max: x }));
   same(x.clip({ max: n }), tenon.clip(x, { max: n }));
+  same(x.scatter(ids, x, { combine: "max" }), tenon.scatter(x, ids, n));
+  same(x.putAlongAxis(ids, n), tenon.putAlongAxis(x, ids, x));
+  same(x.slice(ids, ids), x.with([ids, ":"], n));
+  same(x.cummax(), tenon.cummin(x, 0));
   same(x.scatterAdd(ids, x), tenon.scatterAdd(x, ids, x));
   same(x.scatterAdd(ids, n), tenon.scatterAdd(x, ids, n));
   same(x.sum({ dtype: x.dtype }), tenon.sum(x, { dtype: x.dtype }));

@@ -62,6 +62,10 @@ const MAY_STOP = {
   unique: (t) => t.unique(),
   bincount: (t) => t.bincount({ length: 61 }),
   scatterAdd: (t) => t.scatterAdd(tensor([1, 1], { dtype: "int32" }), 5),
+  scatter: (t) =>
+    ["mul", "max"].map((combine) => t.scatter(tensor([1, 1], { dtype: "int32" }), 5, { combine })),
+  putAlongAxis: (t) => t.putAlongAxis(t.remainder(2), t, -1),
+  cummax: (t) => t.cummax(-1),
   matmul: (t) => t.matmul(t.ndim > 1 ? t.matrixTranspose() : t),
 };
 

@@ -39,6 +39,7 @@ const COVARIANCES = {
   corrcoef: (_, y, __, ofSum) => y.onesLike().mul(4 * ofSum),
 };
 const isBounded = (op) => op in BOUNDS || op in COVARIANCES || SUMS.includes(op) || op === "cumprod";
+const multiplies = ({ op, args }) => op === "scatter" && args[3].combine === "mul";
 
 /** Few values, so that there are ties, and now and then an edge of the dtype. */
 function elements(random, dtype) {
@@ -59,19 +60,21 @@ function recipe(op, random) {
     reach: 2,
     elements,
     // An inexact result ends its chain, so that each output has the bound of a single op.
-    continues: (op, { dtype }) => !isFloat(dtype) || (toleranceOf(op) === "exact" && !isBounded(op)),
+    continues: (op, { dtype }) =>
+      !isFloat(dtype) || (toleranceOf(op) === "exact" && !isBounded(op) && op !== "scatter"),
   };
 }
 
 /** The error allowed in each element of a step's result. */
 function boundsOfStep({ op, args }, result, values) {
-  if (!isFloat(result.dtype) || !isBounded(op) || result.size === 0) {
+  const isProduct = op === "cumprod" || multiplies({ op, args });
+  if (!isFloat(result.dtype) || !(isBounded(op) || isProduct) || result.size === 0) {
     return zerosLike(result, { dtype: "float64" });
   }
   const given = mapArguments(args, (arg) => values.get(arg) ?? arg);
   if (op in BOUNDS) return boundsOf(BOUNDS[op], given[0], result, given[1]);
   if (op in COVARIANCES) return boundsOf(COVARIANCES[op], given[0], result);
-  if (op === "cumprod") return boundsOf((_, y, __, ofSum) => y.abs().mul(ofSum), given[0], result);
+  if (isProduct) return boundsOf((_, y, __, ofSum) => y.abs().mul(ofSum), given[0], result);
   const sizes = mapArguments(given, (arg) => arg instanceof Tensor && isFloat(arg.dtype) ? arg.abs() : arg);
   if (op === "scatterAdd" && typeof sizes[2] === "number") sizes[2] = Math.abs(sizes[2]);
   if (op === "histogram") sizes[0] = given[0];
