@@ -5,6 +5,7 @@ import { normalize, search } from "../../examples/embedding_search.ts";
 import { imageStatistics } from "../../examples/image_statistics.ts";
 import { simulate } from "../../examples/particles.ts";
 import { fit } from "../../examples/regression.ts";
+import { summarize } from "../../examples/tables.ts";
 import { init, memory, scope, tensor } from "../../mod.ts";
 import { gpuTest } from "../support/gpu_test.ts";
 
@@ -21,7 +22,7 @@ function noise(rows, columns, seed) {
 function assertClose(found, expected, tolerance) {
   assert.equal(found.length, expected.length);
   assert.ok(
-    found.every((value, i) => Math.abs(value - expected[i]) <= tolerance),
+    found.every((value, i) => Object.is(value, expected[i]) || Math.abs(value - expected[i]) <= tolerance),
     `${found} is not ${expected}`,
   );
 }
@@ -94,6 +95,42 @@ testOnBoth("gradient descent reaches the solution of the normal equations", asyn
   assertClose(await weights.toArray(), solution, 1e-5);
 });
 
+testOnBoth("the summary of a table is that of pandas", async () => {
+  // From pandas 3.0.6: merge(how="left"), groupby().agg(["mean", "max"]) and rolling(5, min_periods=1).mean().
+  // deno-fmt-ignore
+  const expected = {
+    bySensor: {keys: [1152921504606846976n, 1152921504606846977n, 1152921504606846978n,
+      1152921504606846980n], mean: [17.9375, 15.678571428571429, 16.15625, NaN], max: [32.0, 22.75, 26.0,
+      NaN]},
+    byHour: {keys: [472222n, 472223n, 472224n, 472225n], mean: [17.1875, 15.805555555555555, 12.5, 24.875],
+      max: [26.0, 22.75, 20.75, 32.0]},
+    rolling: [5.0, NaN, 25.25, 25.25, 25.625, 21.25, 21.25, 17.25, 14.875, 13.875, 14.333333333333, 16.4375,
+      15.4375, 18.0, 16.0, 12.75, 12.0, 13.375, 16.0, 16.8125, 16.6875, 15.416666666667, 13.1875, 13.0625,
+      11.0, 13.625, 13.625, 20.75, NaN, NaN, NaN, 17.0, 17.0, 17.375, 22.25, 22.25],
+    histogram: [6, 2, 3, 5, 2, 1],
+  };
+  const column = (dtype, fn) => tensor(range(40, fn), { dtype });
+  // A float64 could not tell these keys apart. Sensor 4 has no offset, and sensor 3 no reading.
+  const found = await summarize({
+    sensor: column("int64", (i) => 2n ** 60n + BigInt(i * i % 7)),
+    time: column(
+      "int64",
+      (i) => 1_700_000_000_000_000_001n + BigInt(i * 17 % 40) * (3_600_000_000_000n / 13n),
+    ),
+    value: column("float64", (i) => i % 3 === 1 ? NaN : i * 29 % 37 * 0.75 + 4),
+  }, {
+    id: tensor([2n, 0n, 3n, 1n]).add(2n ** 60n),
+    offset: tensor([0.5, -1, 9, 2.25], { dtype: "float64" }),
+  });
+  for (const by of ["bySensor", "byHour"]) {
+    assert.deepEqual(await found[by].keys.toArray(), expected[by].keys);
+    assert.deepEqual(await found[by].max.toArray(), expected[by].max);
+    assertClose(await found[by].mean.toArray(), expected[by].mean, 1e-12);
+  }
+  assertClose(await found.rolling.toArray(), expected.rolling, 1e-12);
+  assert.deepEqual(await found.histogram.toArray(), expected.histogram);
+});
+
 /** Runs an example with no permissions, and gives a way to find the first numbers after a label. */
 async function run(name) {
   const args = ["run", "--no-prompt", fileURLToPath(new URL(`../../examples/${name}.ts`, import.meta.url))];
@@ -109,6 +146,7 @@ Deno.test("each example, run as a script, recovers what it put in its data", asy
   const nearest = (await run("embedding_search"))("Nearest rows", 9);
   assert.deepEqual([nearest[0], nearest[3], nearest[6]], [7, 1234, 9999]);
   assertClose((await run("regression"))("Fitted", 4), [2, -3, 0.5, 1], 0.01);
+  assertClose((await run("tables"))("Mean by sensor", 3), [15, 20, 25], 0.03);
   const energy = await run("particles"), [before] = energy("J/kg", 1), [after] = energy("After 3 s", 1);
   assertClose([before], [5 * 9.81 + 0.5], 1);
   assert.ok(after > 0 && after < 0.8 * before, `${after} J/kg are left`);
