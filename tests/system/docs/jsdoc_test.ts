@@ -15,7 +15,7 @@ async function documentation(urls) {
 }
 
 const NAMESPACES = ["nn/mod.ts", "nn/optim/mod.ts"].map(urlOf);
-const OVERLOADED = ["ops/index/repeating.ts", "ops/index/sum_by_index.ts", "ops/reduce/diff.ts"];
+const OVERLOADED = ["ops/index/bincount.ts", "ops/index/repeating.ts", "ops/reduce/diff.ts"];
 
 // In one run, an entry point would only refer to what it takes from the other files.
 const nodes = {
