@@ -107,8 +107,8 @@ async function check(device, depth, program, random) {
   const where = `${fuses ? "fused, " : ""}${JSON.stringify(mappings)}`;
   assert.equal(memory(device).live, before, `memory is left, ${where}`);
 
-  steps.forEach(({ op }, i) => {
-    const bounds = isBounded(op)
+  steps.forEach(({ op, args }, i) => {
+    const bounds = isBounded(op) || multiplies({ op, args })
       ? new Float64Array(expected[steps.length + i].bytes.slice().buffer)
       : undefined;
     const difference = findDifference(actual[i], expected[i], toleranceOf(op), bounds);
