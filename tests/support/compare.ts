@@ -43,6 +43,9 @@ export function showElement(result: Snapshot, index: number): string {
   return `${showValue(decodeElements(result.bytes, result.dtype)[index])} (0x${hex})`;
 }
 
+/** In place of a bound, where the contract allows any value. */
+export const UNSPECIFIED = -1;
+
 /**
  * How `actual` departs from `expected`, if it does. Any NaN equals any NaN, and the two zeros differ.
  * A finite element also passes within its entry of `bounds`.
@@ -58,6 +61,7 @@ export function findDifference(
   const { dtype } = expected, ulps = tolerance === "exact" || !isFloat(dtype) ? 0 : tolerance[dtype] ?? 0;
   const a = decodeElements(actual.bytes, dtype), b = decodeElements(expected.bytes, dtype);
   const isClose = (i: number): boolean => {
+    if (bounds?.[i] === UNSPECIFIED) return true;
     const error = bounds ? Math.abs(Number(a[i]) - Number(b[i])) : NaN;
     if (Number.isFinite(error) && error <= bounds![i]) return true;
     if (ulps === 0 || a[i] === b[i] || Number.isNaN(a[i]) || Number.isNaN(b[i])) return false;

@@ -1,10 +1,10 @@
 // Random programs under `vmap` on each device, against a loop over the entries on the reference.
 import assert from "node:assert/strict";
 import { isFloat, RANGES } from "../../../dispatch/dtype.ts";
-import { fuse, memory, scope, Tensor, vmap, zerosLike } from "../../../mod.ts";
+import { fuse, memory, scope, Tensor, vmap, where, zerosLike } from "../../../mod.ts";
 import { CPU, REFERENCE, WEBGPU } from "../../support/backends.ts";
 import { evaluate } from "../../support/check.ts";
-import { findDifference, snapshot } from "../../support/compare.ts";
+import { findDifference, snapshot, UNSPECIFIED } from "../../support/compare.ts";
 import { modesOf, testOn } from "../../support/each_backend.ts";
 import { DRAWN_OPS } from "../../support/op_calls.ts";
 import { dtypesOf, mapArguments, outputsOf, resultsOf, traceProgram } from "../../support/op_programs.ts";
@@ -65,6 +65,17 @@ function recipe(op, random) {
   };
 }
 
+/** Where the finite terms alone pass the range of the running total, which may then be NaN or infinite. */
+function mayOverflow(op, sizes) {
+  const finitePart = (t) => t.astype(t.dtype === "float64" ? t.dtype : "float32").nanToNum({ posinf: 0 });
+  const finite = mapArguments(
+    sizes,
+    (arg) => arg instanceof Tensor && isFloat(arg.dtype) ? finitePart(arg) : arg,
+  );
+  if (op === "scatterAdd" && typeof finite[2] === "number" && !Number.isFinite(finite[2])) finite[2] = 0;
+  return resultsOf(op, finite)[0].eq(Infinity);
+}
+
 /** The error allowed in each element of a step's result. */
 function boundsOfStep({ op, args }, result, values) {
   const isProduct = op === "cumprod" || multiplies({ op, args });
@@ -80,7 +91,8 @@ function boundsOfStep({ op, args }, result, values) {
   if (op === "histogram") sizes[0] = given[0];
   const [totals] = resultsOf(op, sizes), areEdges = totals.size !== result.size;
   if (areEdges) return zerosLike(result, { dtype: "float64" });
-  return boundsOf((total, _, __, ofSum) => total.abs().mul(ofSum), totals, result);
+  const bounds = boundsOf((total, _, __, ofSum) => total.abs().mul(ofSum), totals, result);
+  return op === "histogram" ? bounds : where(mayOverflow(op, sizes), UNSPECIFIED, bounds);
 }
 
 async function check(device, depth, program, random) {
@@ -104,15 +116,15 @@ async function check(device, depth, program, random) {
   const before = memory(device).live, args = scope(() => argsOn(device));
   const results = (fuses ? fuse(mapped) : mapped)(...args), actual = await Promise.all(results.map(snapshot));
   for (const t of [...args, ...results]) t.dispose();
-  const where = `${fuses ? "fused, " : ""}${JSON.stringify(mappings)}`;
-  assert.equal(memory(device).live, before, `memory is left, ${where}`);
+  const context = `${fuses ? "fused, " : ""}${JSON.stringify(mappings)}`;
+  assert.equal(memory(device).live, before, `memory is left, ${context}`);
 
   steps.forEach(({ op, args }, i) => {
     const bounds = isBounded(op) || multiplies({ op, args })
       ? new Float64Array(expected[steps.length + i].bytes.slice().buffer)
       : undefined;
     const difference = findDifference(actual[i], expected[i], toleranceOf(op), bounds);
-    assert.ok(!difference, `${program.outputs[i]}: ${difference?.message}\n  ${where}`);
+    assert.ok(!difference, `${program.outputs[i]}: ${difference?.message}\n  ${context}`);
   });
 }
 

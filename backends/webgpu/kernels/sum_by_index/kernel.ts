@@ -21,6 +21,8 @@ export interface SumForm {
   /** Whether this is the first pass over floats, which finds each slot's scale. */
   readonly scaling: boolean;
   readonly local: boolean;
+  /** How many terms a thread loads at once. */
+  readonly batch: number;
 }
 
 export interface SumArgs {
@@ -41,9 +43,6 @@ export interface SumArgs {
   readonly rounds: number;
   readonly copies: number;
 }
-
-/** How many terms a thread loads at once. */
-export const BATCH = 8;
 
 /** How many indices a counting thread loads at once. */
 export function lanesOf(indices: DType): number {
@@ -85,14 +84,15 @@ export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumA
 
     /** Loads a batch before it uses any, so that the loads are in flight together. */
     function addTerms(terms: Memory, first: Value, update: Update): void {
-      const loaded = localArray(terms.type, BATCH, "terms"), ids = localArray(form.indices, BATCH, "ids");
+      const loaded = localArray(terms.type, form.batch, "terms"),
+        ids = localArray(form.indices, form.batch, "ids");
       const itemAt = (i: Value): Value => first.add(i.mul(WORKGROUP_SIZE));
-      repeat(BATCH, (i) => {
+      repeat(form.batch, (i) => {
         const item = itemAt(i).min(end.sub(1));
         loaded.store(i, terms.load(item));
         ids.store(i, indices.load(unravel(item, [items, count, inner])[1]));
       });
-      repeat(BATCH, (i) =>
+      repeat(form.batch, (i) =>
         when(itemAt(i).lt(end), () =>
           at(ids.load(i), (position) => {
             const [outer, , column] = unravel(itemAt(i), [items, count, inner]);
@@ -111,7 +111,7 @@ export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumA
       forRange(
         start.add(builtin("thread")),
         end,
-        WORKGROUP_SIZE * (terms ? BATCH : 1),
+        WORKGROUP_SIZE * form.batch,
         (item) => terms ? addTerms(terms, item, update) : countVector(item, update),
       );
     const merge = form.scaling ? "max" : "add";

@@ -14,11 +14,11 @@ import { Program } from "../../../../compiler/program.ts";
 import { copyInto, withWorkspace } from "../workspace.ts";
 import { copiesFor } from "./bins.ts";
 import { finishTotal, wordsOfTotal } from "./fixed_point.ts";
-import { BATCH, lanesOf, launchSums, type SumArgs } from "./kernel.ts";
+import { lanesOf, launchSums, type SumArgs } from "./kernel.ts";
 
 /** Local bins cost a workgroup a clearing and a merge, so there are only enough workgroups to fill a large GPU. */
 const WORKGROUPS = 1024;
-const MIN_ROUNDS = BATCH, MAX_ROUNDS = 256;
+const MIN_ROUNDS = 8, MAX_ROUNDS = 256;
 
 /** What differs between the launches of one call. */
 type Pass = Pick<SumArgs, "indices" | "terms" | "scales" | "count" | "items">;
@@ -43,13 +43,16 @@ export const sumByIndex: Kernel<SumByIndexAttributes, GpuMemory> = (
     function launch(into: GpuView[], pass: Pass): void {
       const copies = copiesFor(slots, into.length),
         wanted = Math.ceil(pass.items / WORKGROUP_SIZE / WORKGROUPS);
-      const rounds = copies ? Math.min(Math.max(wanted, MIN_ROUNDS), MAX_ROUNDS) : terms ? BATCH : 1;
+      // Scattered global atomics are the limit by themselves, and a batch only lowers the occupancy.
+      const batch = terms && (copies > 0 || inner > 1) ? MIN_ROUNDS : 1;
+      const rounds = copies ? Math.min(Math.max(wanted, MIN_ROUNDS), MAX_ROUNDS) : batch;
       const form = {
         indices: indices!.dtype,
         terms: terms?.dtype,
         total: dtype,
         scaling: into[0] === scales,
         local: copies > 0,
+        batch,
       };
       const bound = into.map((plane) => space.bind(plane)),
         flag = space.gpu.flags.take(outOfRange(length));
