@@ -1,12 +1,13 @@
 // Covariances and correlations: the product of the centred observations with their transpose.
 import type { DType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
-import { floatDType } from "../../dispatch/promotion.ts";
+import { floatDType, promote } from "../../dispatch/promotion.ts";
 import { checkCorrection, checkFlag, checkNoSurplus, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
-import { type Along, nearZero, widen } from "../reduce/widen.ts";
+import { stopGradient } from "../elementwise/stop_gradient.ts";
+import { type Along, nearZero } from "../reduce/widen.ts";
 import { concat } from "../shape/joining.ts";
 import type { Second, Shared, Within } from "../types/dtype_checks.ts";
 import type { FloatOf } from "../types/result_types.ts";
@@ -44,25 +45,27 @@ export interface OfVariables<Options> {
   };
 }
 
-/** One matrix with a row for each variable. */
-function variablesOf(operands: Tensor[], rowvar: boolean): Tensor {
+const ALONG_ROWS: Along = { axis: [1], keepdims: true };
+
+/** One matrix of floats with a row for each variable. Integers are shifted before a float can round them. */
+function variablesOf(operands: Tensor[], rowvar: boolean, dtype: DType): Tensor {
   const [first, second] = operands.map((t) => {
     const { shape } = viewOf(t);
     if (shape.length === 1) return t.expandDims(0);
     if (shape.length === 2) return rowvar ? t : t.transpose();
     throw rangeError(`expected a vector or a matrix, not shape ${show(shape)}`);
-  });
+  }).map((rows) => nearZero(rows, ALONG_ROWS).astype(dtype === "float64" ? dtype : "float32"));
   if (second && second.shape[1] !== first.shape[1]) {
     throw rangeError(`the operands have ${first.shape[1]} and ${second.shape[1]} observations`);
   }
   return second ? concat([first, second]) : first;
 }
 
-/** `finish` gets the sums of products of deviations, and what a covariance divides them by. */
+/** `finish` gets the deviations, and what a covariance divides their products by. */
 function ofVariables<Options>(
   name: string,
   known: readonly ("rowvar" | "correction")[],
-  finish: (products: Tensor, divisor: number) => Tensor,
+  finish: (deviations: Tensor, divisor: number) => Tensor,
 ): OfVariables<Options> {
   return defineOp<OfVariables<Options>>(name, (t: Tensor, second?: unknown, third?: unknown) => {
     if (!isTensor(second) && second !== undefined) checkNoSurplus(third);
@@ -72,12 +75,13 @@ function ofVariables<Options>(
     );
     const inRows = checkFlag("rowvar", rowvar, { fallback: true }), lost = checkCorrection(correction);
     return composite(() => {
-      const rows = variablesOf(isTensor(second) ? [t, second] : [t], inRows), [count, length] = rows.shape;
-      const along: Along = { axis: [1], keepdims: true }, values = widen(nearZero(rows, along));
+      const operands = isTensor(second) ? [t, second] : [t];
+      const dtype = floatDType(operands.map((operand) => viewOf(operand).dtype).reduce(promote));
+      const rows = variablesOf(operands, inRows, dtype), [count, length] = rows.shape;
       // The second mean takes out the rounding error of the first.
-      const rough = values.sub(values.mean(along)), deviations = rough.sub(rough.mean(along));
-      return finish(deviations.matmul(deviations.transpose()), length && Math.max(length - lost, 0))
-        .astype(floatDType(rows.dtype)).reshape(count === 1 ? [] : [count, count]);
+      const rough = rows.sub(rows.mean(ALONG_ROWS)), deviations = rough.sub(rough.mean(ALONG_ROWS));
+      return finish(deviations, length && Math.max(length - lost, 0))
+        .astype(dtype).reshape(count === 1 ? [] : [count, count]);
     });
   });
 }
@@ -93,7 +97,7 @@ function ofVariables<Options>(
 export const cov: OfVariables<CovOptions> = ofVariables(
   "cov",
   ["rowvar", "correction"],
-  (products, divisor) => products.div(divisor),
+  (deviations, divisor) => deviations.matmul(deviations.transpose()).div(divisor),
 );
 
 /**
@@ -103,7 +107,11 @@ export const cov: OfVariables<CovOptions> = ofVariables(
  * await corrcoef(tensor([0, 0, 1, 1]), tensor([4, 4, 2, 2])).toArray(); // [[1, -1], [-1, 1]]
  * ```
  */
-export const corrcoef: OfVariables<CorrcoefOptions> = ofVariables("corrcoef", ["rowvar"], (products) => {
-  const norms = products.diag().sqrt();
+export const corrcoef: OfVariables<CorrcoefOptions> = ofVariables("corrcoef", ["rowvar"], (deviations) => {
+  // A correlation does not depend on scale, and at this one no square leaves the range.
+  const scaled = deviations.size === 0
+    ? deviations
+    : deviations.div(stopGradient(deviations).abs().max(ALONG_ROWS));
+  const products = scaled.matmul(scaled.transpose()), norms = products.diag().sqrt();
   return products.div(norms.expandDims(1).mul(norms)).clip(-1, 1);
 });

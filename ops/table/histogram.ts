@@ -1,5 +1,5 @@
 // Counts by bin. Each element is searched for among the very edges that are returned, so the two always agree.
-import { type DType, isFloat } from "../../dispatch/dtype.ts";
+import { type DType, DTYPES, isFloat, isInteger } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { floatDType, promote } from "../../dispatch/promotion.ts";
 import { applyPromoted } from "../core/apply_promoted.ts";
@@ -16,7 +16,7 @@ import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
 import { filled } from "../create/filled.ts";
 import { iota } from "../create/ranges.ts";
-import type { FloatOf, SumOf } from "../types/result_types.ts";
+import type { EdgesOf, SumOf } from "../types/result_types.ts";
 import type { METHOD } from "../types/signatures.ts";
 
 /** Options of `histogram`. `E` is the dtype of the edges, and `W` that of the weights, if either is a tensor. */
@@ -40,7 +40,7 @@ export interface HistogramResult<Counts extends DType = DType, Edges extends DTy
 /** @internal */
 export type Binned<D extends DType, E extends DType, W extends DType> = HistogramResult<
   [W] extends [never] ? "int32" : SumOf<W>,
-  [E] extends [never] ? FloatOf<D> : E
+  [E] extends [never] ? EdgesOf<D> : E
 >;
 
 /** @internal */
@@ -57,6 +57,11 @@ export interface Histogram {
 
 /** Recording the formula of equal edges takes longer than a GPU takes to count. */
 const planned = plannedComposite();
+
+/** In float32, the bins of integers past 2^24, such as Unix seconds, would collapse. */
+function edgeDType(dtype: DType): DType {
+  return isInteger(dtype) && DTYPES[dtype].bytes >= 4 ? "float64" : floatDType(dtype);
+}
 
 function checkBins(count: unknown): number {
   const bins = checkInteger("bins", count);
@@ -93,7 +98,7 @@ function equalEdges(t: Tensor, bins: number, range?: number[]): Tensor {
   // Halving both ends keeps a span past the largest float64 finite.
   const scale = high.sub(low).isFinite().where(1, 0.5), start = low.mul(scale);
   const edges = index.mul(high.mul(scale).sub(start).div(bins)).add(start).div(scale);
-  return index.eq(bins).where(high, edges).astype(floatDType(t.dtype));
+  return index.eq(bins).where(high, edges).astype(edgeDType(t.dtype));
 }
 
 function givenEdges(t: Tensor, bins: Tensor | readonly unknown[]): Tensor {
@@ -102,10 +107,11 @@ function givenEdges(t: Tensor, bins: Tensor | readonly unknown[]): Tensor {
     throw rangeError(`the edges must be a vector of at least two, not of shape ${show(shape)}`);
   }
   if (isTensor(bins)) return alias(bins);
+  if (bins.some((edge) => typeof edge === "bigint")) throw typeError("give bigint edges as a tensor");
   const edges = Array.from(bins, (edge) => checkNumber("each edge", edge));
   const fall = edges.findIndex((edge, i) => i > 0 && !(edges[i - 1] <= edge));
   if (fall > 0) throw rangeError(`the edges must rise, but ${edges[fall]} follows ${edges[fall - 1]}`);
-  return upload(viewOf(t).storage.backend, encodeValues(edges, floatDType(t.dtype)));
+  return upload(viewOf(t).storage.backend, encodeValues(edges, edgeDType(t.dtype)));
 }
 
 /** Each element's bin, counted from 1. What lies below is in bin 0, and NaN is with what lies above. */

@@ -16,9 +16,17 @@ export type FloatOf<D extends DType> = D & FloatDType | Others<D, FloatDType, "f
  * What `D` becomes if it is not `Kept`. A conditional type of a generic `D` would stay open, but the checker
  * reduces an intersection by the constraint of `D`. So for a generic float this is `never`, and leaves just `D`.
  */
-type Others<D extends DType, Kept extends DType, Of64Bits, OfNarrower> = {
-  [Each in DType as Each]: Each extends "int64" | "uint64" ? Of64Bits : OfNarrower;
+type Others<D extends DType, Kept extends DType, OfWide, OfNarrower, Wide = "int64" | "uint64"> = {
+  [Each in DType as Each]: Each extends Wide ? OfWide : OfNarrower;
 }[D & Exclude<DType, Kept>];
+
+/**
+ * The dtype of a histogram's edges.
+ * @internal
+ */
+export type EdgesOf<D extends DType> =
+  | D & FloatDType
+  | Others<D, FloatDType, "float64", "float32", `${"u" | ""}int${32 | 64}`>;
 
 /**
  * `D`, but never inferred from the type that the caller expects. `NoInfer` would stay around a generic float, and

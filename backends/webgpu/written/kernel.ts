@@ -67,11 +67,11 @@ function attributeWords(declared: Declared, attributes: unknown): number[] {
 }
 
 function checkThreads(threads: unknown, { workgroupSize = 1 }: Written): number {
-  if (typeof threads === "number" && threads >= 1 && threads < 2 ** 31 && threads % workgroupSize === 0) {
+  if (typeof threads === "number" && threads >= 0 && threads < 2 ** 31 && threads % workgroupSize === 0) {
     return threads;
   }
   throw rangeError(
-    `threads must give a positive multiple of ${workgroupSize} below 2^31, not ${show(threads)}`,
+    `threads must give a multiple of ${workgroupSize} from 0 to below 2^31, not ${show(threads)}`,
   );
 }
 
@@ -133,7 +133,7 @@ export function writtenKernel(
       });
       const workgroups = Math.ceil(threads / (written.workgroupSize ?? DEFAULT_WORKGROUP_SIZE));
       gpu.onWrittenLaunch?.(label, code);
-      gpu.launch({ pipeline, bindings, uniforms, workgroups, flagWord: -1 });
+      if (workgroups > 0) gpu.launch({ pipeline, bindings, uniforms, workgroups, flagWord: -1 });
       outputs.forEach((output, i) =>
         targets[i] !== output && sizeOf(output.shape) > 0 && copyInto(targets[i], output)
       );

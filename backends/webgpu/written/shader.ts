@@ -44,7 +44,8 @@ export function shaderOf(
     members(types.map((type, i) => `bitcast<${type}>(tenon_launch.word${first + i})`));
   return [
     `fn tenon_body(index: u32, thread: u32, workgroup_index: u32, sizes: TenonSizes, attributes: TenonAttributes) { ${body}`,
-    `} ${declarations}`,
+    "}",
+    declarations,
     `struct TenonSizes { ${members(sizes)} }`,
     `struct TenonAttributes { ${members([...values, "tenon_unused: u32"])} }`,
     `struct TenonLaunch { ${members(words.map((word) => `${word}: u32`))} }`,
@@ -74,16 +75,20 @@ export function shaderOf(
   ].join("\n");
 }
 
-/** Browsers give a place as `:line:column`. Deno underlines numbered lines, of which the last uses what the others declare. */
+/**
+ * Browsers give a place as `:line:column`. Deno underlines numbered lines, of which the last uses what the others
+ * declare. A bracket around a whole function says nothing of the place.
+ */
 export function describeMistake({ body, declarations }: Written, complaint: string): string {
   const [inBody, inDeclarations] = [body, declarations].map((text) => text.split("\n"));
-  const lines = Array.from(
-    complaint.matchAll(/:(\d+):\d+|^ *(\d+) │.*\n[ │]*\^/gm),
-    ([, place, quoted]) => Number(place ?? quoted),
-  );
-  const line = lines.findLast((line) => line <= inBody.length + inDeclarations.length) ?? NaN;
-  const isInBody = line <= inBody.length;
-  const own = isInBody ? line : line - inBody.length, text = (isInBody ? inBody : inDeclarations)[own - 1];
+  const places = complaint.includes("│") ? /^ *(\d+) │.*\n[ │]*\^/gm : /:(\d+):\d+/g,
+    brace = inBody.length + 1;
+  const line = Array.from(complaint.matchAll(places), ([, place]) => Number(place))
+    .findLast((line) => line <= brace + inDeclarations.length) ?? NaN;
+  // What is missing at the end of the body shows at the brace that closes it.
+  const isInBody = line <= brace, lastOfBody = body.trimEnd().split("\n").length;
+  const own = isInBody ? Math.min(line, lastOfBody) : line - brace;
+  const text = (isInBody ? inBody : inDeclarations)[own - 1];
   const place = text?.trim()
     ? `, in line ${own} of its ${isInBody ? "body" : "declarations"}: ${text.trim()}`
     : "";

@@ -96,6 +96,11 @@ for (const portable of [false, true]) {
         { body: "y[index] = f();", declarations: "fn f() -> f32 {\n return 1 +; }" },
         /line 2 of its declarations: return 1 \+; }/,
       ],
+      [
+        { body: "let a = 1;\ny[index] = 1\n", declarations: "const k = 1;" },
+        /line 2 of its body: y\[index\] = 1\n/,
+      ],
+      [{ body: "var s = 0.0;\ns += x[index];\nif s { return; }" }, /has a mistake\n[^]*not a boolean/],
       [{ body: "if true { y[index] = 1;" }, /its WGSL has a mistake/],
     ];
     for (const [parts, message] of mistakes) {
@@ -108,6 +113,18 @@ for (const portable of [false, true]) {
   });
 }
 
+gpuTest("without threads, atomic outputs are zeros", async () => {
+  await WEBGPU.use({ portable: true });
+  const count = opOf({
+    ...UNARY,
+    outputs: { y: "atomic<i32>" },
+    body: "atomicAdd(&y[0], 1);",
+    threads: () => 0,
+  });
+  using empty = zeros(0), bins = ones(3, { dtype: "int32" }), counts = count([empty], [bins])[0];
+  assert.deepEqual(await counts.toArray(), [0, 0, 0]);
+});
+
 gpuTest("a call that does not suit a written kernel is refused", async () => {
   await WEBGPU.use({ portable: true });
   scope(() => {
@@ -119,8 +136,8 @@ gpuTest("a call that does not suit a written kernel is refused", async () => {
       [() => affine([x, 0], [x], { gain: 1 }), /the attribute skip must be a number, not undefined/],
       [() => affine([x, 0], [x], { gain: 1, skip: 0.5 }), RangeError],
       [call({ inputs: { x: "f64" } }), /f64, which this GPU lacks/],
-      [call({ threads: () => NaN }), /threads must give a positive multiple of 1/],
-      [call({ workgroupSize: 4 }), /multiple of 4 below 2\^31, not 2/],
+      [call({ threads: () => NaN }), /threads must give a multiple of 1/],
+      [call({ workgroupSize: 4 }), /multiple of 4 from 0 to below 2\^31, not 2/],
       [call({ workgroupSize: 4096 }), /more than this GPU's limit/],
       [call({ inputs: { "x; }": "f32" } }), /wgslKernel: "x; }" cannot be a name/],
       [call({ inputs: { index: "f32" } }), /the name index is taken/],

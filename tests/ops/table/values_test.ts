@@ -1,6 +1,6 @@
 // What NumPy cannot pin: the range of the statistics, their gradients, bins that rounding moves, and einsum's order.
 import assert from "node:assert/strict";
-import { concat, einsum, grad, ones, random, scope, tensor } from "../../../mod.ts";
+import { arange, concat, corrcoef, cov, einsum, grad, ones, random, scope, tensor } from "../../../mod.ts";
 import { CPU } from "../../support/backends.ts";
 import { onEachDevice, testOn } from "../../support/each_backend.ts";
 
@@ -129,4 +129,24 @@ testOn(CPU, "a call that replays its plan follows its own values and options", a
       assert.deepEqual(await grad((x) => x.max({ skipNaN }))(t).toArray(), [0, 0, 0, 1]);
     }
   });
+});
+
+onEachDevice("a histogram of Unix seconds keeps its bins apart", async () => {
+  const start = 1_700_000_000, seconds = arange(600, { dtype: "int32" }).add(start);
+  const countsOf = (options) => seconds.histogram(options).counts.toArray();
+  assert.deepEqual(await countsOf({ bins: 10 }), Array(10).fill(60));
+  assert.deepEqual(await countsOf({ bins: 1, range: [start + 10, start + 19] }), [10]);
+  assert.deepEqual(await countsOf({ bins: [start + 1, start + 31, start + 61] }), [30, 31]);
+  assert.throws(() => seconds.histogram({ bins: [0n, 1n] }), /histogram.*bigint edges as a tensor/);
+});
+
+onEachDevice("covariances keep timestamps beside floats, and correlations hold at any scale", async () => {
+  const readings = tensor([1, 2, 3]);
+  for (const [dtype, start] of [["int32", 1_700_000_000], ["int64", 1_700_000_000_000_000_000n]]) {
+    assert.deepEqual(await cov(arange(3, { dtype }).add(start), readings).toArray(), [[1, 1], [1, 1]]);
+  }
+  for (const scale of [2 ** 100, 2 ** -100]) {
+    const [[, r]] = await corrcoef(readings.mul(scale), tensor([1, 3, 2])).toArray();
+    assert.ok(Math.abs(r - 0.5) < 1e-6, `${r} at ${scale}`);
+  }
 });

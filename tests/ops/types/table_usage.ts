@@ -31,6 +31,7 @@ export function known(
   typeOf(cov(byte, { rowvar: false })).is<Tensor<"float32">>();
   typeOf(byte.corrcoef(stamps)).is<Tensor<"float64">>();
   typeOf(histogram(stamps).edges).is<Tensor<"float64">>();
+  typeOf(histogram(stamps.astype("int32")).edges).is<Tensor<"float64">>();
   typeOf(half.histogram({ bins: [0, 1] }).counts).is<Tensor<"int32">>();
   typeOf(stamps.histogram({ bins: stamps }).edges).is<Tensor<"int64">>();
   typeOf(histogram(half, { weights: byte }).counts).is<Tensor<"int64">>();

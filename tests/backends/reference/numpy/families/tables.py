@@ -103,6 +103,8 @@ def products(rng, dtype):
 
 def histograms(rng, dtype):
     x, result = cast(rng.integers(0, 100, (4, 25)), dtype), float_dtype(dtype)
+    if dtype in ("int32", "uint32"):
+        result = "float64"
     wide, weights = np.asarray(x).astype(np.float64), rng.integers(-5, 9, x.shape).astype(np.int8)
     for options in ({}, {"bins": 7}, {"bins": 3, "range": (1, 50.5)}, {"range": (1, 1)}, {"bins": [0, 1, 1, 50, 99]}):
         bounds = cast(np.histogram_bin_edges(wide, **options), result)
