@@ -19,6 +19,8 @@ export interface Binary {
 const START_AFTER_MS = 40;
 /** Ops tend to follow one another, and a thread that has slept is slow to come. */
 const SPIN_MICROSECONDS = 150;
+/** A kernel's first jobs wait for the engine to compile it, and so say nothing of how busy the machine is. */
+const COLD_JOBS = 2;
 /** No task takes nearly this long. Counted in short waits, so that a suspended process does not run it out. */
 const PATIENCE_MS = 60_000, WAIT_MS = 100;
 
@@ -32,6 +34,7 @@ export class ThreadFault extends Error {}
 export class Threads {
   readonly #words: Int32Array;
   readonly #throttle = new Throttle();
+  readonly #jobsShared = new WeakMap<Binary, number>();
   /** Counting this one. */
   #asked = 1;
   #unsharedMs = 0;
@@ -91,8 +94,10 @@ export class Threads {
       Atomics.add(words, CONTROL.finished, own + withdrawn);
       this.#join(tasks);
     }
-    const now = performance.now();
-    if (own < tasks) this.#throttle.record(threads, now - start!, own > 0 ? quickest * tasks : 0, now);
+    if (own === tasks) return;
+    const now = performance.now(), earlier = this.#jobsShared.get(binary) ?? 0;
+    if (earlier < COLD_JOBS) this.#jobsShared.set(binary, earlier + 1);
+    else this.#throttle.record(threads, now - start!, own > 0 ? quickest * tasks : 0, now);
   }
 
   #publish(binary: Binary, tasks: number, stretches: number, spin: number): void {

@@ -11,10 +11,15 @@ export class Throttle {
   #losses = 0;
   #retryMs = FIRST_RETRY_MS;
   #changedAt = -Infinity;
+  /** Whether the last change was a try with more threads. */
+  #isTrying = false;
 
   /** How many threads may work on a job that starts now. */
   allow(wanted: number, now: number): number {
     if (this.#limit < wanted && now > this.#changedAt + this.#retryMs) {
+      // The last try held, so the busy spell may be over.
+      if (this.#isTrying) this.#retryMs = FIRST_RETRY_MS;
+      this.#isTrying = true;
       this.#limit *= 2;
       this.#changedAt = now;
     }
@@ -25,8 +30,9 @@ export class Throttle {
   record(threads: number, elapsed: number, alone: number, now: number): void {
     this.#losses = elapsed > alone ? this.#losses + 1 : 0;
     if (this.#losses < PATIENCE) return;
-    const isRelapse = now < this.#changedAt + LAST_RETRY_MS;
-    this.#retryMs = isRelapse ? Math.min(2 * this.#retryMs, LAST_RETRY_MS) : FIRST_RETRY_MS;
+    if (now >= this.#changedAt + LAST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
+    else if (this.#isTrying) this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+    this.#isTrying = false;
     this.#limit = Math.max(1, threads >> 1);
     this.#losses = 0;
     this.#changedAt = now;

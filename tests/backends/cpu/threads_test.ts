@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { useBackend } from "../../../dispatch/devices.ts";
-import { describeDevice, fuse, init, random } from "../../../mod.ts";
+import { Throttle } from "../../../backends/cpu/runtime/throttle.ts";
+import { backendFor, useBackend } from "../../../dispatch/devices.ts";
+import { describeDevice, fuse, init, ones, random, scope } from "../../../mod.ts";
 import { withInputs } from "./inputs.ts";
 import { LARGE_CASES } from "./large_cases.ts";
 import { insistOnSharing, shared, useAllThreads } from "./sharing.ts";
@@ -66,3 +67,19 @@ for (const [name, make] of Object.entries({ ...LARGE_CASES, ...ROUNDING_CASES })
     }
   });
 }
+
+Deno.test("a kernel's first jobs, which wait for the compiler, cost no threads (cpu)", async () => {
+  await init("cpu", { threads: 2 });
+  useAllThreads(backendFor());
+  const { record } = Throttle.prototype, judged = [];
+  using x = ones(2 ** 21);
+  let records = 0;
+  Throttle.prototype.record = () => void records++;
+  try {
+    for (let call = 0; call < 20; call++) judged.push(scope(() => (x.asinh(), records)));
+  } finally {
+    Throttle.prototype.record = record;
+  }
+  assert.deepEqual(judged.slice(0, 2), [0, 0]);
+  assert.ok(records > 0);
+});

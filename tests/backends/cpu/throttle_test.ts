@@ -27,3 +27,9 @@ Deno.test("the threads come back after a busy spell", () => {
   assert(threads.includes(1));
   assert.equal(threads.at(-1), 16);
 });
+
+Deno.test("a short busy spell costs the threads for less than a second", () => {
+  const threads = simulate(300, (now) => now < 150 ? 1 : 16);
+  assert(threads.includes(1));
+  assert.deepEqual(new Set(threads.slice(100)), new Set([16]));
+});
