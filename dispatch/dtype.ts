@@ -103,3 +103,8 @@ export const FLOAT_FORMATS: Readonly<Record<FloatDType, FloatFormat>> = {
 export function reachesItsEnds(dtype: DType): boolean {
   return isFloat(dtype) && dtype !== "float16";
 }
+
+/** 16-bit floats compute in float32. */
+export function workingDType<D extends DType>(dtype: D): D | "float32" {
+  return isHalf(dtype) ? "float32" : dtype;
+}

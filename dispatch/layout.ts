@@ -139,3 +139,8 @@ export function reshapeLayout(layout: Layout, shape: Shape): Layout | undefined 
   }
   return { shape, strides, offset: layout.offset };
 }
+
+/** The order of axes that undoes a transpose by `order`. */
+export function inverseOrder(order: readonly number[]): number[] {
+  return order.map((_, axis) => order.indexOf(axis));
+}

@@ -1,6 +1,6 @@
 // Scaled dot-product attention.
 import { type DType, isFloat } from "../dispatch/dtype.ts";
-import { rangeError, show, typeError } from "../dispatch/errors.ts";
+import { show, typeError } from "../dispatch/errors.ts";
 import { checkLimits, type Shape, sizeOf } from "../dispatch/layout.ts";
 import { keyLengthError, MAX_HEAD_WIDTH } from "../dispatch/plan_attention.ts";
 import { apply } from "../ops/core/apply.ts";
@@ -14,7 +14,7 @@ import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { filled } from "../ops/create/filled.ts";
 import { ATTENTION } from "../ops/network/attention.ts";
 import type { FloatTensor } from "../ops/types/dtype_checks.ts";
-import { floatDTypeOf, layoutError } from "./arguments.ts";
+import { checkNumber, floatDTypeOf, layoutError } from "./arguments.ts";
 
 /** Options of `attention`. */
 export interface AttentionOptions {
@@ -83,12 +83,6 @@ function checkKeyLength(keyLength: unknown, keys: number): number | Tensor {
   return length;
 }
 
-function checkScale(scale: unknown): number {
-  if (typeof scale !== "number") throw typeError(`scale must be a number, not ${show(scale)}`);
-  if (!Number.isFinite(scale)) throw rangeError(`scale must be finite, not ${scale}`);
-  return scale;
-}
-
 function attend(q: Tensor, k: Tensor, v: Tensor, given: unknown): Tensor {
   const options = checkOptions(given, ["mask", "causal", "scale", "keyLength"]),
     dtype = floatDTypeOf({ q, k, v });
@@ -98,7 +92,7 @@ function attend(q: Tensor, k: Tensor, v: Tensor, given: unknown): Tensor {
   const { scale = 1 / Math.sqrt(width), keyLength = keys } = options,
     length = checkKeyLength(keyLength, keys);
   const mask = options.mask === undefined ? undefined : checkMask(options.mask, [...batch, queries, keys]);
-  const attributes = { scale: checkScale(scale), causal: checkFlag("causal", options.causal) };
+  const attributes = { scale: checkNumber("scale", scale), causal: checkFlag("causal", options.causal) };
   const backend = commonBackend([q, k, v, length, mask ?? 0]), shape = [...batch, queries, v.shape.at(-1)!];
   const read = isTensor(length) ? keys : length;
   checkLimits(shape);

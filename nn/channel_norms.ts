@@ -1,5 +1,5 @@
 // The norms of `[batch, channels, ...]`.
-import type { DType, FloatDType } from "../dispatch/dtype.ts";
+import { type DType, type FloatDType, workingDType } from "../dispatch/dtype.ts";
 import { show, typeError } from "../dispatch/errors.ts";
 import { sizeOf } from "../dispatch/layout.ts";
 import { checkInteger, checkOptions, isPlainObject } from "../ops/core/arguments.ts";
@@ -9,7 +9,7 @@ import type { Tensor } from "../ops/core/tensor.ts";
 import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import { checkNumber, floatDTypeOf, given, layoutError } from "./arguments.ts";
 import { affine, checkEps, type NormOptions, standardize } from "./normalize.ts";
-import { computeIn, flushing, workingDType } from "./precision.ts";
+import { computeIn, flushing } from "./precision.ts";
 
 /** What a batch norm has learnt of each channel. It starts as zeros and ones. */
 export interface RunningStatistics<D extends DType = DType> {

@@ -1,13 +1,8 @@
 // How the layers that are written in other ops compute.
 import { currentContext, withArithmetic } from "../dispatch/context.ts";
-import { type FloatDType, isHalf } from "../dispatch/dtype.ts";
+import { type FloatDType, workingDType } from "../dispatch/dtype.ts";
 import { composite } from "../ops/core/composite.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
-
-/** 16-bit floats compute in float32. */
-export function workingDType(dtype: FloatDType): FloatDType {
-  return isHalf(dtype) ? "float32" : dtype;
-}
 
 /** Runs `formula` as one graph, and rounds its result once. `wide` casts an operand to the working dtype. */
 export function computeIn(dtype: FloatDType, formula: (wide: (t: Tensor) => Tensor) => Tensor): Tensor {

@@ -27,7 +27,7 @@ export async function openTfjs(backend: "webgpu" | "cpu" | "wasm"): Promise<Libr
   await importPeer("@tensorflow/tfjs-layers");
   tf.enableProdMode();
   if (!await tf.setBackend(backend)) throw new Error(`it cannot open ${backend}`);
-  const library = drive<TfTensor>({
+  const driven = drive<TfTensor>({
     name: backend === "wasm" ? "TF.js Wasm" : "TF.js",
     description: backend,
     callFor({ row: { tfjs: call, model }, inputs }) {
@@ -51,11 +51,11 @@ export async function openTfjs(backend: "webgpu" | "cpu" | "wasm"): Promise<Libr
     dispose: (tensor) => tensor.dispose(),
   });
   return {
-    ...library,
+    ...driven,
     // The backends share one engine, which has one of them current.
     async prepare(job, expected) {
       await tf.setBackend(backend);
-      return library.prepare(job, expected);
+      return driven.prepare(job, expected);
     },
   };
 }

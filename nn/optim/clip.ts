@@ -1,4 +1,4 @@
-import type { FloatDType } from "../../dispatch/dtype.ts";
+import { type FloatDType, workingDType } from "../../dispatch/dtype.ts";
 import { composite } from "../../ops/core/composite.ts";
 import { defineOp } from "../../ops/core/define_op.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
@@ -6,7 +6,7 @@ import { zeros } from "../../ops/create/filled.ts";
 import { div } from "../../ops/elementwise/arithmetic.ts";
 import { mapTensors, showPath } from "../../transforms/walk.ts";
 import { checkNumber, floatDTypeOf } from "../arguments.ts";
-import { computeIn, flushing, workingDType } from "../precision.ts";
+import { computeIn, flushing } from "../precision.ts";
 
 function globalNorm(grads: unknown): Tensor {
   const totals: Tensor[] = [];

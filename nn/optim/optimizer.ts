@@ -1,6 +1,6 @@
 // Makes an optimiser of trees from a rule for one tensor.
 import { backendFor } from "../../dispatch/devices.ts";
-import { type FloatDType, isHalf } from "../../dispatch/dtype.ts";
+import { type FloatDType, isHalf, workingDType } from "../../dispatch/dtype.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { sameShape } from "../../dispatch/layout.ts";
 import { isPlainObject } from "../../ops/core/arguments.ts";
@@ -14,7 +14,7 @@ import { filled } from "../../ops/create/filled.ts";
 import type { Replaced } from "../../transforms/tree.ts";
 import { mapTensors, type Path, showPath, tensorsOf } from "../../transforms/walk.ts";
 import { floatDTypeOf, layoutError } from "../arguments.ts";
-import { flushing, workingDType } from "../precision.ts";
+import { flushing } from "../precision.ts";
 import { type Rate, rateAt } from "./schedules.ts";
 
 /** What an optimiser keeps between updates of parameters `P`. It is a tree of tensors. */

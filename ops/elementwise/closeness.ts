@@ -1,5 +1,5 @@
 // Equality to within a tolerance.
-import { isFloat, isHalf } from "../../dispatch/dtype.ts";
+import { isFloat, workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { isScalar, toElement } from "../../dispatch/scalar.ts";
 import { checkFlag, checkOptions } from "../core/arguments.ts";
@@ -33,7 +33,7 @@ function comparable(operands: readonly TensorLike[]): Tensor[] {
   commonBackend(operands);
   const hasFloat = operands.some((operand) => !isScalar(operand) && isFloat(operand.dtype));
   const common = hasFloat ? promoteOperands(operands) : "float64";
-  const dtype = isHalf(common) ? "float32" : common;
+  const dtype = workingDType(common);
   return operands.map((operand) =>
     isScalar(operand)
       ? tensor(toElement(operand, common), { dtype, device: "cpu" })

@@ -2,6 +2,7 @@ import { rangeError, show } from "../../dispatch/errors.ts";
 import {
   broadcastShapes,
   cutLayout,
+  inverseOrder,
   rowMajor,
   sameShape,
   type Shape,
@@ -38,16 +39,12 @@ function replaceByTensors(t: Tensor, specs: readonly Spec[], value: TensorLike):
     const { others, region, order, source, axis, indices, moves } = resolveTensorSpecs(t, specs);
     const picked = source.shape.toSpliced(axis, 1, ...indices.shape), part = moves.map((i) => picked[i]);
     const values = updatesAs(t.dtype, backend, value).slice(...extraAxes(value, part).map(() => 0));
-    const updates = values.broadcastTo(part).transpose(inverseOf(moves));
+    const updates = values.broadcastTo(part).transpose(inverseOrder(moves));
     const replaced = scatterSlices(source, indices, updates, { axis, combine: "set" })
-      .reshape(order.map((i) => region[i])).transpose(inverseOf(order));
+      .reshape(order.map((i) => region[i])).transpose(inverseOrder(order));
     const isWhole = others.every((spec) => spec === ":" || spec === "..." || spec === null);
     return isWhole ? replaced.reshape(t.shape) : t.with(others, replaced);
   });
-}
-
-function inverseOf(order: readonly number[]): number[] {
-  return order.map((_, axis) => order.indexOf(axis));
 }
 
 /**

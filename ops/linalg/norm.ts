@@ -1,5 +1,5 @@
 // Norms, made of reductions. The 16-bit floats are widened first and rounded once at the end.
-import { type DType, isFloat, isHalf, reachesItsEnds } from "../../dispatch/dtype.ts";
+import { type DType, isFloat, reachesItsEnds, workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { checkAxes } from "../core/arguments.ts";
@@ -92,7 +92,7 @@ export const norm: Op<[options?: NormOptions], "float"> = defineOp("norm", (t, o
     return extreme(totalSize(values, [summed], t.dtype), [compared], ord);
   };
   return composite(() => {
-    const result = compute(t.astype(isHalf(dtype) ? "float32" : dtype));
+    const result = compute(t.astype(workingDType(dtype)));
     return result.astype(dtype).reshape(call.resultShape);
   });
 });

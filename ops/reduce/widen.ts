@@ -1,5 +1,5 @@
 // How a statistic gets the floats that it computes in.
-import { DTYPES, isHalf, isInteger } from "../../dispatch/dtype.ts";
+import { DTYPES, isInteger, workingDType } from "../../dispatch/dtype.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import type { Tensor } from "../core/tensor.ts";
 
@@ -7,7 +7,7 @@ import type { Tensor } from "../core/tensor.ts";
 export type Along = { axis: readonly number[]; keepdims: true };
 
 export function widen(t: Tensor): Tensor {
-  return t.astype(isHalf(t.dtype) ? "float32" : floatDType(t.dtype));
+  return t.astype(workingDType(floatDType(t.dtype)));
 }
 
 /** A float would lose the low bits of wide integers far from zero, so their least value is taken off first. */

@@ -1,5 +1,5 @@
 // Covariances and correlations: the product of the centred observations with their transpose.
-import type { DType } from "../../dispatch/dtype.ts";
+import { type DType, workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { floatDType, promote } from "../../dispatch/promotion.ts";
 import { checkCorrection, checkFlag, checkNoSurplus, checkOptions } from "../core/arguments.ts";
@@ -54,7 +54,7 @@ function variablesOf(operands: Tensor[], rowvar: boolean, dtype: DType): Tensor 
     if (shape.length === 1) return t.expandDims(0);
     if (shape.length === 2) return rowvar ? t : t.transpose();
     throw rangeError(`expected a vector or a matrix, not shape ${show(shape)}`);
-  }).map((rows) => nearZero(rows, ALONG_ROWS).astype(dtype === "float64" ? dtype : "float32"));
+  }).map((rows) => nearZero(rows, ALONG_ROWS).astype(workingDType(dtype)));
   if (second && second.shape[1] !== first.shape[1]) {
     throw rangeError(`the operands have ${first.shape[1]} and ${second.shape[1]} observations`);
   }

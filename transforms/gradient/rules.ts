@@ -1,5 +1,5 @@
 // The gradients of the primitives that move, reduce or order elements.
-import { type Cut, type Shape, sizeOf, wholeCuts } from "../../dispatch/layout.ts";
+import { type Cut, inverseOrder, type Shape, sizeOf, wholeCuts } from "../../dispatch/layout.ts";
 import { apply } from "../../ops/core/apply.ts";
 import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { SLICE, WINDOWS } from "../../ops/core/view_primitives.ts";
@@ -83,7 +83,7 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   RESHAPE: partial([], (g, { shape }) => g.reshape(shape)),
   PERMUTE: partial(
     [],
-    (g, { attributes: { axes } }) => g.transpose(axes.map((_, axis) => axes.indexOf(axis))),
+    (g, { attributes: { axes } }) => g.transpose(inverseOrder(axes)),
   ),
   BROADCAST: UNCHANGED,
   SLICE: partial(

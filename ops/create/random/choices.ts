@@ -1,5 +1,5 @@
 // Choices with given chances.
-import { isFloat, isHalf } from "../../../dispatch/dtype.ts";
+import { isFloat, workingDType } from "../../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../../dispatch/errors.ts";
 import { broadcastShapes, sameShape, type Shape } from "../../../dispatch/layout.ts";
 import { checkOptions } from "../../core/arguments.ts";
@@ -38,7 +38,7 @@ export function categorical(logits: Tensor, options: Pick<RandomOptions<Seed>, "
   if (!isFloat(dtype)) throw typeError(`the logits must have a float dtype, not ${dtype}`);
   if (!shape.at(-1)) throw rangeError(`logits of shape ${show(shape)} have no class to draw`);
   return composite(() => {
-    const own = logits.stopGradient().astype(isHalf(dtype) ? "float32" : dtype);
+    const own = logits.stopGradient().astype(workingDType(dtype));
     // Large logits would round the noise away. The comparison spares infinity less infinity.
     const top = own.max({ axis: -1, keepdims: true }), gaps = own.eq(top).where(0, own.sub(top));
     // Each class waits for an exponential time, at a rate of exp(logit), and the first to arrive wins.
