@@ -17,6 +17,19 @@ export function indexError(length: number, index?: number | bigint): RangeError 
   return rangeError(`${which} is out of range for an axis of length ${length}`);
 }
 
+export function singularError(): RangeError {
+  return rangeError("the matrix is singular");
+}
+
+export function indefiniteError(): RangeError {
+  return rangeError("the matrix is not positive definite");
+}
+
+/** An iteration has reached its bound. */
+export function convergenceError(): RangeError {
+  return rangeError("the iteration did not converge");
+}
+
 /** Checks an invariant of the library. No input from a user should be able to break it. */
 export function assert(condition: unknown, claim: string): asserts condition {
   if (!condition) throw new Error(`Internal error in Tenon: expected ${claim}`);

@@ -131,8 +131,44 @@ export interface AttentionGradientAttributes extends AttentionAttributes {
   readonly by: "q" | "k" | "v";
 }
 
+/**
+ * The stubs of `linalg`. A matrix is a float32 or float64 view of shape [...batch, rows, columns, parts], with one
+ * part if it is real and two if complex. The inputs have the same batch axes, and no axis is empty. No kernel hangs on
+ * NaN or infinity, and a matrix that is all NaN is no error, but its results may be anything.
+ */
+export interface LinalgAttributes {
+  /** From a (n × n) and b (n × k) to x, by pivoted LU. A pivot that is exactly zero is a `singularError`. */
+  solve: undefined;
+  /** The same where one triangle of a stands for it. The other is not read. */
+  solveTriangular: { readonly upper: boolean };
+  /** The diagonal of U in a pivoted LU, [...batch, n, parts], its first entry negated if the permutation is odd. */
+  pivots: undefined;
+  /**
+   * L, with zeros above its diagonal. It reads the lower triangle, and of the diagonal the real part. A pivot that is
+   * zero or less is an `indefiniteError`.
+   */
+  cholesky: undefined;
+  /**
+   * From a (m × n), whose columns are scaled to about 1, to q (m × c) and r (c × n), where c is min(m, n) or m. By
+   * Householder reflections, with LAPACK's signs.
+   */
+  qr: undefined;
+  /**
+   * It reads what `cholesky` does, scaled to about 1. The outputs are the rising eigenvalues, [...batch, n], and, if
+   * there is a second, the vectors in its columns.
+   */
+  eigh: undefined;
+  /** From a square matrix, scaled to about 1, to s, [...batch, n] and falling. With three outputs, then u and vh. */
+  svd: undefined;
+  /**
+   * From any square matrix to its eigenvalues, [...batch, n, 2], and, if there is a second output, complex vectors of
+   * length 1 in its columns. All are NaN if the matrix is not finite.
+   */
+  eig: undefined;
+}
+
 /** Each stub's attributes. */
-interface Attributes {
+interface Attributes extends LinalgAttributes {
   /** Casts its one input to the output's dtype, broadcasting it. With equal dtypes it copies the bits. */
   astype: undefined;
   /** Fills an int32 output of one axis with 0, 1, 2 and so on. It has no input. */
@@ -208,7 +244,17 @@ export const stubs: { readonly [Name in keyof Attributes]: Stub<Attributes[Name]
   argsort: defineStub("argsort"),
   topk: defineStub("topk"),
   searchsorted: defineStub("searchsorted"),
+  solve: defineStub("solve"),
+  solveTriangular: defineStub("solveTriangular"),
+  pivots: defineStub("pivots"),
+  cholesky: defineStub("cholesky"),
+  qr: defineStub("qr"),
+  eigh: defineStub("eigh"),
+  svd: defineStub("svd"),
+  eig: defineStub("eig"),
 };
 
 /** A built-in backend's kernels for these stubs: a missing one fails the type check. */
 export type Kernels<Memory> = { readonly [Name in keyof Attributes]: Kernel<Attributes[Name], Memory> };
+
+export type LinalgKernels<Memory> = Pick<Kernels<Memory>, keyof LinalgAttributes>;

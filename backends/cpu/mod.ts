@@ -6,6 +6,7 @@ import { assemble } from "./kernels/assemble.ts";
 import { attention } from "./kernels/attention/mod.ts";
 import { type CpuKernel, DECLINED } from "./kernels/define.ts";
 import { iota, randomWords } from "./kernels/generate.ts";
+import { linalgKernels } from "./kernels/linalg/mod.ts";
 import { elementwiseKernel } from "./kernels/map.ts";
 import { convolve } from "./kernels/matmul/convolve.ts";
 import { matmul } from "./kernels/matmul/mod.ts";
@@ -26,6 +27,7 @@ export { cpuFuser } from "./target.ts";
 const KERNELS: Record<keyof typeof RULES, CpuKernel> & Kernels<Block> = {
   ...mapValues(RULES, elementwiseKernel),
   ...mapValues(REDUCERS, reductionKernel),
+  ...linalgKernels,
   ...sortKernels,
   ...hostPositionKernels(assemble),
   assemble,

@@ -10,6 +10,7 @@ import { convolve } from "./convolve.ts";
 import { divisions } from "./division.ts";
 import { floats } from "./floats.ts";
 import { gather } from "./gather.ts";
+import { linalgKernels } from "./linalg/mod.ts";
 import { math } from "./math/mod.ts";
 import { arrayBufferBackend } from "./memory.ts";
 import { assemble, iota } from "./movement.ts";
@@ -36,6 +37,7 @@ export const referenceKernels = {
   ...comparisons,
   ...divisions,
   ...floats,
+  ...linalgKernels,
   ...math,
   ...reductions,
   ...scans,

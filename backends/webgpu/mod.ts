@@ -4,6 +4,7 @@ import type { Kernels } from "../../dispatch/stubs.ts";
 import { mapValues } from "../../dispatch/tables.ts";
 import { attention } from "./kernels/attention/mod.ts";
 import { gather } from "./kernels/gather.ts";
+import { linalgKernels } from "./kernels/linalg/mod.ts";
 import { elementwiseKernel } from "./kernels/map.ts";
 import { assemble, iota } from "./kernels/movement.ts";
 import { convolve } from "./kernels/matmul/convolve.ts";
@@ -49,6 +50,7 @@ export const KERNELS: Record<keyof typeof RULES, Kernel<undefined, GpuMemory>> &
   convolve,
   attention,
   attentionGradient: attention,
+  ...linalgKernels,
   ...sortKernels,
   assemble,
   gather,
