@@ -4,6 +4,7 @@ import type { CompositePrimitive, Primitive } from "../ops/core/primitive.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import * as views from "../ops/core/view_primitives.ts";
 import * as move from "../ops/create/move.ts";
+import * as linalg from "../ops/linalg/primitives.ts";
 import * as network from "../ops/network/primitives.ts";
 import * as statistics from "../ops/reduce/statistic_primitives.ts";
 import * as overlap from "../ops/shape/overlap_add.ts";
@@ -15,6 +16,7 @@ export type Primitives =
   & typeof kernels
   & typeof statistics
   & typeof move
+  & typeof linalg
   & typeof network
   & typeof overlap
   & typeof signals;
@@ -24,6 +26,7 @@ const PRIMITIVES: Primitives = {
   ...kernels,
   ...statistics,
   ...move,
+  ...linalg,
   ...network,
   ...overlap,
   ...signals,

@@ -12,7 +12,7 @@ import { composite } from "./composite.ts";
 import { hasFloor } from "./levels.ts";
 import { withTemporaries } from "./ownership.ts";
 import { placeholdersFor, tensorsOver } from "./placeholders.ts";
-import { type Tensor, traceOf, viewOf } from "./tensor.ts";
+import { isTensor, type Tensor, traceOf, viewOf } from "./tensor.ts";
 
 export interface Planned {
   readonly replayable: Replayable;
@@ -51,31 +51,42 @@ export function planOver(
 
 const MAX_PLANS = 64;
 
+/** Where the views lie, and which of them share a storage. */
+function layoutsKey(views: readonly View[], storages: readonly Storage[]): string {
+  let key = "";
+  for (const { storage, dtype, shape, strides, offset } of views) {
+    const place = `${offset} of ${storage.byteLength} in ${storages.indexOf(storage)}`;
+    key += ` ${dtype} ${listKey(shape)}/${listKey(strides)}@${place}`;
+  }
+  return key;
+}
+
 /**
- * `composite` for a long formula of one tensor, which takes longer to record than its kernels take to run.
- * `formula` makes no tensor from values, and depends on nothing but its tensor and what `settings` spells.
+ * `composite` for a long formula, which takes longer to record than its kernels take to run. `formula` makes no
+ * tensor from values, and depends on nothing but its tensors, which are of one backend, and what `settings` spells.
  */
 export function plannedComposite(): (
-  t: Tensor,
+  inputs: Tensor | readonly Tensor[],
   settings: string,
-  formula: (t: Tensor) => Tensor | Tensor[],
+  formula: (...tensors: Tensor[]) => Tensor | Tensor[],
 ) => Tensor[] {
   const byBackend = new WeakMap<Backend, Map<string, Replayable | undefined>>();
-  return (t, settings, formula) => {
-    const view = viewOf(t), { storage, dtype, shape, strides, offset } = view, { backend } = storage;
-    const record = (): Tensor[] => composite(() => [formula(t)].flat());
-    if (isRecording() || hasFloor() || traceOf(t) || t.size === 0 || !canFuse(backend)) return record();
+  return (inputs, settings, formula) => {
+    const tensors = isTensor(inputs) ? [inputs] : inputs;
+    const views = tensors.map(viewOf), { backend } = views[0].storage;
+    const record = (): Tensor[] => composite(() => [formula(...tensors)].flat());
+    if (isRecording() || hasFloor() || !canFuse(backend)) return record();
+    if (tensors.some((t) => traceOf(t) || t.size === 0)) return record();
     if (!byBackend.has(backend)) byBackend.set(backend, new Map());
-    const plans = byBackend.get(backend)!;
-    const layout = `${listKey(shape)}/${listKey(strides)}@${offset} of ${storage.byteLength}`;
-    const key = `${currentOp()} ${settings} ${dtype} ${layout}`;
+    const plans = byBackend.get(backend)!, storages = distinctStorages(views);
+    const key = `${currentOp()} ${settings}${layoutsKey(views, storages)}`;
     // Planning costs more than recording, so it waits for a second call.
     if (!plans.has(key)) {
       if (plans.size >= MAX_PLANS) plans.clear();
       plans.set(key, undefined);
       return record();
     }
-    if (!plans.get(key)) plans.set(key, planOver([view], ([own]) => [formula(own)].flat()).replayable);
-    return tensorsOver(plans.get(key)!.run([storage], () => {}));
+    if (!plans.get(key)) plans.set(key, planOver(views, (own) => [formula(...own)].flat()).replayable);
+    return tensorsOver(plans.get(key)!.run(storages, () => {}));
   };
 }

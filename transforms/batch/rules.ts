@@ -7,6 +7,7 @@ import { joinDevice } from "../../ops/core/join_device.ts";
 import type { KernelPrimitive, Primitive } from "../../ops/core/primitive.ts";
 import { isTensor, type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { filled } from "../../ops/create/filled.ts";
+import { solveSystems } from "../../ops/linalg/systems.ts";
 import { stack } from "../../ops/shape/joining.ts";
 import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
 import { scatterEach, searchRows, sumByOwnIndex, sumBySharedIndex } from "./index_rules.ts";
@@ -187,6 +188,19 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   VECTOR_CONVOLUTION: asBatchAxis,
   ATTENTION: asBatchAxis,
   ATTENTION_GRADIENT: asBatchAxis,
+
+  SOLVE: ({ inputs: [a, b], attributes: { triangle } }) => [solveSystems(a as Tensor, b as Tensor, triangle)],
+  LEAST_SQUARES: asBatchAxis,
+  DET: same,
+  COFACTORS: same,
+  SLOGDET: same,
+  CHOLESKY: same,
+  QR: same,
+  EIGH: same,
+  EIGH_VALUES: same,
+  SVD: same,
+  SINGULAR_VALUES: same,
+  EIG: same,
 
   SORT: alongAxis,
   ARGSORT: alongAxis,

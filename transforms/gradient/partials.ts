@@ -5,8 +5,8 @@ import type { Tensor } from "../../ops/core/tensor.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import type { TensorLike } from "../../ops/types/result_types.ts";
 
-/** A primitive's three first inputs, and its two first results. */
-export type Need = "x" | "y" | "z" | "result" | "indices";
+/** A primitive's three first inputs, and its three first results. */
+export type Need = "x" | "y" | "z" | "result" | "indices" | "third";
 
 /** The input that a gradient is wanted for. */
 export interface Wanted<Attributes> {

@@ -11,6 +11,7 @@ import { OVERLAP_ADD } from "../../ops/shape/overlap_add.ts";
 import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
 import { ATTENTION_GRADIENT_RULE, ATTENTION_RULE } from "./attention_rules.ts";
 import { CONVOLUTION_RULE, VECTOR_CONVOLUTION_RULE } from "./convolution_rules.ts";
+import { FACTORIZATION_RULES } from "./factorization_rules.ts";
 import {
   CONSTANT,
   type Need,
@@ -25,6 +26,7 @@ import { SLICE_FROM_RULE, WITH_FROM_RULE } from "./position_rules.ts";
 import { CUMPROD_RULE, MATMUL_RULE, productsOfOthers } from "./product_rules.ts";
 import { putBack } from "./put_back.ts";
 import { SCATTER_EXTREME_RULE, SCATTER_MUL_RULE, SCATTER_SET_RULE } from "./scatter_rules.ts";
+import { SOLVING_RULES } from "./solving_rules.ts";
 
 interface Reducing {
   readonly axes: readonly number[];
@@ -167,6 +169,8 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   VECTOR_CONVOLUTION: VECTOR_CONVOLUTION_RULE,
   ATTENTION: ATTENTION_RULE,
   ATTENTION_GRADIENT: ATTENTION_GRADIENT_RULE,
+  ...SOLVING_RULES,
+  ...FACTORIZATION_RULES,
 
   SORT: partial(
     ["x"],

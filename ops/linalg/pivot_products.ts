@@ -1,0 +1,47 @@
+// The determinant and what is akin to it, as products that neither overflow nor vanish on the way.
+import type { Tensor } from "../core/tensor.ts";
+import { asMatrix, asRow, identityLike, limitsOf } from "./matrices.ts";
+import { conjugate, isComplex } from "./parts.ts";
+import { callPivots, callSolve, callSvd } from "./stub_calls.ts";
+
+function signOfProduct(pivots: Tensor): Tensor {
+  const sign = pivots.sign().prod(-1);
+  // Complex factors let the magnitude drift from 1, and real ones may give -0.
+  return isComplex(sign) ? sign.sign() : sign.add(0);
+}
+
+export function signAndLogarithm(a: Tensor): Tensor[] {
+  const pivots = callPivots(a);
+  return [signOfProduct(pivots), pivots.abs().log().sum(-1)];
+}
+
+/** The plain product is the more exact, and is taken wherever no order of its factors leaves the range. */
+export function determinant(a: Tensor): Tensor {
+  const pivots = callPivots(a),
+    logarithms = pivots.abs().log(),
+    reach = -Math.log(limitsOf(logarithms).leastNormal);
+  const isSafe = logarithms.maximum(0).sum(-1).lt(reach).logicalAnd(logarithms.minimum(0).sum(-1).gt(-reach));
+  return isSafe.where(pivots.prod(-1), signOfProduct(pivots).mul(logarithms.sum(-1).exp()));
+}
+
+/** For each of some numbers that are not negative, the product of the others. */
+function productsOfOthers(values: Tensor): Tensor {
+  const before = (terms: Tensor): Tensor =>
+    terms.cumsum({ axis: -1, includeInitial: true }).slice("...", ":-1");
+  const logarithms = values.log();
+  return before(logarithms).add(before(logarithms.flip(-1)).flip(-1)).exp();
+}
+
+/**
+ * The slopes of the determinant. Where that is no normal number, the inverse cannot give them, and the singular values
+ * do. Each way gets a matrix that it is soon done with in the place of those that the other takes.
+ */
+export function cofactors(a: Tensor): Tensor {
+  const det = asMatrix(determinant(a)), size = det.abs(), identity = identityLike(a);
+  const isRegular = size.ge(limitsOf(size).leastNormal).logicalAnd(size.isFinite());
+  const inverse = callSolve(isRegular.where(a, identity), identity, undefined);
+  const [s, u, vh] = callSvd(isRegular.where(identity, a), "thin");
+  const sign = asMatrix(signOfProduct(callPivots(u.matmul(vh))));
+  const singular = conjugate(u.mul(asRow(productsOfOthers(s))).matmul(vh)).mul(sign);
+  return isRegular.where(inverse.matrixTranspose().mul(det), singular);
+}
