@@ -1,6 +1,7 @@
 // The rows of a default run on the CPU, with their hand-written loops and their NumPy expressions.
 import { GRADIENT_ROWS } from "./gradient_rows.ts";
 import { CPU_JOB_ROWS } from "./job_rows.ts";
+import { LINALG_ROWS } from "./linalg_rows.ts";
 import { type Row, ROWS, withTensor } from "./rows.ts";
 import { CPU_TABLE_ROWS } from "./table_rows.ts";
 import { CPU_SCATTER_ROWS } from "./scatter_rows.ts";
@@ -114,5 +115,6 @@ export const CPU_ROWS: readonly Row[] = [
   ...CPU_SCATTER_ROWS,
   ...CPU_JOB_ROWS,
   ...CPU_TABLE_ROWS,
+  ...LINALG_ROWS,
   ...GRADIENT_ROWS,
 ];

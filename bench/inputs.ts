@@ -11,7 +11,8 @@ export interface InputSpec {
    * "any": floats within ±1000, integers over their whole range. "divisor": smaller, and never zero. For
    * floats there are also "small", within ±10, "weight", within ±0.1, and "positive", up to 1000. A "permutation" has each of its own
    * indices once. An "hour" is an integer from 0 to 23, and a "key" one below a million. One in ten "missing" floats is
-   * NaN, and "rising" ones go evenly from -1000 to 1000. "same" is 7 throughout.
+   * NaN, and "rising" ones go evenly from -1000 to 1000. "same" is 7 throughout. "definite" matrices are
+   * symmetric and well conditioned, and "shuffled" ones the same with their rows out of order, so that LU must pivot.
    */
   readonly values:
     | "any"
@@ -24,7 +25,9 @@ export interface InputSpec {
     | "key"
     | "missing"
     | "rising"
-    | "same";
+    | "same"
+    | "definite"
+    | "shuffled";
   /** By default a matrix of the benchmark's size. A "row" or "column" is as long as one of that matrix. */
   readonly shape?: "row" | "column" | Shape;
   /** Set where one row of the result needs more than the same row of this matrix, as in a column sum. */
@@ -68,6 +71,23 @@ function randomWords(seed: number): () => number {
   };
 }
 
+/** The elements of a stack of "definite" or "shuffled" matrices, whose side is a power of two. */
+function matrixValues(side: number, isShuffled: boolean): () => number {
+  const word = randomWords(0x1b873593), matrix = new Float64Array(side * side);
+  let next = 0, shift = 0;
+  return () => {
+    const at = next++ % matrix.length, row = Math.floor(at / side);
+    if (at === 0) {
+      shift = word() >>> 8;
+      for (let i = 0; i < side; i++) {
+        for (let j = 0; j < i; j++) matrix[i * side + j] = matrix[j * side + i] = word() / 2 ** 31;
+        matrix[i * side + i] = 3 * Math.sqrt(side);
+      }
+    }
+    return matrix[isShuffled ? (row * 0x9e3779b9 + shift) % side * side + at % side : at];
+  };
+}
+
 function randomValues({ dtype, values, shape }: Input): () => number | bigint {
   if (values === "permutation") {
     // An odd step visits every index of a length that is a power of two.
@@ -77,6 +97,9 @@ function randomValues({ dtype, values, shape }: Input): () => number | bigint {
   if (values === "rising") {
     let index = 0;
     return () => 2000 * index++ / shape[0] - 1000;
+  }
+  if (values === "definite" || values === "shuffled") {
+    return matrixValues(shape.at(-1)!, values === "shuffled");
   }
   if (values === "same") return () => isBigInteger(dtype) ? 7n : 7;
   const word = randomWords(values === "any" ? 0x2545f491 : 0x1b873593);
@@ -108,8 +131,9 @@ const periods = new Map<string, Uint8Array>();
 
 /** The bytes that the input repeats. */
 export function periodOf(input: Input): Uint8Array {
-  const { dtype, values, shape } = input, count = Math.min(PERIOD, sizeOf(shape));
-  const key = `${dtype} ${values} ${count}`;
+  const { dtype, values, shape } = input, repeats = values !== "definite" && values !== "shuffled";
+  const count = Math.min(repeats ? PERIOD : Infinity, sizeOf(shape)),
+    key = `${dtype} ${values} ${repeats ? count : shape}`;
   let bytes = periods.get(key);
   if (!bytes) {
     periods.set(key, bytes = new Uint8Array(count * DTYPES[dtype].bytes));

@@ -4,6 +4,7 @@ import { GRADIENT_ROWS } from "./gradient_rows.ts";
 import type { InputSpec } from "./inputs.ts";
 import { GPU_JOB_ROWS } from "./job_rows.ts";
 import type { Layers } from "./libraries/peer_layers.ts";
+import { LINALG_ROWS } from "./linalg_rows.ts";
 import { MOVEMENT_ROWS } from "./movement_rows.ts";
 import { GPU_TABLE_ROWS } from "./table_rows.ts";
 import { GPU_SCATTER_ROWS } from "./scatter_rows.ts";
@@ -294,4 +295,5 @@ export const ROWS: readonly Row[] = [
   ...GRADIENT_ROWS,
   ...GPU_JOB_ROWS,
   ...GPU_TABLE_ROWS,
+  ...LINALG_ROWS,
 ];

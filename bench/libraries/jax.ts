@@ -51,8 +51,8 @@ export async function openJax(gpu: boolean): Promise<Library> {
           compiled(...(operands ??= model.setUp(layers, ...arrays)).map(({ ref }) => ref));
       }
       const plain = (...arrays: JaxArray[]): JaxArray => call!(functions, ...arrays);
-      // Its `jit` refuses a sort of a reshaped input.
-      const compiled = /^(job )?sort/.test(name) ? plain : jax.jit(plain);
+      // Its `jit` refuses a sort of a reshaped input, and `solve`.
+      const compiled = /^((job )?sort|linalg solve)/.test(name) ? plain : jax.jit(plain);
       return (...arrays) => compiled(...arrays.map((array) => array.ref));
     },
     upload: ({ dtype, shape }, bytes) => jax.numpy.array(decodeElements(bytes, dtype), { shape, dtype }),
