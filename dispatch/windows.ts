@@ -15,14 +15,20 @@ export const WINDOW_ALIGNMENT = 256;
 /** Cutting at multiples of this keeps each piece of a dense output on whole words and vectors. */
 const CUT_ALIGNMENT = 16;
 
-/** The smallest window that holds all that `walk` visits. */
-export function windowOf(shape: Shape, walk: Walk, elementBytes: number): Window {
+/** The lowest and the highest place that `walk` visits. */
+export function endsOf(shape: Shape, walk: Walk): [first: number, last: number] {
   let first = walk.offset, last = walk.offset;
   for (let axis = 0; axis < shape.length; axis++) {
     const reach = (shape[axis] - 1) * walk.strides[axis];
     if (reach < 0) first += reach;
     else last += reach;
   }
+  return [first, last];
+}
+
+/** The smallest window that holds all that `walk` visits. */
+export function windowOf(shape: Shape, walk: Walk, elementBytes: number): Window {
+  const [first, last] = endsOf(shape, walk);
   const start = Math.floor(first * elementBytes / WINDOW_ALIGNMENT) * WINDOW_ALIGNMENT;
   const end = Math.ceil((last + 1) * elementBytes / WINDOW_ALIGNMENT) * WINDOW_ALIGNMENT;
   return { byteOffset: start, byteLength: end - start, offset: walk.offset - start / elementBytes };

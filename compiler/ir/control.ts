@@ -60,8 +60,8 @@ export function returnIf(condition: Value, value?: () => Value): void {
 }
 
 /** Every thread of the workgroup must reach it: browsers refuse one under a condition that depends on data. */
-export function barrier(): void {
-  emit({ kind: "barrier", args: [] });
+export function barrier({ buffers = false } = {}): void {
+  emit({ kind: "barrier", args: [], buffers });
 }
 
 export function builtin(name: Builtin): Value {

@@ -126,8 +126,8 @@ export type Node =
   | Shape<"repeat"> & Repetition
   | Shape<"break">
   | Shape<"return">
-  /** Waits for the workgroup, and makes its writes to shared memory visible. */
-  | Shape<"barrier">;
+  /** Waits for the workgroup, and makes its writes to shared memory visible, and with `buffers` those to buffers. */
+  | Shape<"barrier"> & { readonly buffers?: boolean };
 
 /** A function without side effects. */
 export interface Func {

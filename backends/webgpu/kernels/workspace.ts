@@ -4,11 +4,12 @@ import { rangeError } from "../../../dispatch/errors.ts";
 import { isRowMajor, type Shape } from "../../../dispatch/layout.ts";
 import { scalarOperand } from "../../../dispatch/scalar.ts";
 import { allocateView, type Operand } from "../../../dispatch/view.ts";
+import { endsOf } from "../../../dispatch/windows.ts";
 import { wordCount } from "../numerics/words.ts";
 import type { GpuMemory } from "../runtime/buffers.ts";
 import type { Flag } from "../runtime/flags.ts";
 import type { Gpu } from "../runtime/gpu.ts";
-import { type Access, accessOf, type GpuView } from "./access.ts";
+import { type Access, accessOf, fitsWhole, type GpuView } from "./access.ts";
 import type { KernelBuilder } from "./define.ts";
 import { elementwiseKernel } from "./map.ts";
 import { astype } from "../../../compiler/rules/arithmetic.ts";
@@ -53,6 +54,19 @@ export class Workspace {
     throw rangeError(
       `it needs ${access.byteLength} bytes at once, more than this GPU's binding limit of ${limit}`,
     );
+  }
+
+  /** The same for several views. Those of one storage get one binding, as they must if it is written. */
+  bindTogether(views: readonly GpuView[]): Access[] {
+    return views.map((view) => {
+      if (fitsWhole(this.gpu, view)) return this.bind(view);
+      const ends = views.filter(({ storage }) => storage === view.storage).flatMap((own) =>
+        endsOf(own.shape, own)
+      );
+      const first = Math.min(...ends), shape = [Math.max(...ends) - first + 1];
+      const whole = this.bind({ ...view, shape, strides: [1], offset: first });
+      return { ...whole, offset: whole.offset + view.offset - first, strides: view.strides };
+    });
   }
 
   release(): void {

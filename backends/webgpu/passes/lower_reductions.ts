@@ -10,7 +10,7 @@ import {
   when,
 } from "../../../compiler/ir/control.ts";
 import { Memory, sharedArray, variable } from "../../../compiler/ir/memory.ts";
-import { type Grid, GRID_ROLES, type Kernel, type Reduction } from "../../../compiler/ir/nodes.ts";
+import { eachNode, type Grid, GRID_ROLES, type Kernel, type Reduction } from "../../../compiler/ir/nodes.ts";
 import { constant, type Value } from "../../../compiler/ir/value.ts";
 import { fromWords, toWords, wordCount } from "../numerics/words.ts";
 import { definePass, type Pass, type Walk } from "../../../compiler/passes/rewrite.ts";
@@ -238,11 +238,11 @@ function lowerReduction(node: Reduction, args: Value[], walk: Walk, workgroup: W
 
 function createPass(subgroups: boolean): Pass {
   return (kernel: Kernel) => {
-    const widths = kernel.body.flatMap((node) =>
-      node.kind === "reduce"
-        ? node.total.reduce((sum, { type, length }) => sum + wordCount(type) * length!, 0)
-        : []
-    );
+    const widths: number[] = [];
+    eachNode(kernel.body, (node) => {
+      if (node.kind !== "reduce") return;
+      widths.push(node.total.reduce((sum, { type, length }) => sum + wordCount(type) * length!, 0));
+    });
     if (widths.length === 0) return kernel;
     const size = kernel.workgroupSize, far = exchangeThroughSharedMemory(size, Math.max(...widths));
     return definePass({

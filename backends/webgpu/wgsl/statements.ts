@@ -102,7 +102,7 @@ export function printBlock(block: Block, names: Names, clampLoads: boolean): str
       case "return":
         return [`${[node.kind, ...args].join(" ")};`];
       case "barrier":
-        return ["workgroupBarrier();"];
+        return [...node.buffers ? ["storageBarrier();"] : [], "workgroupBarrier();"];
     }
   }
 

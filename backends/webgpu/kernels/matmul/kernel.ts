@@ -26,6 +26,8 @@ export interface TiledForm {
   readonly wholeVectors: boolean;
   /** Of a convolution. */
   readonly patches?: PatchRanks;
+  /** For the operands and then the ending's inputs: whether it has the first output's binding. */
+  readonly inOutput?: readonly boolean[];
 }
 
 export interface TiledArgs {
@@ -59,9 +61,11 @@ function build(k: KernelBuilder<TiledArgs>, form: TiledForm): void {
       strides: strides.slice(-3),
     };
   };
+  const { steps, results } = form.ending;
+  const targets = results.map((step, i) => k.output("output", steps[step].dtype, (args) => args.outputs[i]));
   const panels = form.readings.map((reading, side) => {
     const get = (args: TiledArgs): Access => args.operands[side], { start, strides } = reach(get, firstStep);
-    const buffer = k.input("operand", dtype, get);
+    const buffer = form.inOutput?.[side] ? targets[0] : k.input("operand", dtype, get);
     const source = { buffer, start, edgeStride: strides[side], depthStride: strides[2] };
     const slabs = new Slabs(tile, side, type, k.abilities);
     return side === 1 && form.patches
@@ -76,13 +80,11 @@ function build(k: KernelBuilder<TiledArgs>, form: TiledForm): void {
     const { start, strides } = reach(get, split);
     return { buffer, at: (row, column) => locate(start, [row, column], strides) };
   };
-  const { steps, results } = form.ending;
-  const inputs = steps.filter((step) => step.kind === "input").slice(1).map(({ dtype }, i) =>
-    sheet(k.input("input", dtype, (args) => args.inputs[i]), (args) => args.inputs[i])
-  );
-  const outputs = results.map((step, i) =>
-    sheet(k.output("output", steps[step].dtype, (args) => args.outputs[i]), (args) => args.outputs[i])
-  );
+  const inputs = steps.filter((step) => step.kind === "input").slice(1).map(({ dtype }, i) => {
+    const get = (args: TiledArgs): Access => args.inputs[i];
+    return sheet(form.inOutput?.[2 + i] ? targets[0] : k.input("input", dtype, get), get);
+  });
+  const outputs = targets.map((buffer, i) => sheet(buffer, (args) => args.outputs[i]));
   const scalars = steps.filter((step) => step.kind === "scalar").map(({ dtype }, i) =>
     k.uniform("scalar", dtype, (args) => args.scalars[i])
   );

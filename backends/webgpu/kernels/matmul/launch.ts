@@ -77,7 +77,7 @@ export function isAligned(shape: Shape, { offset, strides }: Walk, axis: number,
     strides.every((stride, i) => i === axis ? stride === 1 : shape[i] === 1 || stride % length === 0);
 }
 
-function readingOf(shape: Shape, walk: Walk, side: number, tile: Tile, dtype: DType): Reading {
+export function readingOf(shape: Shape, walk: Walk, side: number, tile: Tile, dtype: DType): Reading {
   const edge = shape.length - 3 + side, depth = shape.length - 1;
   const along = Math.abs(walk.strides[edge]) <= Math.abs(walk.strides[depth]) ? "edge" : "depth";
   const length = runLength(tile, side, dtype, along);

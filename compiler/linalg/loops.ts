@@ -1,0 +1,54 @@
+// The loops that several routines share.
+import { forRange, range } from "../ir/control.ts";
+import type { Arg, Value } from "../ir/value.ts";
+import { Element, elementVariable } from "./element.ts";
+import type { Team } from "./machine.ts";
+import type { Sheet } from "./sheet.ts";
+
+export function sumOf(team: Team, zero: Element, start: Arg, end: Arg, term: (i: Value) => Element): Element {
+  const add = (a: Value[], b: Value[]): Value[] => a.map((part, i) => part.fastAdd(b[i]));
+  return new Element(team.fold(start, end, [...zero.parts], (i) => [...term(i).parts], add));
+}
+
+export function realSumOf(team: Team, zero: Value, start: Arg, end: Arg, term: (i: Value) => Value): Value {
+  return sumOf(team, new Element([zero]), start, end, (i) => new Element([term(i)])).re;
+}
+
+/** The loads of so many terms overlap. */
+const UNROLLED = 4;
+
+/** One thread takes `count` terms off a value, in order. */
+export function lessTerms(value: Element, count: Value, term: (k: Value) => Element): Element {
+  const rest = elementVariable(value), whole = count.and(-UNROLLED);
+  forRange(
+    0,
+    whole,
+    UNROLLED,
+    (k) => rest.set(range(UNROLLED).reduce((x, i) => x.sub(term(k.add(i))), rest.get())),
+  );
+  forRange(whole, count, 1, (k) => rest.set(rest.get().sub(term(k))));
+  return rest.get();
+}
+
+/** Visits so many rows and columns in the order of `followed`'s memory. */
+export function eachCell(
+  team: Team,
+  followed: Sheet,
+  rows: Arg,
+  columns: Arg,
+  visit: (row: Value, column: Value) => void,
+): void {
+  if (followed.layout.alongRows) team.across(0, rows, (i) => team.along(0, columns, (j) => visit(i, j)));
+  else team.across(0, columns, (j) => team.along(0, rows, (i) => visit(i, j)));
+}
+
+/** Between a tile and a buffer, in the buffer's order. */
+export function copyCells(team: Team, from: Sheet, to: Sheet, rows: Arg, columns: Arg): void {
+  eachCell(
+    team,
+    from.memory === team.tile.memory ? to : from,
+    rows,
+    columns,
+    (i, j) => to.set(i, j, from.get(i, j)),
+  );
+}
