@@ -37,10 +37,10 @@ function tableRows(side: number): Row[] {
       `np.${numpy}(a, 1)`,
       torch,
     );
-  const rolling = (width: number): Row =>
+  const rolling = (length: number, width: number): Row =>
     row(
       `rolling mean of ${width}`,
-      [vector],
+      [floats(length)],
       (a) => a.slidingWindow(width).mean(-1),
       `np.lib.stride_tricks.sliding_window_view(a, ${width}).mean(-1)`,
       `a.unfold(0, ${width}, 1).mean(-1)`,
@@ -71,8 +71,8 @@ function tableRows(side: number): Row[] {
     skipping("max", "nanmax", "a.nan_to_num(-torch.inf).amax(1)"),
     skipping("argmax", "nanargmax", "a.nan_to_num(-torch.inf).argmax(1)"),
     skipping("median", "nanmedian", "a.nanquantile(0.5, 1)"),
-    rolling(20),
-    rolling(200),
+    rolling(size, 20),
+    rolling(size / 2, 200),
     {
       ...row(
         "histogram",

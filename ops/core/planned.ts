@@ -51,42 +51,49 @@ export function planOver(
 
 const MAX_PLANS = 64;
 
-/** Where the views lie, and which of them share a storage. */
+/** A number for `settings`, in which the two zeros differ. */
+export function spell(value: number | undefined): string {
+  return Object.is(value, -0) ? "-0" : String(value);
+}
+
+/** What a plan depends on: how each view lies in its storage, and which of them share one. */
 function layoutsKey(views: readonly View[], storages: readonly Storage[]): string {
   let key = "";
   for (const { storage, dtype, shape, strides, offset } of views) {
-    const place = `${offset} of ${storage.byteLength} in ${storages.indexOf(storage)}`;
-    key += ` ${dtype} ${listKey(shape)}/${listKey(strides)}@${place}`;
+    key += ` ${dtype} ${listKey(shape)}/${listKey(strides)}@${offset}`;
+    key += ` of ${storage.byteLength} in ${storages.indexOf(storage)}`;
   }
   return key;
 }
 
 /**
- * `composite` for a long formula, which takes longer to record than its kernels take to run. `formula` makes no
- * tensor from values, and depends on nothing but its tensors, which are of one backend, and what `settings` spells.
+ * `composite` for a formula that takes longer to record than its kernels take to run. `formula` makes no tensor from
+ * values, and depends on nothing but its tensors and what `settings` spells.
  */
 export function plannedComposite(): (
-  inputs: Tensor | readonly Tensor[],
+  operands: Tensor | readonly Tensor[],
   settings: string,
-  formula: (...tensors: Tensor[]) => Tensor | Tensor[],
+  formula: (...operands: Tensor[]) => Tensor | Tensor[],
 ) => Tensor[] {
   const byBackend = new WeakMap<Backend, Map<string, Replayable | undefined>>();
-  return (inputs, settings, formula) => {
-    const tensors = isTensor(inputs) ? [inputs] : inputs;
-    const views = tensors.map(viewOf), { backend } = views[0].storage;
-    const record = (): Tensor[] => composite(() => [formula(...tensors)].flat());
-    if (isRecording() || hasFloor() || !canFuse(backend)) return record();
-    if (tensors.some((t) => traceOf(t) || t.size === 0)) return record();
+  return (given, settings, formula) => {
+    const operands = isTensor(given) ? [given] : given, views = operands.map(viewOf);
+    const { backend } = views[0].storage;
+    const record = (): Tensor[] => composite(() => [formula(...operands)].flat());
+    const isPlain = (t: Tensor, i: number): boolean =>
+      !traceOf(t) && t.size > 0 && views[i].storage.backend === backend;
+    if (isRecording() || hasFloor() || !operands.every(isPlain) || !canFuse(backend)) return record();
     if (!byBackend.has(backend)) byBackend.set(backend, new Map());
     const plans = byBackend.get(backend)!, storages = distinctStorages(views);
     const key = `${currentOp()} ${settings}${layoutsKey(views, storages)}`;
+    let plan = plans.get(key);
     // Planning costs more than recording, so it waits for a second call.
     if (!plans.has(key)) {
       if (plans.size >= MAX_PLANS) plans.clear();
       plans.set(key, undefined);
       return record();
     }
-    if (!plans.get(key)) plans.set(key, planOver(views, (own) => [formula(...own)].flat()).replayable);
-    return tensorsOver(plans.get(key)!.run(storages, () => {}));
+    if (!plan) plans.set(key, plan = planOver(views, (own) => [formula(...own)].flat()).replayable);
+    return tensorsOver(plan.run(storages, () => {}));
   };
 }

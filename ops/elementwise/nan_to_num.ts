@@ -1,8 +1,8 @@
 import { isFloat } from "../../dispatch/dtype.ts";
 import { checkNumber, checkOptions } from "../core/arguments.ts";
-import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { alias } from "../core/ownership.ts";
+import { plannedComposite, spell } from "../core/planned.ts";
 import { viewOf } from "../core/tensor.ts";
 import { finfo } from "../types/dtype_info.ts";
 import type { Op } from "../types/signatures.ts";
@@ -17,6 +17,8 @@ export interface NanToNumOptions {
   readonly neginf?: number;
 }
 
+const planned = plannedComposite();
+
 /**
  * `t` with numbers in the place of NaN and the infinities. Integers and bools stay as they are.
  *
@@ -29,5 +31,9 @@ export const nanToNum: Op<[options?: NanToNumOptions], "same"> = defineOp("nanTo
   const { nan = 0, posinf = max, neginf = -max } = checkOptions(options, ["nan", "posinf", "neginf"]);
   const [missing, high, low] = Object.entries({ nan, posinf, neginf }).map((entry) => checkNumber(...entry));
   if (!isFloat(dtype)) return alias(t);
-  return composite(() => t.isNaN().where(missing, t.eq(Infinity).where(high, t.eq(-Infinity).where(low, t))));
+  return planned(
+    t,
+    [missing, high, low].map(spell).join(),
+    (x) => x.isNaN().where(missing, x.eq(Infinity).where(high, x.eq(-Infinity).where(low, x))),
+  )[0];
 });

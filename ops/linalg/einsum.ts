@@ -2,10 +2,10 @@
 import { type DType, isHalf } from "../../dispatch/dtype.ts";
 import { sizeOf } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
-import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { commonBackend, promoteOperands } from "../core/operands.ts";
+import { plannedComposite } from "../core/planned.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { DIAGONAL } from "../core/view_primitives.ts";
 import type { Joined } from "../shape/joining.ts";
@@ -77,6 +77,8 @@ function contract(a: Term, b: Term, kept: Labels): Term {
   };
 }
 
+const planned = plannedComposite();
+
 /**
  * Sums products as the subscripts say, as NumPy's `einsum`: each letter names an axis, and those that the output
  * lacks are summed over. It multiplies the operands in a cheap order, with `matmul`.
@@ -94,8 +96,8 @@ export const einsum: <const List extends readonly Tensor[], Bounds extends reado
   (spec: string, ...given: readonly unknown[]) => {
     const { inputs, output, lengths } = readSubscripts(spec, given.map((t) => viewOf(t).shape));
     const operands = given as Tensor[], backend = commonBackend(operands), dtype = promoteOperands(operands);
-    return composite(() => {
-      const cast = operands.map((t) => joinDevice(backend, t).astype(dtype));
+    return planned(operands, spec, (...own) => {
+      const cast = own.map((t) => joinDevice(backend, t).astype(dtype));
       let terms = cast.map((t, i) => distinct(cast.length > 2 ? widened(t) : t, inputs[i]));
       terms = terms.map((term, i) =>
         summedTo(term, [...output, ...terms.toSpliced(i, 1).flatMap(({ labels }) => labels)])
@@ -110,7 +112,7 @@ export const einsum: <const List extends readonly Tensor[], Bounds extends reado
         terms = [...terms.filter((_, k) => k !== i && k !== j), contract(terms[i], terms[j], inOrder)];
       }
       return grouped(terms[0], singly(output)).astype(dtype);
-    });
+    })[0];
   },
   { surplus: "variadic" },
 );

@@ -1,12 +1,15 @@
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { sameShape } from "../../dispatch/layout.ts";
 import { checkAxis, checkAxisOptions } from "../core/arguments.ts";
-import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { commonBackend } from "../core/operands.ts";
+import { withTemporaries } from "../core/ownership.ts";
+import { plannedComposite } from "../core/planned.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import type { AxisOption } from "../shape/axes.ts";
 import type { FixedOp } from "../types/signatures.ts";
+
+const planned = plannedComposite();
 
 function checkKeys(given: unknown): Tensor[] {
   const keys: unknown = isTensor(given) ? given.unstack() : given;
@@ -30,13 +33,14 @@ function checkKeys(given: unknown): Tensor[] {
  * ```
  */
 export const lexsort: FixedOp<[options?: AxisOption], Tensor<"int32">, [keys: Tensor | readonly Tensor[]]> =
-  defineOp("lexsort", (keys, options) =>
-    composite(() => {
-      const [first, ...others] = checkKeys(keys), { axis: asked = -1 } = checkAxisOptions(options);
-      const axis = checkAxis(asked, first.ndim);
+  defineOp("lexsort", (given, options) =>
+    withTemporaries(() => {
+      const keys = checkKeys(given), { axis: asked = -1 } = checkAxisOptions(options);
+      const axis = checkAxis(asked, keys[0].ndim);
       // Each sort is stable, so it keeps the order of those before it among its ties.
-      return others.reduce<Tensor>(
-        (order, key) => order.takeAlongAxis(key.takeAlongAxis(order, axis).argsort({ axis }), axis),
-        first.argsort({ axis }),
-      );
+      return planned(keys, `${axis}`, (first, ...others) =>
+        others.reduce<Tensor>(
+          (order, key) => order.takeAlongAxis(key.takeAlongAxis(order, axis).argsort({ axis }), axis),
+          first.argsort({ axis }),
+        ))[0];
     }));

@@ -10,7 +10,7 @@ import type { Tensor } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
 import { filled } from "../create/filled.ts";
 import { checkReduction, type Reducing } from "../reduce/reduce_call.ts";
-import { type SkipNaNOptions, skipsNaN } from "../reduce/skip_nan.ts";
+import { plannedReduction, type SkipNaNOptions, skipsNaN } from "../reduce/skip_nan.ts";
 import type { Op } from "../types/signatures.ts";
 
 /** How each method moves a place that lies between two elements. */
@@ -101,7 +101,11 @@ export const median: Op<[options?: SkipNaNOptions | number], "float"> = defineOp
     return sum.isFinite().where(sum.mul(0.5), low.mul(0.5).add(high.mul(0.5)));
   };
   if (skipsNaN(call)) {
-    return composite(() => amongPresent(call, [0.5], "linear", mean).reshape(call.resultShape));
+    return plannedReduction(
+      call,
+      "median",
+      (own) => amongPresent({ ...call, t: own }, [0.5], "linear", mean),
+    );
   }
   return composite(() => atPlaces(t, call, [(call.count - 1) / 2], call.resultShape, mean));
 });

@@ -13,6 +13,7 @@ import {
   type Extreme,
   extremeSkippingNaN,
   placeSkippingNaN,
+  plannedReduction,
   replaceNaN,
   type SkipNaNOptions,
   skipsNaN,
@@ -34,7 +35,9 @@ function total(primitive: Reduction, t: Tensor, options: unknown, { ifEmpty }: {
       values,
       (terms) => runReduction(primitive, { ...call, t: terms }, { dtype: sumDType(terms.dtype), ifEmpty }),
     );
-  return skipsNaN(call) ? composite(() => totalOf(replaceNaN(t, ifEmpty))) : totalOf(t);
+  if (!skipsNaN(call)) return totalOf(t);
+  const settings = `${primitive.stub.name} ${show(call.options.dtype)}`;
+  return plannedReduction(call, settings, (own) => totalOf(replaceNaN(own, ifEmpty)));
 }
 
 /**

@@ -28,7 +28,7 @@ export function replaceNaN(t: Tensor, neutral: number): Tensor {
 const planned = plannedComposite();
 
 /** `settings` spells what `compute` depends on, besides the tensor and the axes. */
-function reduced(
+export function plannedReduction(
   { t, axes, resultShape }: Reducing,
   settings: string,
   compute: (t: Tensor, along: Along) => Tensor,
@@ -57,7 +57,7 @@ export function meanOfPresent(t: Tensor, along: Along): Tensor {
 
 /** The steps are those of `spread` in statistic_primitives.ts, with a count for each result. */
 export function spreadSkippingNaN(call: Reducing, correction: number, { root }: { root: boolean }): Tensor {
-  return reduced(call, `${root ? "std" : "variance"} ${correction}`, (t, along) => {
+  return plannedReduction(call, `${root ? "std" : "variance"} ${correction}`, (t, along) => {
     const values = widen(t), missing = values.isNaN(), terms = replaceNaN(values, 0);
     const count = countPresent(values, along), centre = meanOf(terms, count, along).stopGradient();
     const scale = reachesItsEnds(t.dtype) ? reduceIfAble(UNIT_SCALE, terms, along.axis) : undefined;
@@ -78,7 +78,7 @@ export type Extreme = "min" | "max";
 const WORST = { min: Infinity, max: -Infinity };
 
 export function extremeSkippingNaN(call: Reducing, which: Extreme): Tensor {
-  return reduced(
+  return plannedReduction(
     call,
     which,
     (t, along) => t.isNaN().all(along).where(NaN, replaceNaN(t, WORST[which])[which](along)),
@@ -86,7 +86,7 @@ export function extremeSkippingNaN(call: Reducing, which: Extreme): Tensor {
 }
 
 export function placeSkippingNaN(call: Reducing, which: Extreme): Tensor {
-  return reduced(call, `arg${which}`, (t, { axis: axes }) => {
+  return plannedReduction(call, `arg${which}`, (t, { axis: axes }) => {
     const [rows, axis] = axes.length === 1 ? [t, axes[0]] : [t.flatten(), 0];
     const values = replaceNaN(rows, WORST[which]), present = rows.eq(rows);
     // Where the best is the infinity that stands in for NaN, all that is present ties.

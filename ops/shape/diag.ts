@@ -5,11 +5,14 @@ import { checkInteger, checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { ZERO } from "../core/operands.ts";
 import { withTemporaries } from "../core/ownership.ts";
+import { plannedComposite } from "../core/planned.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { DIAGONAL } from "../core/view_primitives.ts";
 import type { DiagonalOptions } from "../create/grids.ts";
 import type { Op } from "../types/signatures.ts";
 import { assemble } from "./assemble.ts";
+
+const planned = plannedComposite();
 
 function diagonalOf(matrix: Tensor, row: number, column: number): Tensor {
   const length = Math.max(0, Math.min(matrix.shape[0] - row, matrix.shape[1] - column));
@@ -21,8 +24,12 @@ function matrixWith(vector: Tensor, row: number, column: number): Tensor {
   const count = vector.size, side = count + row + column, shape = [side * side];
   checkLimits([side, side]);
   const diagonal = { start: count && row * side + column, count, step: side + 1 };
-  return assemble([ZERO, vector], { shape, places: [wholeCuts(shape), [diagonal]], replaces: true })
-    .reshape([side, side]);
+  const assembly = { shape, places: [wholeCuts(shape), [diagonal]], replaces: true };
+  return planned(
+    vector,
+    `${row} ${column}`,
+    (own) => assemble([ZERO, own], assembly).reshape([side, side]),
+  )[0];
 }
 
 /**

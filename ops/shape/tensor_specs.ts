@@ -2,12 +2,11 @@
 import { isInteger } from "../../dispatch/dtype.ts";
 import { typeError } from "../../dispatch/errors.ts";
 import { broadcastShapes, checkLimits, rowMajorStrides, type Shape, sizeOf } from "../../dispatch/layout.ts";
-import { apply } from "../core/apply.ts";
 import { composite } from "../core/composite.ts";
 import { joinDevice } from "../core/join_device.ts";
-import { IOTA } from "../core/kernel_primitives.ts";
 import { commonBackend } from "../core/operands.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
+import { filled } from "../create/filled.ts";
 import type { SliceSpec, SliceWindow } from "./slice_specs.ts";
 
 type Spec = SliceSpec | SliceWindow | Tensor;
@@ -33,15 +32,16 @@ function checkIndices(spec: Tensor): void {
   throw typeError(`a tensor as a spec must hold integers, not ${dtype}${hint}`);
 }
 
-/** Row-major places in `lengths`. Taking from 0, 1, 2… checks each index, and counts it from the front. */
+/** Row-major places in `lengths`. */
 function mergeIndices(tensors: readonly Tensor[], lengths: Shape): Tensor {
   if (tensors.length === 1) return tensors[0];
   checkLimits(tensors.map(({ shape }) => shape).reduce((a, b) => broadcastShapes(a, b)));
-  const { backend } = viewOf(tensors[0]).storage;
-  const [steps] = apply(IOTA, [], { backend, count: Math.max(...lengths) });
-  return rowMajorStrides(lengths)
-    .map((stride, i): Tensor => steps.slice({ stop: lengths[i] }).take(tensors[i]).mul(stride))
-    .reduce((sum, places) => sum.add(places));
+  const zero = filled([], 0, { dtype: "uint8", backend: viewOf(tensors[0]).storage.backend });
+  return rowMajorStrides(lengths).map((stride, i): Tensor => {
+    // Taking from zeros that share one byte checks each index, and reads next to no memory.
+    const index = zero.broadcastTo([lengths[i]]).take(tensors[i]).add(tensors[i].astype("int32"));
+    return index.lt(0).where(index.add(lengths[i]), index).mul(stride);
+  }).reduce((sum, places) => sum.add(places));
 }
 
 /** At least one spec is a tensor. The caller frees the tensors that this makes. */

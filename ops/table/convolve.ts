@@ -2,9 +2,9 @@ import { rangeError, show } from "../../dispatch/errors.ts";
 import { promote } from "../../dispatch/promotion.ts";
 import { apply } from "../core/apply.ts";
 import { checkChoice, checkOptions } from "../core/arguments.ts";
-import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { commonBackend } from "../core/operands.ts";
+import { plannedComposite } from "../core/planned.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { Product } from "../linalg/products.ts";
 import { VECTOR_CONVOLUTION } from "./vector_convolution.ts";
@@ -27,6 +27,8 @@ function checkVector(t: Tensor): void {
   }
 }
 
+const planned = plannedComposite();
+
 function sliding(
   name: "convolve" | "correlate",
   modes: readonly Mode[],
@@ -39,10 +41,10 @@ function sliding(
     const trim = { full: [0, 0], same: [Math.floor(gap / 2), Math.ceil(gap / 2)], valid: [gap, gap] }[mode];
     // NumPy correlates with the longer operand first, and then reverses the result.
     if (name === "correlate" && a.size < b.size) trim.reverse();
-    return composite(() => {
-      const [left, right] = [a, b].map((t: Tensor) => t.astype(dtype));
-      return apply(VECTOR_CONVOLUTION, [left, name === "correlate" ? right.flip() : right], { trim })[0];
-    });
+    return planned([a, b], `${name} ${mode}`, (...operands) => {
+      const [left, right] = operands.map((t) => t.astype(dtype));
+      return apply(VECTOR_CONVOLUTION, [left, name === "correlate" ? right.flip() : right], { trim });
+    })[0];
   });
 }
 

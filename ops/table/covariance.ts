@@ -3,8 +3,8 @@ import { type DType, workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { floatDType, promote } from "../../dispatch/promotion.ts";
 import { checkCorrection, checkFlag, checkNoSurplus, checkOptions } from "../core/arguments.ts";
-import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
+import { plannedComposite } from "../core/planned.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { stopGradient } from "../elementwise/stop_gradient.ts";
 import { type Along, nearZero } from "../reduce/widen.ts";
@@ -61,11 +61,13 @@ function variablesOf(operands: Tensor[], rowvar: boolean, dtype: DType): Tensor 
   return second ? concat([first, second]) : first;
 }
 
-/** `finish` gets the deviations, and what a covariance divides their products by. */
+const planned = plannedComposite();
+
+/** `finish` gets the deviations, a rough version of them, and what a covariance divides their products by. */
 function ofVariables<Options>(
   name: string,
   known: readonly ("rowvar" | "correction")[],
-  finish: (deviations: Tensor, divisor: number) => Tensor,
+  finish: (deviations: Tensor, rough: Tensor, divisor: number) => Tensor,
 ): OfVariables<Options> {
   return defineOp<OfVariables<Options>>(name, (t: Tensor, second?: unknown, third?: unknown) => {
     if (!isTensor(second) && second !== undefined) checkNoSurplus(third);
@@ -74,15 +76,14 @@ function ofVariables<Options>(
       known,
     );
     const inRows = checkFlag("rowvar", rowvar, { fallback: true }), lost = checkCorrection(correction);
-    return composite(() => {
-      const operands = isTensor(second) ? [t, second] : [t];
+    return planned(isTensor(second) ? [t, second] : t, `${name} ${inRows} ${lost}`, (...operands) => {
       const dtype = floatDType(operands.map((operand) => viewOf(operand).dtype).reduce(promote));
       const rows = variablesOf(operands, inRows, dtype), [count, length] = rows.shape;
       // The second mean takes out the rounding error of the first.
       const rough = rows.sub(rows.mean(ALONG_ROWS)), deviations = rough.sub(rough.mean(ALONG_ROWS));
-      return finish(deviations, length && Math.max(length - lost, 0))
+      return finish(deviations, rough, length && Math.max(length - lost, 0))
         .astype(dtype).reshape(count === 1 ? [] : [count, count]);
-    });
+    })[0];
   });
 }
 
@@ -97,7 +98,7 @@ function ofVariables<Options>(
 export const cov: OfVariables<CovOptions> = ofVariables(
   "cov",
   ["rowvar", "correction"],
-  (deviations, divisor) => deviations.matmul(deviations.transpose()).div(divisor),
+  (deviations, _, divisor) => deviations.matmul(deviations.transpose()).div(divisor),
 );
 
 /**
@@ -107,11 +108,16 @@ export const cov: OfVariables<CovOptions> = ofVariables(
  * await corrcoef(tensor([0, 0, 1, 1]), tensor([4, 4, 2, 2])).toArray(); // [[1, -1], [-1, 1]]
  * ```
  */
-export const corrcoef: OfVariables<CorrcoefOptions> = ofVariables("corrcoef", ["rowvar"], (deviations) => {
-  // A correlation does not depend on scale, and at this one no square leaves the range.
-  const scaled = deviations.size === 0
-    ? deviations
-    : deviations.div(stopGradient(deviations).abs().max(ALONG_ROWS));
-  const products = scaled.matmul(scaled.transpose()), norms = products.diag().sqrt();
-  return products.div(norms.expandDims(1).mul(norms)).clip(-1, 1);
-});
+export const corrcoef: OfVariables<CorrcoefOptions> = ofVariables(
+  "corrcoef",
+  ["rowvar"],
+  (deviations, rough) => {
+    // A correlation does not depend on scale, and at this one no square leaves the range. The rough deviations
+    // give it in the pass that finds their mean.
+    const scaled = deviations.size === 0
+      ? deviations
+      : deviations.div(stopGradient(rough).abs().max(ALONG_ROWS));
+    const products = scaled.matmul(scaled.transpose()), norms = products.diag().sqrt();
+    return products.div(norms.expandDims(1).mul(norms)).clip(-1, 1);
+  },
+);

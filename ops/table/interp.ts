@@ -4,10 +4,10 @@ import { rangeError, show } from "../../dispatch/errors.ts";
 import { sameShape } from "../../dispatch/layout.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { checkNumber, checkOptions } from "../core/arguments.ts";
-import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { commonBackend, promoteOperands } from "../core/operands.ts";
+import { plannedComposite, spell } from "../core/planned.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { chainRule } from "../elementwise/variants.ts";
 import { concat, type Joined } from "../shape/joining.ts";
@@ -54,6 +54,8 @@ export interface Interp {
     options?: InterpOptions,
   ) => Tensor<FloatOf<Joined<[Tensor<C>, Tensor<A>, Tensor<B>], [Z, X, Y]>>>;
 }
+
+const planned = plannedComposite();
 
 /** float32 would merge neighbouring timestamps. */
 function needsFloat64({ dtype }: Tensor): boolean {
@@ -105,12 +107,12 @@ export const interp: Interp = defineOp("interp", (x: Tensor, xp: Tensor, fp: Ten
   }
   const backend = commonBackend(operands), dtype = floatDType(promoteOperands(operands));
   const working = operands.some(needsFloat64) ? "float64" : "float32";
-  return composite(() => {
-    const wide: Tensor[] = operands.map((t) => joinDevice(backend, t).astype(working)), [at, places] = wide;
+  return planned(operands, [left, right, period].map(spell).join(), (...own) => {
+    const wide: Tensor[] = own.map((t) => joinDevice(backend, t).astype(working)), [at, places] = wide;
     if (period) return alongLines(withinPeriod(wide, Math.abs(period))).astype(dtype);
     let result = alongLines(wide);
     if (left !== undefined) result = at.lt(places.slice(0)).where(left, result);
     if (right !== undefined) result = at.gt(places.slice(-1)).where(right, result);
     return result.astype(dtype);
-  });
+  })[0];
 });

@@ -127,6 +127,21 @@ testOn(CPU, "a call that replays its plan follows its own values and options", a
       const results = ["min", "max", "argmin", "argmax"].map((op) => t[op]({ skipNaN }).item());
       assert.deepEqual(await Promise.all(results), [0, top, 0, 3]);
       assert.deepEqual(await grad((x) => x.max({ skipNaN }))(t).toArray(), [0, 0, 0, 1]);
+      for (const nan of [0, -0]) assert.deepEqual(await t.nanToNum({ nan }).toArray(), [0, nan, 1, top]);
+      assert.equal(await t.sum({ skipNaN, dtype: "int64" }).item(), BigInt(top + 1));
+      assert.equal(await t.sum({ skipNaN }).item(), top + 1);
+      // Operands of one layout, which share their memory in one call and not in the next.
+      const a = tensor([1, top]), b = tensor([2, 3]);
+      assert.equal(await einsum("i,i", a, a).item(), 1 + top * top);
+      assert.equal(await einsum("i,i", a, b).item(), 2 + 3 * top);
+      assert.deepEqual(await einsum("i->i", a).toArray(), [1, top]);
+      assert.deepEqual(await a.convolve(b).toArray(), [2, 3 + 2 * top, 3 * top]);
+      assert.deepEqual(await a.convolve(b, { mode: "valid" }).toArray(), [3 + 2 * top]);
+      assert.deepEqual(await a.interp(b, a, { left: top }).toArray(), [top, top]);
+      assert.deepEqual(await a.slice(":1").diag(top % 2 ? 1 : -1).toArray(), [[0, top % 2], [
+        1 - top % 2,
+        0,
+      ]]);
     }
   });
 });

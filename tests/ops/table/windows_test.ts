@@ -63,6 +63,35 @@ onEachDevice(
   },
 );
 
+testEachBackend("rolling reductions are right at every width, start and step", async (tested) => {
+  await tested.use();
+  const values = Array.from({ length: 700 }, (_, i) => i * 37 % 101 - 50);
+  const sum = (window) => window.reduce((a, b) => a + b), weightOf = (i) => i % 5 - 2;
+  const works = [
+    [(windows) => windows.mean(-1), (window) => Math.fround(sum(window) / window.length)],
+    [(windows) => windows.argmax(-1), (window) => window.indexOf(Math.max(...window))],
+    [
+      fuse((windows) => windows.mul(arange(windows.shape[1]).remainder(5).sub(2)).sum(-1)),
+      (window) => sum(window.map((x, i) => x * weightOf(i))),
+    ],
+  ];
+  for (const [work, expect] of works.slice(0, tested.compilesSlowly ? 1 : undefined)) {
+    for (
+      const [width, start, step] of [[3, 0, 1], [32, 1, 1], [33, 4, 1], [21, 2, 3], [130, 0, 1], [20, 0, -1]]
+    ) {
+      const own = (step < 0 ? values.toReversed() : values.slice(start)).filter((_, i) => i % step === 0);
+      const expected = own.slice(width - 1).map((_, i) => expect(own.slice(i, i + width)));
+      using actual = scope(() =>
+        work(tensor(values).slice(step < 0 ? "::-1" : { start, step }).slidingWindow(width))
+      );
+      assert.deepEqual(await actual.toArray(), expected, `${width} from ${start} by ${step}`);
+    }
+  }
+  // With so many windows, each thread of a GPU goes over all of its own.
+  using long = scope(() => ramp(2 ** 19 + 69).slidingWindow(70).mean(-1));
+  assert.ok((await long.data()).every((mean) => mean === 3));
+});
+
 onEachDevice("fusion computes through windows, and donation does not write into them", async () => {
   const fused = fuse((t) => t.mul(2).slidingWindow(2).add(t.slice("1:", null)));
   assert.deepEqual(await fused(tensor([1, 2, 3])).toArray(), [[4, 6], [7, 9]]);

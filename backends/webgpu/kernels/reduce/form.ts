@@ -2,13 +2,15 @@
 import { type Shape, sizeOf } from "../../../../dispatch/layout.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import { type Access, hasWholeVectors } from "../access.ts";
+import { GRID_ROLES } from "../../../../compiler/ir/nodes.ts";
 import type { Step } from "../../../../compiler/program.ts";
 
 /**
  * How an operand moves. `perResult` does not move along the reduced axes. `fixed` does not move along a
- * thread's lanes. `vectors` is an output that is written in whole vectors.
+ * thread's lanes. `sliding` moves alike from result to result and from element to element, as sliding windows do.
+ * `vectors` is an output that is written in whole vectors.
  */
-export type Movement = "perResult" | "fixed" | "strided" | "vectors";
+export type Movement = "perResult" | "fixed" | "sliding" | "strided" | "vectors";
 
 export interface ReduceForm {
   readonly key: string;
@@ -26,6 +28,8 @@ export interface ReduceForm {
   readonly small: boolean;
   /** Whether each run that a thread loads is an aligned vector, and none lies partly past the end of a row. */
   readonly wholeRuns: boolean;
+  /** Set where each thread has its results to itself, and so merges with no other: whether it makes several rounds. */
+  readonly alone: "once" | "repeatedly" | undefined;
   /** In each round a thread loads `runs` runs of `lanes` elements. */
   readonly lanes: number;
   readonly runs: number;
@@ -65,12 +69,27 @@ export interface ReduceArgs {
   readonly count: number;
 }
 
+/** Whether a thread's runs are neighbours, so that its lanes share the elements of their windows. */
+export function slides({ inputs }: ReduceForm): boolean {
+  return inputs.includes("sliding");
+}
+
 /** Whether each run of an operand is an aligned vector. */
 export function isAligned(form: ReduceForm, { kept, reduced }: ReduceArgs, access: Access): boolean {
   const { keptRank, reducedRank, lanes, columns } = form, { offset, strides } = access;
+  if (slides(form)) return strides[0] === 1 && offset % lanes === 0;
   if (!columns) return hasWholeVectors([...kept, ...reduced], access, lanes, reducedRank);
   const swapped = { offset, strides: [...strides.slice(keptRank), ...strides.slice(0, keptRank)] };
   return hasWholeVectors([...reduced, ...kept], swapped, lanes, keptRank);
+}
+
+/** Windows are short, so the steps that merge threads would take as long as their elements. */
+export function withoutMerges(
+  form: ReduceForm,
+  { geometry: { along, rounds }, role }: ReduceArgs,
+): ReduceForm {
+  if (along > 1 || role !== GRID_ROLES.whole) return form;
+  return { ...form, alone: rounds === 1 ? "once" : "repeatedly" };
 }
 
 /** Adds to a form how the operands are aligned. Only a launch knows that, since a tile may cut through runs. */

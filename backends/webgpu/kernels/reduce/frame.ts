@@ -6,7 +6,7 @@ import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import { type Access, axisUniforms, loadRuns, locate, type Run, unravel } from "../access.ts";
 import type { KernelBuilder } from "../define.ts";
-import { isAligned, type Movement, type ReduceArgs, type ReduceForm } from "./form.ts";
+import { isAligned, type Movement, type ReduceArgs, type ReduceForm, slides } from "./form.ts";
 
 /** An operand's buffer and uniforms. */
 export interface Port {
@@ -70,7 +70,7 @@ export class Frame {
     const blocks = k.index("blocks", (args) => args.geometry.blocks);
 
     const workgroup = builtin("workgroupIndex"), thread = builtin("thread");
-    const [split, block] = form.resident
+    const [split, block] = form.resident || form.alone
       ? [constant("uint32", 0), workgroup]
       : unravel(workgroup, [blocks, blocks]);
     // A GPU has no instruction that divides integers.
@@ -111,8 +111,9 @@ export class Frame {
   /** The number, along the reduced axes, of a run's first element. It may be past the end. */
   #firstIndex(round: Value, run: Value): Value {
     const { runs, lanes, columns } = this.form;
-    const turn = this.split.mul(this.rounds).add(round).mul(runs).add(run);
-    return turn.mul(this.#along).add(this.#member).mul(columns ? 1 : lanes);
+    const turn = this.split.mul(this.rounds).add(round);
+    if (slides(this.form)) return turn.mul(this.#along).add(this.#member).mul(runs).add(run);
+    return turn.mul(runs).add(run).mul(this.#along).add(this.#member).mul(columns ? 1 : lanes);
   }
 
   #run(port: Port, index: Value): Run {
@@ -135,28 +136,53 @@ export class Frame {
       return ({ run }) => values.load(run);
     }
     const [shape, strides] = columns ? [this.#kept, port.keptStrides] : [this.#reduced, port.reducedStrides];
-    const values = loadRuns(buffer, { lanes, shape, strides, aligned }, runs, runOf);
+    const track = { lanes, shape, strides, aligned };
+    if (port.movement === "sliding") {
+      const { at, coordinates } = runOf(constant("uint32", 0)), step = strides[0].mul(lanes);
+      const span = loadRuns(
+        buffer,
+        track,
+        runs / lanes + 1,
+        (i) => ({ at: at.add(i.mul(step)), coordinates }),
+      );
+      return ({ run, lane }) => span.load(run.add(lane));
+    }
+    const values = loadRuns(buffer, track, runs, runOf);
     return ({ run, lane }) => values.load(run.mul(lanes).add(lane));
   }
 
   /** Visits the round's runs. Only a resident kernel sees those that do not exist. */
   eachRun(round: Value, visit: (stretch: Stretch) => void): void {
     const { runs, lanes, columns, resident, small, wholeRuns } = this.form;
-    repeat(runs, (run) => {
+    const stretchOf = (run: Value): Stretch => {
       const first = this.#firstIndex(round, run), exists = first.lt(this.#length);
       const slotAt = (lane: Value): Slot => {
         if (columns) return { run, lane, index: first, own: lane };
         const index = first.add(lane), own = constant("uint32", 0);
         return { run, lane, index, own, exists: wholeRuns ? undefined : index.lt(this.#length) };
       };
-      const stretch: Stretch = {
+      return {
         first,
         exists,
         eachSlot: (visit) => repeat(lanes, (lane) => visit(slotAt(lane)), { compact: small }),
       };
+    };
+    if (slides(this.form)) {
+      // Each run lies within the branch of the one before, whose work on the elements that they share it can reuse.
+      const from = (run: number): void => {
+        const stretch = stretchOf(constant("uint32", run));
+        when(stretch.exists, () => {
+          visit(stretch);
+          if (run + 1 < runs) from(run + 1);
+        });
+      };
+      return from(0);
+    }
+    repeat(runs, (run) => {
+      const stretch = stretchOf(run);
       // A resident kernel's threads nearly all have every run, and are faster without the branch.
       if (resident) visit(stretch);
-      else when(exists, () => visit(stretch));
+      else when(stretch.exists, () => visit(stretch));
     });
   }
 

@@ -1,7 +1,7 @@
 // The kernel that runs a program with reductions in it. Formulas before a reduction join its loads, and
 // those after it run under its predicate or, in a resident kernel, on a further pass over the row.
 // A resident kernel has one round, and keeps the values that later passes need in registers.
-import { repeat, when } from "../../../../compiler/ir/control.ts";
+import { forRange, repeat, when } from "../../../../compiler/ir/control.ts";
 import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
 import type { Grid } from "../../../../compiler/ir/nodes.ts";
 import { collect, constant, emit, Value } from "../../../../compiler/ir/value.ts";
@@ -51,9 +51,11 @@ class ReduceBuilder {
   }
 
   build(): void {
-    const frame = this.#frame, { steps, results, resident } = this.form;
+    const frame = this.#frame, { steps, results, resident, alone } = this.form;
     const outputs = results.map((step, i) => ({ step, port: frame.port("output", i, steps[step].dtype) }));
-    const predicate = phasesOf(steps).map((phase) => this.#reduce(phase, resident ? undefined : this.#grid()))
+    const predicate = phasesOf(steps).map((phase) =>
+      this.#reduce(phase, resident || alone ? undefined : this.#grid())
+    )
       .at(-1)!;
 
     const perResult = outputs.filter(({ port }) => port.movement === "perResult");
@@ -89,7 +91,7 @@ class ReduceBuilder {
     repeat(
       this.#frame.ownResults,
       (own) => visit(own, evaluator(this.form.steps, (step) => this.#known.get(step)?.(own))),
-      { compact: true },
+      { compact: this.form.alone === undefined },
     );
   }
 
@@ -145,8 +147,10 @@ class ReduceBuilder {
 
   /** Runs the reduce steps of one phase together, and returns the predicate. */
   #reduce(phase: readonly number[], grid: Grid | undefined): Value {
-    const frame = this.#frame, { steps, resident, small } = this.form;
-    const folds = phase.map((step) => foldOf(steps, step)).map((fold) => resident && fold.shallow || fold);
+    const frame = this.#frame,
+      { steps, resident, small, alone } = this.form,
+      isShallow = resident || alone === "once";
+    const folds = phase.map((step) => foldOf(steps, step)).map((fold) => isShallow && fold.shallow || fold);
     const elements = phase.map((step) => steps[step].args[0]);
     const runRound = this.#nextPass();
     const newStates = (name: string): Memory[][] =>
@@ -185,6 +189,33 @@ class ReduceBuilder {
       );
     };
 
+    const foldRound = (round: Value, states: Memory[][]): void =>
+      runRound(round, resident ? foldApart : (_, eachElement) => foldInto(states, eachElement));
+    const merge = (own: Value): void =>
+      folds.forEach((fold, i) =>
+        write(total[i], own, fold.merge(read(total[i], own), read(partial[i], own)))
+      );
+    const clear = (states: Memory[][]): void =>
+      repeat(frame.ownResults, (own) => folds.forEach(({ identity }, i) => write(states[i], own, identity)));
+    phase.forEach((step, i) =>
+      this.#known.set(
+        step,
+        (own) => folds[i].finish(read(total[i], own), this.#count).cast(steps[step].dtype),
+      )
+    );
+
+    if (alone) {
+      clear(total);
+      if (alone === "once") foldRound(constant("uint32", 0), total);
+      else {
+        forRange(0, frame.rounds, 1, (round) => {
+          clear(partial);
+          foldRound(round, partial);
+          repeat(frame.ownResults, merge);
+        });
+      }
+      return constant("bool", true);
+    }
     const index = new Value("uint32"), lane = new Value("uint32"), result = new Value("bool");
     emit({
       kind: "reduce",
@@ -193,26 +224,14 @@ class ReduceBuilder {
       total: total.flat().map(({ place }) => place),
       partial: partial.flat().map(({ place }) => place),
       index,
-      body: collect(() =>
-        runRound(index, resident ? foldApart : (_, eachElement) => foldInto(partial, eachElement))
-      ),
+      body: collect(() => foldRound(index, partial)),
       lane,
-      merge: collect(() =>
-        folds.forEach((fold, i) =>
-          write(total[i], lane, fold.merge(read(total[i], lane), read(partial[i], lane)))
-        )
-      ),
+      merge: collect(() => merge(lane)),
       grid,
       // The other kernels spend their time in the rounds.
       compact: !resident || small,
       result,
     });
-    phase.forEach((step, i) =>
-      this.#known.set(
-        step,
-        (own) => folds[i].finish(read(total[i], own), this.#count).cast(steps[step].dtype),
-      )
-    );
     return result;
   }
 
@@ -243,7 +262,7 @@ class ReduceBuilder {
 export const launchReduce: Launcher<ReduceForm, ReduceArgs> = defineKernel({
   name: ({ steps, columns }) => `${describeSteps(steps)}_${columns ? "columns" : "rows"}`,
   key: (f) =>
-    `${f.key}${f.results} ${f.columns} ${f.small} ${f.wholeRuns} ${f.runs} ${f.threads} ` +
+    `${f.key}${f.results} ${f.columns} ${f.small} ${f.wholeRuns} ${f.alone} ${f.runs} ${f.threads} ` +
     `${f.keptRank} ${f.reducedRank} ${f.inputs} ${f.outputs}`,
   build: (k, form) => new ReduceBuilder(k, form).build(),
 });

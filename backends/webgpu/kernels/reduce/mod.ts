@@ -15,7 +15,7 @@ import { accessOf, fitsWhole, type GpuView } from "../access.ts";
 import { costOf, MAX_THREAD_ROUNDS } from "../cost.ts";
 import { Program, type Term } from "../../../../compiler/program.ts";
 import { foldOf, phasesOf } from "../../../../compiler/phases.ts";
-import { type Geometry, type ReduceArgs, type ReduceForm, tailor } from "./form.ts";
+import { type Geometry, type ReduceArgs, type ReduceForm, slides, tailor, withoutMerges } from "./form.ts";
 import { finalGeometry, firstGeometry, MAX_ROUNDS } from "./geometry.ts";
 import { launchReduce } from "./kernel.ts";
 import type { Domain } from "../../../../compiler/target.ts";
@@ -123,7 +123,11 @@ export function runReduceProgram(
       firstIndex: start,
       count,
     };
-    const launched = tailored || form.resident ? tailor(form, args) : form;
+    const launched = slides(form)
+      ? withoutMerges(form, args)
+      : tailored || form.resident
+      ? tailor(form, args)
+      : form;
     launchReduce(gpu, launched, args, threads.blocks * threads.splits);
   };
   try {

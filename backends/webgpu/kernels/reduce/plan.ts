@@ -16,6 +16,8 @@ import { holding, SMALL_SIZE } from "./geometry.ts";
 const ROUND_ELEMENTS = 16, ROUND_RUNS = 4;
 /** Each lane of a column kernel has a state of its own, so it has few. */
 const COLUMN_LANES = 4;
+/** Over sliding windows a round has this many runs. They are all written out, so their code must be short. */
+const SLIDING_RUNS = 32, MAX_SLIDING_SIZE = 50;
 
 export interface ReducePlan {
   readonly form: ReduceForm;
@@ -53,7 +55,14 @@ export function planReduce(
   const { held, threads } = resident
     ? holding(sizeOf(shape), sizeOf(iteration.shape.slice(keptRank)), codeSize, abilities.maxThreads)
     : { held: Math.min(ROUND_RUNS * lanes, ROUND_ELEMENTS), threads: WORKGROUP_SIZE };
-  const runs = Math.ceil(held / lanes);
+  const overlaps = (movement: Movement, i: number): boolean => {
+    const { strides } = iteration.walks[outputs.length + i];
+    return movement !== "strided" || strides[0] === strides[1];
+  };
+  const sliding = columns && iteration.shape.length === 2 && ofInputs.includes("strided") &&
+    ofInputs.every(overlaps) && codeSize() <= MAX_SLIDING_SIZE;
+  const runs = sliding ? SLIDING_RUNS : Math.ceil(held / lanes);
+  const moving = ofInputs.map((movement) => sliding && movement === "strided" ? "sliding" : movement);
 
   const ofOutputs = outputs.map((_, i): Movement => {
     const whole = iteration.shape.at(-1)! % lanes === 0 &&
@@ -62,5 +71,8 @@ export function planReduce(
   });
   const form = { key, steps, results, columns, resident, lanes, runs, threads, keptRank, reducedRank };
   const small = resident && sizeOf(shape) <= SMALL_SIZE;
-  return { form: { ...form, small, wholeRuns: false, inputs: ofInputs, outputs: ofOutputs }, iteration };
+  return {
+    form: { ...form, small, wholeRuns: false, alone: undefined, inputs: moving, outputs: ofOutputs },
+    iteration,
+  };
 }

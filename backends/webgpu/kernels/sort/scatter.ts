@@ -44,6 +44,8 @@ const scatter = defineKernel<PassForm, Pass & { tally: Tally }>({
 
     // After the tile comes, for each digit, the way from a place in the sorted tile to one in the row.
     const shared = sharedArray("uint32", TILE + RADIX), bits = tile.load(), inEarlierTiles = earlier(thread);
+    // The upper bytes of small integers are all alike, and such a tile is in order as it is.
+    const isMixed = selects ? undefined : counts.load(own.add(tile.firstDigit())).ne(tile.size);
     const [lesser] = sumOverThreads(shared, 0, ofRow.load(row.add(thread)).sub(counts.load(own.add(thread))));
     shared.store(thread.add(TILE), lesser.add(inEarlierTiles));
     barrier();
@@ -51,7 +53,8 @@ const scatter = defineKernel<PassForm, Pass & { tally: Tally }>({
       shared.store(slot, tile.digitOf(bits.load(item), slot).min(RADIX - 1).shl(SLOT_BITS).or(slot));
     });
     barrier();
-    sortEntries(shared, selects ? 1 : 2);
+    if (isMixed) when(isMixed, () => sortEntries(shared, 2));
+    else sortEntries(shared, 1);
     const entries = localArray("uint32", ITEMS, "entries");
     eachSlot((item, slot) => entries.store(item, shared.load(slot)));
     const originOf = (item: Value): Value => entries.load(item).and(2 ** SLOT_BITS - 1);

@@ -3,7 +3,7 @@ import { type DType, DTYPES } from "../../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../../dispatch/layout.ts";
 import type { Kernel } from "../../../../dispatch/registry.ts";
 import type { SearchAttributes } from "../../../../dispatch/stubs.ts";
-import { breakIf, loop, returnIf, when } from "../../../../compiler/ir/control.ts";
+import { breakIf, builtin, loop, range, when } from "../../../../compiler/ir/control.ts";
 import { variable } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import type { GpuMemory } from "../../runtime/buffers.ts";
@@ -23,43 +23,67 @@ interface Search {
   readonly right: boolean;
 }
 
+/** A thread's searches are independent, so their loads overlap. */
+const SEARCHES = 4;
+
 const launch = defineKernel<{ stored: DType; guesses: boolean }, Search>({
   name: ({ stored, guesses }) => `searchsorted_${guesses ? "even_" : ""}${stored}`,
   build(k, { stored, guesses }) {
-    const { type } = orderingOf(stored, false), keyOf = declareKeys(k, type), thread = k.globalThread();
+    const { type } = orderingOf(stored, false), keyOf = declareKeys(k, type);
     const sorted = k.input("sorted", stored, (args) => args.sorted);
     const values = k.input("values", stored, (args) => args.values);
     const places = k.output("places", "uint32", (args) => args.places);
     const offset = k.index("offset", (args) => args.sorted.offset);
     const stride = k.index("stride", (args) => args.sorted.strides[0]);
     const right = k.index("right", (args) => Number(args.right)).ne(0);
-    returnIf(thread.ge(k.index("size", (args) => args.size)));
-    const value = values.load(thread.add(k.index("from", (args) => args.values.offset))),
-      key = keyOf(value.cast(type));
+    const size = k.index("size", (args) => args.size), length = k.index("length", (args) => args.length);
+    const from = k.index("from", (args) => args.values.offset),
+      to = k.index("to", (args) => args.places.offset);
     const elementAt = (place: Value): Value => sorted.load(offset.add(place.mul(stride)));
-    const low = variable(constant("uint32", 0)), high = variable(k.index("length", (args) => args.length));
-    const narrow = (middle: Value): void => {
-      const probe = keyOf(elementAt(middle).cast(type));
-      const precedes = probe.lt(key).or(right.and(probe.eq(key)));
-      low.set(precedes.select(middle.add(1), low.get()));
-      high.set(precedes.select(high.get(), middle));
+    const precedes = (place: Value, key: Value): Value => {
+      const probe = keyOf(elementAt(place).cast(type));
+      return probe.lt(key).or(right.and(probe.eq(key)));
     };
-    if (guesses) {
-      // Two probes settle a right guess. After a wrong one they only leave less to search.
-      const last = high.get().sub(1);
-      const [x, first, end] = [value, elementAt(constant("uint32", 0)), elementAt(last)].map((bits) =>
-        bits.bitcast("float32")
-      );
-      const share = x.fastSub(first).fastDiv(end.fastSub(first));
-      const before = share.fastMul(last.fastCast("float32")).fastCast("uint32").min(last.sub(1));
-      narrow(before);
-      when(low.get().gt(before), () => narrow(before.add(1)));
-    }
-    loop(() => {
-      breakIf(low.get().ge(high.get()));
-      narrow(low.get().add(high.get()).shr(1));
+
+    const start = builtin("workgroupIndex").mul(WORKGROUP_SIZE * SEARCHES).add(builtin("thread"));
+    const searches = range(SEARCHES).map((i) => {
+      const at = start.add(i * WORKGROUP_SIZE), value = values.load(at.min(size.sub(1)).add(from));
+      return { at, value, key: keyOf(value.cast(type)), found: variable(constant("uint32", 0)) };
     });
-    places.store(thread.add(k.index("to", (args) => args.places.offset)), low.get());
+
+    /** Each place lies from `found` to `left` beyond it. All searches take the same steps, without a branch. */
+    function bisect(): void {
+      const left = variable(length);
+      for (const { found } of searches) found.set(constant("uint32", 0));
+      loop(() => {
+        breakIf(left.get().eq(0));
+        const half = left.get().shr(1), step = left.get().sub(half);
+        for (const { key, found } of searches) {
+          found.set(precedes(found.get().add(half), key).select(found.get().add(step), found.get()));
+        }
+        left.set(half);
+      });
+    }
+
+    /** Takes the elements to be evenly spaced, and gives whether the two around each place bear that out. */
+    function guess(): Value {
+      const last = length.sub(1);
+      const [first, end] = [constant("uint32", 0), last].map((place) => elementAt(place).bitcast("float32"));
+      const density = last.fastCast("float32").fastDiv(end.fastSub(first));
+      return searches.map(({ value, key, found }) => {
+        const below = value.bitcast("float32").fastSub(first).fastMul(density).fastCast("uint32").min(
+          last.sub(1),
+        );
+        const [passesLower, passesUpper] = [below, below.add(1)].map((place) => precedes(place, key));
+        const place = below.add(passesLower.cast("uint32")).add(passesUpper.cast("uint32"));
+        found.set(place);
+        return passesLower.ne(passesUpper).or(place.eq(0)).or(place.eq(length));
+      }).reduce((all, isRight) => all.and(isRight));
+    }
+
+    if (guesses) when(guess().not(), bisect);
+    else bisect();
+    for (const { at, found } of searches) when(at.lt(size), () => places.store(at.add(to), found.get()));
   },
 });
 
@@ -77,6 +101,6 @@ export const searchsorted: Kernel<SearchAttributes, GpuMemory> = ({ backend, inp
     inBatches(space.gpu, Math.max(DTYPES[dtype].bytes, 4), flat, ([values, places]) => {
       const [size] = places.shape;
       const args = { ...fixed, ...attributes, values: space.bind(values), places: space.bind(places), size };
-      launch(space.gpu, form, args, Math.ceil(size / WORKGROUP_SIZE));
+      launch(space.gpu, form, args, Math.ceil(size / (WORKGROUP_SIZE * SEARCHES)));
     });
   });

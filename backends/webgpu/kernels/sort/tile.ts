@@ -49,6 +49,8 @@ export interface Tile {
   /** The bits of this thread's elements. Slots past the row's end repeat its last. */
   load(): Memory;
   digitOf(bits: Value, slot: Value): Value;
+  /** That of its first element, which all its threads agree on. */
+  firstDigit(): Value;
 }
 
 /** Neighbouring threads take neighbouring slots. */
@@ -81,7 +83,16 @@ export function declareTile<Args extends Pass>(k: KernelBuilder<Args>, { type, d
   }
 
   const digitOf = (bits: Value, slot: Value): Value => slot.lt(size).select(digitOfKey(keyOf(bits)), RADIX);
-  return { row, index, column, first, size, load, digitOf };
+  return {
+    row,
+    index,
+    column,
+    first,
+    size,
+    load,
+    digitOf,
+    firstDigit: () => digitOfKey(keyOf(source.load(first))),
+  };
 }
 
 export const SCAN_WORDS = 2 * WORKGROUP_SIZE;
