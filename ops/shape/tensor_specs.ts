@@ -5,6 +5,7 @@ import { broadcastShapes, checkLimits, rowMajorStrides, type Shape, sizeOf } fro
 import { composite } from "../core/composite.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { commonBackend } from "../core/operands.ts";
+import { plannedComposite } from "../core/planned.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import type { SliceSpec, SliceWindow } from "./slice_specs.ts";
@@ -71,9 +72,18 @@ export function resolveTensorSpecs(t: Tensor, specs: readonly Spec[]): TensorSel
   return { others, region, order, source, axis, indices, moves };
 }
 
+const planned = plannedComposite();
+
 export function pickByTensors(t: Tensor, specs: readonly Spec[]): Tensor {
-  return composite(() => {
-    const { source, axis, indices, moves } = resolveTensorSpecs(t, specs);
+  const pick = (own: Tensor, ...tensors: Tensor[]): Tensor => {
+    const filledIn = specs.map((spec) => isTensor(spec) ? tensors.shift()! : spec);
+    const { source, axis, indices, moves } = resolveTensorSpecs(own, filledIn);
     return source.take(indices, { axis }).transpose(moves);
-  });
+  };
+  const tensors = specs.filter(isTensor), words = specs.map((spec) => isTensor(spec) ? true : spec);
+  // Only numbers, strings and null spell all that they mean.
+  const isSpelled = (spec: Spec): boolean =>
+    isTensor(spec) || spec === null || typeof spec === "string" || Number.isInteger(spec);
+  if (!specs.every(isSpelled)) return composite(() => pick(t, ...tensors));
+  return planned([t, ...tensors], JSON.stringify(words), pick)[0];
 }

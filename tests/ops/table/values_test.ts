@@ -146,6 +146,30 @@ testOn(CPU, "a call that replays its plan follows its own values and options", a
   });
 });
 
+onEachDevice("a slice by tensors that replays its plan still checks each index", async () => {
+  const grid = arange(6).reshape([2, 3]), pick = (row, column) => grid.slice(tensor([row]), tensor([column]));
+  for (let call = 0; call < 4; call++) {
+    assert.deepEqual(await pick(-1n, BigInt(call % 3)).toArray(), [3 + call % 3]);
+    await assert.rejects(
+      async () => await pick(0n, 3n).data(),
+      /slice.*out of range for an axis of length 3/,
+    );
+    await assert.rejects(
+      async () => await pick(2n ** 32n, 0n).data(),
+      /slice.*out of range for an axis of length 2/,
+    );
+  }
+});
+
+onEachDevice("long rows of small integers are sorted by the bytes in which they differ", async () => {
+  const keys = Array.from({ length: 9000 }, (_, i) => i * 7919 % 23 * 256), order = [...keys.keys()];
+  order.sort((a, b) => keys[a] - keys[b]);
+  const t = tensor(keys, { dtype: "int32" });
+  assert.deepEqual(await t.argsort().toArray(), order);
+  assert.deepEqual(await t.sort().toArray(), order.map((i) => keys[i]));
+  assert.deepEqual(await t.neg().add(2 ** 20).topk(3000).indices.toArray(), order.slice(0, 3000));
+});
+
 onEachDevice("a histogram of Unix seconds keeps its bins apart", async () => {
   const start = 1_700_000_000, seconds = arange(600, { dtype: "int32" }).add(start);
   const countsOf = (options) => seconds.histogram(options).counts.toArray();

@@ -65,7 +65,9 @@ export class Frame {
     this.results = k.index("results", (args) => sizeOf(args.kept));
     this.#length = k.index("length", (args) => sizeOf(args.reduced));
     this.rounds = form.resident ? constant("uint32", 1) : k.index("rounds", (args) => args.geometry.rounds);
-    const along = this.#along = k.index("along", (args) => args.geometry.along);
+    const along = this.#along = form.alone
+      ? constant("uint32", 1)
+      : k.index("along", (args) => args.geometry.along);
     const across = k.index("across", (args) => form.threads / args.geometry.along);
     const blocks = k.index("blocks", (args) => args.geometry.blocks);
 
@@ -80,7 +82,7 @@ export class Frame {
     );
     const slow = thread.shr(bits), fast = thread.sub(slow.shl(bits));
     this.split = split;
-    this.#member = form.columns ? slow : fast;
+    this.#member = form.alone ? constant("uint32", 0) : form.columns ? slow : fast;
     this.ownResults = form.columns ? form.lanes : 1;
     this.result = block.mul(across).add(form.columns ? fast : slow).mul(this.ownResults);
     this.firstMask = form.columns ? across : constant("uint32", 1);

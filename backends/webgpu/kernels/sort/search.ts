@@ -6,6 +6,7 @@ import type { SearchAttributes } from "../../../../dispatch/stubs.ts";
 import { breakIf, builtin, loop, range, when } from "../../../../compiler/ir/control.ts";
 import { variable } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
+import { isNan, orderedInteger } from "../../../../compiler/numerics/format.ts";
 import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { Access, GpuView } from "../access.ts";
 import { defineKernel, WORKGROUP_SIZE } from "../define.ts";
@@ -48,37 +49,44 @@ const launch = defineKernel<{ stored: DType; guesses: boolean }, Search>({
     const start = builtin("workgroupIndex").mul(WORKGROUP_SIZE * SEARCHES).add(builtin("thread"));
     const searches = range(SEARCHES).map((i) => {
       const at = start.add(i * WORKGROUP_SIZE), value = values.load(at.min(size.sub(1)).add(from));
-      return { at, value, key: keyOf(value.cast(type)), found: variable(constant("uint32", 0)) };
+      return { at, value, found: variable(constant("uint32", 0)) };
     });
 
     /** Each place lies from `found` to `left` beyond it. All searches take the same steps, without a branch. */
     function bisect(): void {
       const left = variable(length);
+      const keys = searches.map(({ value }) => keyOf(value.cast(type)));
       for (const { found } of searches) found.set(constant("uint32", 0));
       loop(() => {
         breakIf(left.get().eq(0));
         const half = left.get().shr(1), step = left.get().sub(half);
-        for (const { key, found } of searches) {
-          found.set(precedes(found.get().add(half), key).select(found.get().add(step), found.get()));
-        }
+        searches.forEach(({ found }, i) =>
+          found.set(precedes(found.get().add(half), keys[i]).select(found.get().add(step), found.get()))
+        );
         left.set(half);
       });
     }
 
-    /** Takes the elements to be evenly spaced, and gives whether the two around each place bear that out. */
+    /**
+     * Takes the elements to be evenly spaced floats, and gives whether the two around each place bear that out. It is
+     * bound by arithmetic, so it has quicker keys, which hold where no element is NaN.
+     */
     function guess(): Value {
-      const last = length.sub(1);
-      const [first, end] = [constant("uint32", 0), last].map((place) => elementAt(place).bitcast("float32"));
+      const floatAt = (place: Value): Value => elementAt(place).bitcast("float32");
+      const last = length.sub(1), first = floatAt(constant("uint32", 0)), end = floatAt(last);
       const density = last.fastCast("float32").fastDiv(end.fastSub(first));
-      return searches.map(({ value, key, found }) => {
-        const below = value.bitcast("float32").fastSub(first).fastMul(density).fastCast("uint32").min(
-          last.sub(1),
+      return searches.map(({ value, found }) => {
+        const x = value.bitcast("float32"),
+          below = x.fastSub(first).fastMul(density).fastCast("uint32").min(last.sub(1));
+        const bound = isNan(x).select(2 ** 31 - 1, orderedInteger(x).add(right.cast("int32")));
+        const lower = isNan(x).select(last.sub(1), below);
+        const [pastLower, pastUpper] = [lower, lower.add(1)].map((place) =>
+          orderedInteger(floatAt(place)).lt(bound)
         );
-        const [passesLower, passesUpper] = [below, below.add(1)].map((place) => precedes(place, key));
-        const place = below.add(passesLower.cast("uint32")).add(passesUpper.cast("uint32"));
+        const place = lower.add(pastLower.cast("uint32")).add(pastUpper.cast("uint32"));
         found.set(place);
-        return passesLower.ne(passesUpper).or(place.eq(0)).or(place.eq(length));
-      }).reduce((all, isRight) => all.and(isRight));
+        return pastLower.ne(pastUpper).or(place.eq(0)).or(place.eq(length));
+      }).reduce((all, isRight) => all.and(isRight), isNan(end).not());
     }
 
     if (guesses) when(guess().not(), bisect);
