@@ -76,7 +76,7 @@ function ofVariables<Options>(
       known,
     );
     const inRows = checkFlag("rowvar", rowvar, { fallback: true }), lost = checkCorrection(correction);
-    return planned(isTensor(second) ? [t, second] : t, `${name} ${inRows} ${lost}`, (...operands) => {
+    return planned(isTensor(second) ? [t, second] : [t], `${name} ${inRows} ${lost}`, (...operands) => {
       const dtype = floatDType(operands.map((operand) => viewOf(operand).dtype).reduce(promote));
       const rows = variablesOf(operands, inRows, dtype), [count, length] = rows.shape;
       // The second mean takes out the rounding error of the first.
