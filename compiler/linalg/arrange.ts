@@ -1,16 +1,15 @@
-// Moves matrices into and out of the layouts that the algorithms work in.
+// Fills matrices with patterns, and makes the copies that a backend has no kernel for.
 import type { Value } from "../ir/value.ts";
 import type { Element } from "./element.ts";
 import { eachCell } from "./loops.ts";
 import type { Machine, Matrix, Ports, Routine } from "./machine.ts";
-import { columnsOf, newMatrix, rowsOf, threadsFor } from "./matrices.ts";
+import { columnsOf, rowsOf, threadsFor } from "./matrices.ts";
 
 type Args = { to: Matrix; from?: Matrix; order?: Matrix };
 
 const PATTERNS = {
   zero: ({ to }) => to.element(0),
   identity: ({ to }, i, j) => to.element(1).or(to.element(0), i.eq(j)),
-  copy: ({ from }, i, j) => from!.get(i, j),
   conjugate: ({ from }, i, j) => from!.get(i, j).conj(),
   upper: ({ from, to }, i, j) => from!.get(i, j).or(to.element(0), i.le(j)),
   /** The Hermitian matrix of a lower triangle. */
@@ -45,11 +44,4 @@ export function arrange(machine: Machine, pattern: keyof typeof PATTERNS, args: 
     threads: threadsFor(Math.max(...sides)),
     work: 4 * Math.min(sides[0], SIDE) * Math.min(sides[1], SIDE),
   });
-}
-
-/** A temporary copy, which may be changed. */
-export function workingCopy(machine: Machine, from: Matrix, pattern: keyof typeof PATTERNS = "copy"): Matrix {
-  const to = newMatrix(machine, from, rowsOf(from), columnsOf(from));
-  arrange(machine, pattern, { to, from });
-  return to;
 }

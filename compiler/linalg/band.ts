@@ -130,8 +130,11 @@ export function reduceToBand(machine: Machine, a: Matrix, hermitian: boolean): B
   const matrices = newMatrix(machine, a, n, hermitian ? n : 2 * n),
     vectors = newMatrix(machine, a, n, FIRST_U + steps);
   const taus = newMatrix(machine, a, steps, TAUS.count), band = newMatrix(machine, a, 2 * n, 1, { parts: 1 });
-  arrange(machine, hermitian ? "mirror" : "copy", { to: columns(matrices, 0, n), from: a });
-  if (!hermitian) arrange(machine, "conjugate", { to: columns(matrices, n), from: transposed(a) });
+  if (hermitian) arrange(machine, "mirror", { to: matrices, from: a });
+  else {
+    machine.copy(a, columns(matrices, 0, n));
+    arrange(machine, "conjugate", { to: columns(matrices, n), from: transposed(a) });
+  }
   arrange(machine, "zero", { to: columns(vectors, 0, FIRST_U) });
   const all = { matrices, vectors, taus, band, first: 0, end: steps, span: n };
   if (n <= MAX_ALONE) {

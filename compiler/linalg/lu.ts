@@ -4,7 +4,6 @@ import { forRange, when } from "../ir/control.ts";
 import { variable } from "../ir/memory.ts";
 import { constant, type Value } from "../ir/value.ts";
 import { formatOf } from "../numerics/format.ts";
-import { arrange, workingCopy } from "./arrange.ts";
 import { Element } from "./element.ts";
 import { copyCells, lessTerms } from "./loops.ts";
 import type { Machine, Matrix, Merge, Routine, Team } from "./machine.ts";
@@ -18,6 +17,7 @@ import {
   rowsOf,
   spareRows,
   threadsFor,
+  workingCopy,
 } from "./matrices.ts";
 import { multiply } from "./product.ts";
 import type { Sheet } from "./sheet.ts";
@@ -134,11 +134,11 @@ export function solve(machine: Machine, a: Matrix, b: Matrix, x: Matrix): void {
     });
   }
   const both = newMatrix(machine, a, n, n + count), square = columns(both, 0, n), sides = columns(both, n);
-  arrange(machine, "copy", { to: square, from: a });
-  arrange(machine, "copy", { to: sides, from: b });
+  machine.copy(a, square);
+  machine.copy(b, sides);
   eliminate(machine, both);
   solveInPlace(machine, square, sides, true);
-  arrange(machine, "copy", { to: x, from: sides });
+  machine.copy(sides, x);
 }
 
 const PIVOTS: Routine<{ u: Matrix; swaps: Matrix; pivots: Matrix; width: number }> = {

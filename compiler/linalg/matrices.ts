@@ -75,6 +75,13 @@ export function newMatrix(
   return relaid(machine.allocate(dtype, [batch, parts, size]), [batch, rows, columns, parts], strides);
 }
 
+/** A temporary copy, which may be changed. */
+export function workingCopy(machine: Machine, from: Matrix): Matrix {
+  const to = newMatrix(machine, from, rowsOf(from), columnsOf(from));
+  machine.copy(from, to);
+  return to;
+}
+
 function elementBytes(a: Matrix): number {
   return DTYPES[a.dtype].bytes * partsOf(a);
 }

@@ -1,9 +1,9 @@
 // QR by Householder reflections, a panel at a time.
 import { viewOver } from "../../dispatch/view.ts";
 import { forRange } from "../ir/control.ts";
-import { arrange, workingCopy } from "./arrange.ts";
+import { arrange } from "./arrange.ts";
 import type { Machine, Matrix, Routine } from "./machine.ts";
-import { block, columnsOf, newMatrix, panelWidth, rowsOf, threadsFor } from "./matrices.ts";
+import { block, columnsOf, newMatrix, panelWidth, rowsOf, threadsFor, workingCopy } from "./matrices.ts";
 import { multiply } from "./product.ts";
 import { makeReflector, reflect, Reflection, TAUS } from "./reflectors.ts";
 
@@ -39,7 +39,7 @@ function factor(machine: Machine, a: Matrix, q: Matrix, r: Matrix): void {
   const product = newMatrix(machine, a, rows, columnsOf(q));
   arrange(machine, "identity", { to: product });
   reflection.apply({ vectors, taus }, product, { isIdentity: true });
-  arrange(machine, "copy", { to: q, from: product });
+  machine.copy(product, q);
 }
 
 /** A panel is one team's work. So a taller matrix is cut into bands of at least this height, and so many squares. */
@@ -58,7 +58,7 @@ function newBands(machine: Machine, like: Matrix, count: number, height: number)
 function factorInBands(machine: Machine, a: Matrix, q: Matrix, r: Matrix, count: number): void {
   const rows = rowsOf(a), n = columnsOf(a), height = Math.ceil(rows / count);
   const [whole, bands] = newBands(machine, a, count, height);
-  arrange(machine, "copy", { to: block(whole, 0, rows), from: a });
+  machine.copy(a, block(whole, 0, rows));
   if (count * height > rows) arrange(machine, "zero", { to: block(whole, rows, Infinity) });
   const [stacked, triangles] = newBands(machine, a, count, n),
     [mixing, mixes] = newBands(machine, a, count, n);
@@ -66,7 +66,7 @@ function factorInBands(machine: Machine, a: Matrix, q: Matrix, r: Matrix, count:
   factor(machine, workingCopy(machine, bands), own, triangles);
   qr(machine, stacked, mixing, r);
   multiply(machine, "set", bands, own, mixes);
-  arrange(machine, "copy", { to: q, from: whole });
+  machine.copy(whole, q);
 }
 
 export function qr(machine: Machine, a: Matrix, q: Matrix, r: Matrix): void {

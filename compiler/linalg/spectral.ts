@@ -103,17 +103,17 @@ function restore(
 export function eigh(machine: Machine, a: Matrix, eigenvalues: Matrix, eigenvectors?: Matrix): void {
   const { band, sides } = reduceToBand(machine, a, true);
   const { values, order, vectors } = decompose(machine, band, false, eigenvectors !== undefined);
-  arrange(machine, "copy", { to: eigenvalues, from: values });
+  machine.copy(values, eigenvalues);
   if (!eigenvectors) return;
-  arrange(machine, "copy", { to: eigenvectors, from: restore(machine, a, sides[0], vectors[0], order) });
+  machine.copy(restore(machine, a, sides[0], vectors[0], order), eigenvectors);
 }
 
 export function svd(machine: Machine, a: Matrix, s: Matrix, u?: Matrix, vh?: Matrix): void {
   const { band, sides } = reduceToBand(machine, a, false);
   const { values, order, vectors: [right, left] } = decompose(machine, band, true, u !== undefined);
-  arrange(machine, "copy", { to: s, from: upsideDown(values) });
+  machine.copy(upsideDown(values), s);
   if (!u || !vh) return;
-  arrange(machine, "copy", { to: u, from: restore(machine, a, sides[0], left, upsideDown(order)) });
+  machine.copy(restore(machine, a, sides[0], left, upsideDown(order)), u);
   arrange(machine, "conjugate", {
     to: vh,
     from: transposed(restore(machine, a, sides[1], right, upsideDown(order))),

@@ -2,7 +2,6 @@
 import { indefiniteError, singularError } from "../../dispatch/errors.ts";
 import { forRange, when } from "../ir/control.ts";
 import type { Value } from "../ir/value.ts";
-import { arrange, workingCopy } from "./arrange.ts";
 import { copyCells, eachCell } from "./loops.ts";
 import type { Launch, Machine, Matrix, Routine, Team } from "./machine.ts";
 import {
@@ -16,6 +15,7 @@ import {
   threadsFor,
   transposed,
   upsideDown,
+  workingCopy,
 } from "./matrices.ts";
 import { multiply } from "./product.ts";
 import type { Sheet } from "./sheet.ts";
@@ -128,7 +128,7 @@ export function solveTriangular(machine: Machine, a: Matrix, b: Matrix, x: Matri
   }
   const from = workingCopy(machine, b);
   solveInPlace(machine, a, from, upper);
-  arrange(machine, "copy", { to: x, from });
+  machine.copy(from, x);
 }
 
 /** Every group factors the square at the top for itself. `mirror` is the transpose of what lies right of that. */
@@ -161,7 +161,9 @@ const CHOLESKY_PANEL: Routine<{ panel: Matrix; factor: Matrix; mirror: Matrix }>
 };
 
 export function cholesky(machine: Machine, a: Matrix, l: Matrix): void {
-  const n = rowsOf(a), width = panelWidth(a), rest = n <= width ? a : workingCopy(machine, a);
+  const n = rowsOf(a), width = panelWidth(a);
+  // By rows, as the factor is.
+  const rest = n <= width ? a : transposed(workingCopy(machine, transposed(a)));
   for (let start = 0; start < n; start += width) {
     const end = start + width, reach = reachAt(end);
     const [panel, factor, mirror] = [rest, l, transposed(l)].map((all) => block(all, start, n, start, end));
