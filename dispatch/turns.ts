@@ -3,31 +3,38 @@
 /** After so long without a turn of the event loop, the next asynchronous op waits for one. */
 const PATIENCE_MS = 10;
 
-/** Browsers have no `setImmediate`, and slow a hidden page's timers to one a second. */
+/** A hidden page's timers are slowed to one a second, and a test's fake ones never fire. A message always comes. */
 function nextMessage(callback: () => void): void {
   const { port1, port2 } = new MessageChannel();
   port1.onmessage = () => (port1.close(), callback());
   port2.postMessage(undefined);
 }
 
-/** Taken now, so that a test's fake timers cannot stall a read. */
-const afterTurn = (globalThis as { setImmediate?(callback: () => void): void }).setImmediate ?? nextMessage;
+/** `setImmediate` is quicker, where there is one. Its first use takes Deno 7 ms, which an import should not pay. */
+function afterTurn(callback: () => void): void {
+  ((globalThis as { setImmediate?(callback: () => void): void }).setImmediate ?? nextMessage)(callback);
+}
 
-/** The turn that is due, and when it was asked for. */
-let next: { readonly turn: Promise<void>; readonly since: number } | undefined;
+/** When the first call since the last known turn was made. */
+let since: number | undefined;
+let due: Promise<void> | undefined;
 
 /** Asking takes some microseconds, so the read's caller goes on first, which takes up to so many microtasks. */
 const CALLER_TICKS = 4;
 
-async function awaitTurn(): Promise<void> {
+async function watchForTurn(): Promise<void> {
   for (let tick = 0; tick < CALLER_TICKS; tick++) await undefined;
-  await new Promise<void>((resolve) => afterTurn(resolve));
-  next = undefined;
+  afterTurn(() => since = undefined);
 }
 
 /** Gives `result`: at once, unless the event loop has not turned since a call that is long past. */
 export function fairly<R>(result: R): R | Promise<R> {
   const now = performance.now();
-  next ??= { since: now, turn: awaitTurn() };
-  return now - next.since < PATIENCE_MS ? result : next.turn.then(() => result);
+  if (since === undefined) {
+    since = now;
+    watchForTurn();
+  }
+  if (now - since < PATIENCE_MS) return result;
+  due ??= new Promise<void>(nextMessage).then(() => due = since = undefined);
+  return due.then(() => result);
 }

@@ -230,6 +230,21 @@ Deno.test("a scope that made no tensor does not look at its result, and none run
   assert.equal(scope(() => (tensor(1), lazy)), lazy);
 });
 
+Deno.test("reads go on under fake timers", async () => {
+  using t = tensor(1);
+  const real = setImmediate;
+  await pause();
+  globalThis.setImmediate = () => {};
+  try {
+    for (const end = performance.now() + 30; performance.now() < end;) assert.equal(await t.item(), 1);
+  } finally {
+    globalThis.setImmediate = real;
+  }
+  // This read waits for the turn that the fake never told of.
+  await new Promise((resolve) => setTimeout(resolve, 15));
+  await t.item();
+});
+
 Deno.test("a loop of awaited reads lets timers fire, and a lone read waits for none", async () => {
   using t = tensor(1);
   await pause();

@@ -2,12 +2,14 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { npyFile, npyHeader } from "../../io/npy_file.ts";
+import { HAS_ADAPTER } from "../../support/gpu_test.ts";
 
 export const ROOT = new URL("../../../", import.meta.url);
 export const ROOT_PATH = fileURLToPath(ROOT);
+export const IN_CI = Deno.env.get("CI") === "true";
 
-/** Gives what the program printed, and fails unless it succeeded. */
-export async function run(cwd, program, args, extraEnv = {}) {
+/** Gives what the program printed to each stream, and fails unless it succeeded. */
+export async function runForBoth(cwd, program, args, extraEnv = {}) {
   // An enclosing `deno task` or Git hook has pointed these at the checkout.
   const inherited = Object.entries(Deno.env.toObject())
     .filter(([name]) => !/^(INIT_CWD|GIT_(DIR|WORK_TREE|INDEX_FILE))$/.test(name));
@@ -16,8 +18,10 @@ export async function run(cwd, program, args, extraEnv = {}) {
     .output();
   const text = new TextDecoder();
   assert.ok(success, `${program} ${args.join(" ")} failed:\n${text.decode(stderr).slice(-4000)}`);
-  return text.decode(stdout);
+  return { stdout: text.decode(stdout), stderr: text.decode(stderr) };
 }
+
+export const run = async (...args) => (await runForBoth(...args)).stdout;
 
 /** Uneven steps from 1684 to 2254. */
 const DATES = Array.from({ length: 500 }, (_, i) => new Date(72_123_457 * i * i - 9e12));
@@ -53,4 +57,36 @@ export function hoursProgram(specifier, device) {
     const hourOf = fuse((t) => t.floorDivide(3_600_000_000_000n).remainder(24));
     const hours = hourOf(tensor([${STAMPS.join("n, ")}n]));
     console.log(JSON.stringify(await hours.bincount({ length: 24 }).toArray()));`;
+}
+
+/** A user's program that prints `threadsOutput(count)` once so many threads have shared its work. */
+export function threadsProgram(specifier, count) {
+  return `import { arange, describeDevice, init, scope } from "${specifier}";
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: ${count} });
+    await init("cpu");
+    const totals = new Set(), end = Date.now() + 120_000;
+    while (!describeDevice().includes("${count} of ${count}") && Date.now() < end) {
+      totals.add(await scope(() => arange(2 ** 21, { dtype: "int64" }).mul(2).floorDivide(2).sum().item()));
+    }
+    console.log(describeDevice().match(/\\d of \\d/)[0], [...totals].join());`;
+}
+
+export const threadsOutput = (count) => `${count} of ${count} ${2 ** 20 * (2 ** 21 - 1)}\n`;
+
+/** Checks both backends as steps of `t`. `deno` runs a file of `folder` that may import `specifier`. */
+export async function checkBackends(t, folder, specifier, deno) {
+  const outputOf = async (name, program) => {
+    await Deno.writeTextFile(`${folder}/${name}`, program);
+    return await deno(name);
+  };
+  await t.step("computes on several threads under Deno", async () => {
+    assert.equal(await outputOf("shared.js", threadsProgram(specifier, 2)), threadsOutput(2));
+  });
+  await t.step({
+    name: "computes on the GPU under Deno",
+    ignore: !HAS_ADAPTER && !IN_CI,
+    async fn() {
+      assert.deepEqual(JSON.parse(await outputOf("webgpu.js", hoursProgram(specifier, "webgpu"))), BY_HOUR);
+    },
+  });
 }

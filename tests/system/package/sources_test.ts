@@ -1,13 +1,17 @@
 // The library from its sources: in a clone, and imported by URL.
 import assert from "node:assert/strict";
-import { gpuTest } from "../../support/gpu_test.ts";
-import { assertCharts, BY_HOUR, hoursProgram, inNewFolder, ROOT, run } from "./outside.ts";
+import { assertCharts, checkBackends, inNewFolder, ROOT, run } from "./outside.ts";
 
-Deno.test("a clone of the last commit runs the start task", () =>
+Deno.test("a clone of the last commit", (t) =>
   inNewFolder(async (folder) => {
+    const deno = (...args) => run(folder, Deno.execPath(), args);
     await run(folder, "git", ["clone", "--quiet", "--depth=1", ROOT.href, "tenon"]);
-    const args = ["task", "--config", "tenon/deno.json", "start", "stamps.npy"];
-    assertCharts(await run(folder, Deno.execPath(), args));
+    await t.step("runs the start task", async () => {
+      assertCharts(await deno("task", "--config", "tenon/deno.json", "start", "stamps.npy"));
+    });
+    const imports = { "@tenon/tensor": "./tenon/mod.ts" };
+    await Deno.writeTextFile(`${folder}/deno.json`, JSON.stringify({ imports }));
+    await checkBackends(t, folder, "@tenon/tensor", (file) => deno("run", file));
   }));
 
 /** Serves the checkout, and gives `fn` its URL and a way to run a module that may import from there. */
@@ -35,18 +39,13 @@ function withServer(fn) {
   });
 }
 
-for (const [device, test] of [["cpu", Deno.test], ["webgpu", gpuTest]]) {
-  test(`mod.ts works by URL with no import map and no other permission, on ${device}`, () =>
-    withServer(async ({ url, folder, deno }) => {
-      await Deno.writeTextFile(`${folder}/main.js`, hoursProgram(`${url}/mod.ts`, device));
-      assert.deepEqual(JSON.parse(await deno("main.js")), BY_HOUR);
-    }));
-}
-
-Deno.test("the timestamps program runs by URL with no other permission", () =>
-  withServer(async ({ url, deno }) => {
-    assert.match(
-      await deno(`${url}/examples/timestamps.ts`),
-      /^Input: 1000000 timestamps[^]*^On a weekend: 15\./m,
-    );
+Deno.test("by URL, with no import map and no other permission, the library", (t) =>
+  withServer(async ({ url, folder, deno }) => {
+    await checkBackends(t, folder, `${url}/mod.ts`, deno);
+    await t.step("runs the timestamps program", async () => {
+      assert.match(
+        await deno(`${url}/examples/timestamps.ts`),
+        /^Input: 1000000 timestamps[^]*^On a weekend: 15\./m,
+      );
+    });
   }));

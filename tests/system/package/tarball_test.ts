@@ -1,10 +1,20 @@
 // The tarball of `deno pack`, unpacked as npm would install it.
 import assert from "node:assert/strict";
-import { HAS_ADAPTER } from "../../support/gpu_test.ts";
-import { assertCharts, BY_HOUR, hoursProgram, inNewFolder, ROOT_PATH, run } from "./outside.ts";
+import { existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import {
+  assertCharts,
+  checkBackends,
+  IN_CI,
+  inNewFolder,
+  ROOT_PATH,
+  run,
+  runForBoth,
+  threadsOutput,
+  threadsProgram,
+} from "./outside.ts";
 
 const PACKAGE = "node_modules/@tenon/tensor";
-const IN_CI = Deno.env.get("CI") === "true";
 
 /** The first of `$NODE` and `node` that is new enough. npx sets `$NODE` to the one that it runs under. */
 async function findNode() {
@@ -31,15 +41,8 @@ const FILE_PROGRAM = `import { load, save, scope, tensor } from "@tenon/tensor";
     console.log((await load("halves.npz")).x);
   });`;
 
-const THREADS_PROGRAM = `import { arange, describeDevice, init, scope } from "@tenon/tensor";
-  import { isMainThread, Worker } from "node:worker_threads";
-  Object.defineProperty(navigator, "hardwareConcurrency", { value: 4 });
-  await init("cpu");
-  const totals = new Set(), end = Date.now() + 120_000;
-  while (!describeDevice().includes("4 of 4") && Date.now() < end) {
-    totals.add(await scope(() => arange(2 ** 21, { dtype: "int64" }).mul(2).floorDivide(2).sum().item()));
-  }
-  console.log(describeDevice().match(/\\d of \\d/)[0], [...totals].join());
+const THREADS_PROGRAM = `import { isMainThread, Worker } from "node:worker_threads";
+  ${threadsProgram("@tenon/tensor", 4)}
   if (isMainThread) new Worker(new URL(import.meta.url));`;
 
 const FORGETFUL_PROGRAM = `import { zeros } from "@tenon/tensor";
@@ -50,13 +53,13 @@ const FORGETFUL_PROGRAM = `import { zeros } from "@tenon/tensor";
 Deno.test("the tarball", (t) =>
   inNewFolder(async (folder) => {
     const deno = (...args) => run(folder, Deno.execPath(), args), node = (...args) => run(folder, NODE, args);
-    await run(ROOT_PATH, Deno.execPath(), ["pack", "--allow-dirty", "--output", `${folder}/tenon.tgz`]);
+    const pack = ["pack", "--allow-dirty", "--no-source-maps", "--output", `${folder}/tenon.tgz`];
+    const packed = await runForBoth(ROOT_PATH, Deno.execPath(), pack);
     await Deno.mkdir(`${folder}/${PACKAGE}`, { recursive: true });
     await run(folder, "tar", ["-xzf", "tenon.tgz", "--strip-components=1", "-C", PACKAGE]);
     const files = {
       "package.json": JSON.stringify({ type: "module", dependencies: { "@tenon/tensor": "file:tenon.tgz" } }),
       "start.js": `import "@tenon/tensor/timestamps";`,
-      "webgpu.js": hoursProgram("@tenon/tensor", "webgpu"),
       "files.js": FILE_PROGRAM,
       "threads.js": THREADS_PROGRAM,
       "forgetful.js": FORGETFUL_PROGRAM,
@@ -91,10 +94,22 @@ Deno.test("the tarball", (t) =>
       assertCharts(await deno("run", "--allow-read", "--allow-env=INIT_CWD", "start.js", "stamps.npy"));
     });
 
-    await t.step({
-      name: "computes on the GPU under Deno",
-      ignore: !HAS_ADAPTER && !IN_CI,
-      fn: async () => assert.deepEqual(JSON.parse(await deno("run", "webgpu.js")), BY_HOUR),
+    await checkBackends(t, folder, "@tenon/tensor", (file) => deno("run", file));
+
+    await t.step("lacks declarations only for modules that no public type reaches", () => {
+      // Deno names each such module (denoland/deno#36829). It must have nothing else to say.
+      const usual = /^(Could not generate types for |Packing |Check |✓ | +\d+ (modules|assets) collected|$)/;
+      assert.deepEqual(packed.stderr.split("\n").filter((line) => !usual.test(line)), []);
+      const root = pathToFileURL(`${folder}/${PACKAGE}/`);
+      const reached = new Set(["mod", "dispatch", "webgpu"].map((name) => `${root}${name}.d.ts`));
+      for (const file of reached) {
+        assert.ok(existsSync(new URL(file)), file);
+        const text = Deno.readTextFileSync(new URL(file));
+        for (const [, path] of text.matchAll(/(?:from |import\()"(\.[^"]*)\.js"/g)) {
+          reached.add(new URL(`${path}.d.ts`, file).href);
+        }
+      }
+      assert.ok(reached.size > 100);
     });
 
     await t.step("keeps the dtypes in its type declarations", async () => {
@@ -115,7 +130,7 @@ Deno.test("the tarball", (t) =>
       name: "uses threads under Node, in a Worker too, and stays small in a loop that disposes nothing",
       ignore: !NODE,
       async fn() {
-        assert.equal(await node("threads.js"), `4 of 4 ${2 ** 20 * (2 ** 21 - 1)}\n`.repeat(2));
+        assert.equal(await node("threads.js"), threadsOutput(4).repeat(2));
         const [value, peak] = (await node("forgetful.js")).split(" ").map(Number);
         assert.equal(value, 256);
         assert.ok(peak < 1536, `${peak} MiB`);
