@@ -1,5 +1,5 @@
 // The loops that several routines share.
-import { forRange, range } from "../ir/control.ts";
+import { forRange, range, when } from "../ir/control.ts";
 import type { Arg, Value } from "../ir/value.ts";
 import { Element, elementVariable } from "./element.ts";
 import type { Team } from "./machine.ts";
@@ -14,19 +14,15 @@ export function realSumOf(team: Team, zero: Value, start: Arg, end: Arg, term: (
   return sumOf(team, new Element([zero]), start, end, (i) => new Element([term(i)])).re;
 }
 
-/** The loads of so many terms overlap. */
-const UNROLLED = 4;
-
 /** One thread takes `count` terms off a value, in order. */
-export function lessTerms(value: Element, count: Value, term: (k: Value) => Element): Element {
-  const rest = elementVariable(value), whole = count.and(-UNROLLED);
-  forRange(
-    0,
-    whole,
-    UNROLLED,
-    (k) => rest.set(range(UNROLLED).reduce((x, i) => x.sub(term(k.add(i))), rest.get())),
-  );
-  forRange(whole, count, 1, (k) => rest.set(rest.get().sub(term(k))));
+export function lessTerms(team: Team, value: Element, count: Value, term: (k: Value) => Element): Element {
+  const { unrolled } = team, rest = elementVariable(value), whole = count.and(-unrolled);
+  const take = (first: Value, length: number): void =>
+    rest.set(range(length).reduce((x, i) => x.sub(term(first.add(i))), rest.get()));
+  forRange(0, whole, unrolled, (first) => take(first, unrolled));
+  for (let length = unrolled / 2; length >= 1; length /= 2) {
+    when(count.and(length).ne(0), () => take(count.and(-2 * length), length));
+  }
   return rest.get();
 }
 

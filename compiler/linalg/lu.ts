@@ -1,6 +1,6 @@
 // LU with partial pivoting, and the systems and determinants that it gives.
 import { singularError } from "../../dispatch/errors.ts";
-import { forRange, when } from "../ir/control.ts";
+import { forRange, range, when } from "../ir/control.ts";
 import { variable } from "../ir/memory.ts";
 import { constant, type Value } from "../ir/value.ts";
 import { formatOf } from "../numerics/format.ts";
@@ -21,7 +21,7 @@ import {
 } from "./matrices.ts";
 import { multiply } from "./product.ts";
 import type { Sheet } from "./sheet.ts";
-import { solveInPlace, substitute } from "./triangular.ts";
+import { solveInPlace } from "./triangular.ts";
 
 /** Of a size and a row: the larger, or of equals the first. */
 const larger: Merge = (a, b) => {
@@ -31,68 +31,146 @@ const larger: Merge = (a, b) => {
 
 /**
  * Factors the first `steps` of so many columns in Crout's order, which stores each element only when it is final.
- * `swapped` hears of each step's pivot row.
+ * Each step's `exchange` brings the pivot's row to `top`, where it is finished, and puts the step's own in its place.
  */
 function factor(
   team: Team,
   a: Sheet,
+  top: Sheet,
   { rows, columns, steps }: Record<"rows" | "columns" | "steps", Value>,
-  swapped: (step: Value, row: Value) => void,
+  exchange: (step: Value, row: Value) => void,
 ): void {
+  const divisorAt = (j: Value): Element => {
+    const pivot = top.get(j, j);
+    return a.element(1).or(pivot, pivot.size().eq(0));
+  };
   forRange(0, steps, 1, (j) => {
-    const update = (i: Value, c: Value): void =>
-      a.set(i, c, lessTerms(a.get(i, c), j, (k) => a.get(i, k).mul(a.get(k, c))));
-    team.along(j, rows, (i) => update(i, j));
-    const none = [constant(formatOf(a.type).word, 0), constant("uint32", -1)];
-    const [size, row] = team.fold(j, rows, none, (i) => [a.get(i, j).size(), i], larger);
-    a.sync();
-    team.along(0, columns, (c) => {
-      const [own, taken] = [a.get(j, c), a.get(row, c)];
-      a.set(row, c, own);
-      a.set(j, c, taken);
+    const less = (own: Sheet, i: Value, c: Value, count: Value): Element =>
+      lessTerms(team, own.get(i, c), count, (k) => own.get(i, k).mul(top.get(k, c)));
+    // The last column is divided by its pivot in the same pass.
+    when(j.gt(0), () => {
+      const last = j.sub(1), divisor = divisorAt(last), above = top.get(last, j);
+      team.along(j, rows, (i) => {
+        const multiplier = a.get(i, last).div(divisor), rest = less(a, i, j, last);
+        a.set(i, last, multiplier);
+        a.set(i, j, rest.sub(multiplier.mul(above)));
+      });
     });
-    swapped(j, row);
-    a.sync();
-    const pivot = a.element(1).or(a.get(j, j), size.eq(0));
-    team.along(j.add(1), rows, (i) => a.set(i, j, a.get(i, j).div(pivot)));
-    team.along(j.add(1), columns, (c) => update(j, c));
-    a.sync();
+    const none = [constant(formatOf(a.type).word, 0), constant("uint32", -1)];
+    exchange(j, team.fold(j, rows, none, (i) => [a.get(i, j).size(), i], larger)[1]);
+    team.along(j.add(1), columns, (c) => top.set(j, c, less(top, j, c, j)));
+    top.sync();
   });
+  const last = steps.sub(1), divisor = divisorAt(last);
+  team.along(steps, rows, (i) => a.set(i, last, a.get(i, last).div(divisor)));
 }
 
+/** Swaps pairs of rows of one column, in order. All is loaded first, so a later pair may need an earlier one's values. */
+function swapCells(a: Sheet, pairs: readonly Value[][], column: Value): void {
+  const stores: [Value, Element][] = [];
+  for (const pair of pairs) {
+    const [own, taken] = pair.map((row) =>
+      stores.reduce((value, [other, stored]) => stored.or(value, other.eq(row)), a.get(row, column))
+    );
+    stores.push([pair[1], own], [pair[0], taken]);
+  }
+  for (const [row, value] of stores) a.set(row, column, value);
+}
+
+/** The thread that has `row` copies so many columns of one sheet's first row to another's. */
+function copyRow(team: Team, row: Value, from: Sheet, to: Sheet, columns: Value): void {
+  team.along(row, row.add(1), () =>
+    forRange(0, columns, 2 * team.unrolled, (first) => {
+      const places = range(2 * team.unrolled).map((i) => first.add(i).min(columns.sub(1)));
+      places.map((c) => from.get(0, c)).forEach((value, i) => to.set(0, places[i], value));
+    }));
+}
+
+/**
+ * Threads keep to their own rows of the panel, and meet in the tile: on a GPU a barrier for buffers empties the cache.
+ * A swap is stored as how far below its row the other lies.
+ */
 const PANEL: Routine<{ panel: Matrix; swaps: Matrix }> = {
   name: "lu",
   writes: ["panel", "swaps"],
   build(team, { panel, swaps }) {
-    const { rows, columns } = panel;
-    factor(
-      team,
-      panel,
-      { rows, columns, steps: columns },
-      (j, row) => team.once(() => swaps.store(j, 0, row)),
+    const { tile } = team, { rows, columns } = panel, spare = tile.from(tile.columns, 0);
+    factor(team, panel, tile, { rows, columns, steps: columns }, (j, row) => {
+      copyRow(team, row, panel.from(row, 0), tile.from(j, 0), columns);
+      copyRow(team, j, panel.from(j, 0), spare, columns);
+      team.once(() => swaps.store(j, 0, row.sub(j)));
+      tile.sync();
+      copyRow(team, row, spare, panel.from(row, 0), columns);
+    });
+    panel.sync();
+    copyCells(team, tile, panel, columns, columns);
+  },
+};
+
+/** How many columns a group swaps in. */
+const SWAP_SPAN = 32;
+
+const SWAP: Routine<{ a: Matrix; swaps: Matrix }> = {
+  name: "swap",
+  writes: ["a"],
+  build(team, { a, swaps }) {
+    const first = team.group.mul(SWAP_SPAN), run = Math.ceil(team.unrolled / 2), last = swaps.rows.sub(1);
+    team.along(
+      first,
+      first.add(SWAP_SPAN).min(a.columns),
+      (column) =>
+        forRange(0, swaps.rows, run, (start) => {
+          const pairs = range(run).map((i) => {
+            const row = start.add(i).min(last);
+            return [row, start.add(i).le(last).select(row.add(swaps.load(row)), row)];
+          });
+          swapCells(a, pairs, column);
+        }),
     );
   },
 };
 
-/**
- * Turns a temporary into U, and applies the same steps to any columns past the square. The swaps count from the top
- * of their panel.
- */
-function eliminate(machine: Machine, a: Matrix): Matrix {
-  const n = rowsOf(a),
-    width = panelWidth(a),
-    all = newMatrix(machine, a, n, 1, { parts: 1, dtype: "uint32" });
-  for (let start = 0; start < n; start += width) {
-    const end = Math.min(start + width, n), rows = n - start;
-    const panel = block(a, start, n, start, end), swaps = block(all, start, end);
-    const threads = n <= 16 ? threadsFor(n) : [n > 256 ? 1024 : 256, 1] as const;
-    machine.run(PANEL, undefined, { panel, swaps }, { threads, work: rows * (end - start) ** 2 });
-    if (end === columnsOf(a)) break;
-    const to = block(a, start, n, end), side = end - start;
-    substitute(machine, { lower: block(panel, 0, side), from: to, to, swaps });
-    multiply(machine, "subtract", block(to, side, rows), block(panel, side, rows), block(to, 0, side));
+function swapRows(machine: Machine, a: Matrix, swaps: Matrix): void {
+  const groups = Math.ceil(columnsOf(a) / SWAP_SPAN), work = 16 * SWAP_SPAN * rowsOf(swaps);
+  if (groups > 0) {
+    machine.run(SWAP, undefined, { a, swaps }, { groups, threads: threadsFor(rowsOf(a)), work });
   }
-  return all;
+}
+
+/** Takes blocks of the first of `widths`, within those blocks of the next, and so on. L is in order only if it is `needed`. */
+function eliminateIn(
+  machine: Machine,
+  a: Matrix,
+  swaps: Matrix,
+  widths: readonly number[],
+  needed: boolean,
+): void {
+  const rows = rowsOf(a), count = rowsOf(swaps), [width, ...inner] = widths;
+  if (!width) {
+    const side = rows <= 16 ? classOf(rows) : panelWidth(a),
+      along = rows <= 16 ? side : rows <= 512 ? 256 : 512;
+    const launch = { threads: [along, 1], tile: [side + 1, side], work: rows * count ** 2 } as const;
+    return machine.run(PANEL, undefined, { panel: a, swaps }, launch);
+  }
+  for (let start = 0; start < count; start += width) {
+    const end = Math.min(start + width, count), side = end - start, own = block(swaps, start, end);
+    const panel = block(a, start, rows, start, end),
+      rest = block(a, start, rows, end),
+      solved = block(rest, 0, side);
+    eliminateIn(machine, panel, own, inner, true);
+    if (needed) swapRows(machine, block(a, start, rows, 0, start), own);
+    if (end === columnsOf(a)) break;
+    swapRows(machine, rest, own);
+    solveInPlace(machine, block(panel, 0, side), solved, false, "unit");
+    multiply(machine, "subtract", block(rest, side, rows), block(panel, side, rows), solved);
+  }
+}
+
+/** Turns a temporary into U, and applies the same steps to any columns past the square. It gives the swaps. */
+function eliminate(machine: Machine, a: Matrix): Matrix {
+  const swaps = newMatrix(machine, a, rowsOf(a), 1, { parts: 1, dtype: "uint32" }), { blockWidth } = machine;
+  eliminateIn(machine, a, swaps, [...blockWidth ? [blockWidth] : [], panelWidth(a)], false);
+  return swaps;
 }
 
 /** The right-hand sides lie beside the matrix, in the tile. Every group factors that for itself. */
@@ -105,18 +183,20 @@ const SMALL_SYSTEM: Routine<{ a: Matrix; b: Matrix; x: Matrix }> = {
     copyCells(team, a, tile, n, n);
     copyCells(team, b.from(0, first), sides, n, count);
     tile.sync();
-    factor(team, tile, { rows: n, columns: n.add(count), steps: n }, () => {});
-    forRange(0, n, 1, (step) => {
-      const j = n.sub(step).sub(1), pivot = tile.get(j, j);
-      team.once(() => when(pivot.size().eq(0), () => team.fail()));
-      team.along(0, count, (c) => sides.set(j, c, sides.get(j, c).div(pivot)));
+    factor(team, tile, tile, { rows: n, columns: n.add(count), steps: n }, (j, row) => {
       tile.sync();
-      team.across(0, count, (c) => {
-        const solved = sides.get(j, c);
-        team.along(0, j, (i) => sides.set(i, c, sides.get(i, c).sub(tile.get(i, j).mul(solved))));
-      });
+      team.along(0, n.add(count), (c) => swapCells(tile, [[j, row]], c));
       tile.sync();
     });
+    team.along(0, n, (j) => when(tile.get(j, j).size().eq(0), () => team.fail()));
+    team.along(0, count, (c) =>
+      forRange(0, n, 1, (step) => {
+        const next = n.sub(step), j = next.sub(1);
+        const rest = lessTerms(team, sides.get(j, c), step, (k) =>
+          tile.get(j, next.add(k)).mul(sides.get(next.add(k), c)));
+        sides.set(j, c, rest.div(tile.get(j, j)));
+      }));
+    tile.sync();
     copyCells(team, sides, x.from(0, first), n, count);
   },
 };
@@ -127,7 +207,7 @@ export function solve(machine: Machine, a: Matrix, b: Matrix, x: Matrix): void {
     const span = count === 1 ? 1 : Math.min(side, spareRows(machine, a, side) - 1);
     return machine.run(SMALL_SYSTEM, undefined, { a, b, x }, {
       groups: Math.ceil(count / span),
-      threads: threadsFor(n),
+      threads: n <= 16 ? [side / 2, 1] : threadsFor(n),
       tile: [side, side + span],
       work: 4 * n * n * (n + span),
       error: singularError,
@@ -141,10 +221,10 @@ export function solve(machine: Machine, a: Matrix, b: Matrix, x: Matrix): void {
   machine.copy(sides, x);
 }
 
-const PIVOTS: Routine<{ u: Matrix; swaps: Matrix; pivots: Matrix; width: number }> = {
+const PIVOTS: Routine<{ u: Matrix; swaps: Matrix; pivots: Matrix }> = {
   name: "pivots",
   writes: ["pivots"],
-  build(team, { u, swaps, pivots, width }) {
+  build(team, { u, swaps, pivots }) {
     team.along(1, u.rows, (i) => pivots.set(i, 0, u.get(i, i)));
     team.once(() => {
       const sign = variable(constant(u.type, 1));
@@ -152,7 +232,7 @@ const PIVOTS: Routine<{ u: Matrix; swaps: Matrix; pivots: Matrix; width: number 
         0,
         u.rows,
         1,
-        (i) => when(swaps.load(i).ne(i.and(width.sub(1))), () => sign.set(sign.get().fastMul(-1))),
+        (i) => when(swaps.load(i).ne(0), () => sign.set(sign.get().fastMul(-1))),
       );
       pivots.set(0, 0, new Element(u.get(0, 0).parts.map((part) => part.mul(sign.get()))));
     });
@@ -161,7 +241,7 @@ const PIVOTS: Routine<{ u: Matrix; swaps: Matrix; pivots: Matrix; width: number 
 
 export function pivots(machine: Machine, a: Matrix, pivots: Matrix): void {
   const u = workingCopy(machine, a), swaps = eliminate(machine, u), n = rowsOf(a);
-  machine.run(PIVOTS, undefined, { u, swaps, pivots, width: panelWidth(a) }, {
+  machine.run(PIVOTS, undefined, { u, swaps, pivots }, {
     threads: threadsFor(n),
     work: 8 * n,
   });

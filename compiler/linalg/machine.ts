@@ -17,9 +17,11 @@ export type Matrix = View;
 export interface Team {
   /** Which of its matrix's groups this is. */
   readonly group: Value;
+  /** How many rounds of a thread's loop are worth writing out, so that their loads overlap. A power of two. */
+  readonly unrolled: number;
   /** Fast memory, of the size that the launch asks for. */
   readonly tile: Sheet;
-  /** Visits indices in any order. A thread gets the same ones whenever the range starts at the same index. */
+  /** Visits indices in any order. Each index always goes to the same thread, which needs no `sync` to see its own stores. */
   along(start: Arg, end: Arg, visit: (index: Value) => void): void;
   /**
    * Shares indices among parts of the team, each of which is the team within `visit`. With a `span` it takes only
@@ -67,6 +69,8 @@ export type Update = "set" | "add" | "subtract";
 export interface Machine {
   /** The most that a team's tile may take. */
   readonly tileBytes: number;
+  /** How many columns are worth eliminating by themselves, so that the rest is gone over less often. */
+  readonly blockWidth?: number;
   /** The most that one operand should span. */
   readonly maxBytes: number;
   /** A row-major temporary with any contents. */
@@ -82,7 +86,7 @@ export interface Machine {
   ): void;
 }
 
-export function isMatrix(operand: Operands[string]): operand is Matrix {
+export function isMatrix(operand: Operands[string] | string): operand is Matrix {
   return typeof operand === "object";
 }
 

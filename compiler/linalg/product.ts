@@ -30,7 +30,7 @@ const SMALL_PRODUCT: Routine<{ into: Matrix; a: Matrix; b: Matrix }, [Update, Co
   writes: ["into"],
   build(team, { into, a, b }, [update, conjugated]) {
     eachCell(team, into, into.rows, into.columns, (i, j) => {
-      const lessProduct = lessTerms(into.element(0), a.columns, (k) => {
+      const lessProduct = lessTerms(team, into.element(0), a.columns, (k) => {
         const [x, y] = [a.get(i, k), b.get(k, j)];
         return (conjugated === "a" ? x.conj() : x).mul(conjugated === "b" ? y.conj() : y);
       });

@@ -1,9 +1,11 @@
 // Triangular systems and Cholesky's factor. Both eliminate a panel in a tile, and leave the rest to products.
 import { indefiniteError, singularError } from "../../dispatch/errors.ts";
-import { forRange, when } from "../ir/control.ts";
+import { forRange, unless, when } from "../ir/control.ts";
 import type { Value } from "../ir/value.ts";
-import { copyCells, eachCell } from "./loops.ts";
-import type { Launch, Machine, Matrix, Routine, Team } from "./machine.ts";
+import { formatOf, magnitudeBits } from "../numerics/format.ts";
+import { Element } from "./element.ts";
+import { copyCells, eachCell, lessTerms } from "./loops.ts";
+import { isMatrix, type Launch, type Machine, type Matrix, type Routine, type Team } from "./machine.ts";
 import {
   block,
   classOf,
@@ -18,7 +20,6 @@ import {
   workingCopy,
 } from "./matrices.ts";
 import { multiply } from "./product.ts";
-import type { Sheet } from "./sheet.ts";
 
 /** How many rows this group takes of `count`, below a square in the tile, and the first of them. */
 function stretchOf(team: Team, count: Value): { first: Value; length: Value } {
@@ -43,78 +44,68 @@ function reachAt(end: number): number {
   return end & -end;
 }
 
-export type SolveArgs = {
-  lower: Matrix;
-  from: Matrix;
-  to: Matrix;
-  /** A column that stands for the diagonal. */
-  diagonal?: Matrix;
-  /** For each row of `lower`, the row of `from` with which it first trades places. The diagonal is then 1. */
-  swaps?: Matrix;
-};
-
-function swapRows(team: Team, a: Sheet, swaps: Sheet, columns: Value): void {
-  team.along(0, columns, (column) =>
-    forRange(0, swaps.rows, 1, (row) => {
-      const other = swaps.load(row), [own, taken] = [a.get(row, column), a.get(other, column)];
-      a.set(other, column, own);
-      a.set(row, column, taken);
-    }));
-  a.sync();
-}
+/** What stands for a triangle's diagonal: ones, a column, or itself, on which a zero is then an error. */
+type Diagonal = "unit" | Matrix | undefined;
 
 /** The right-hand sides lie transposed below the triangle. */
-const SUBSTITUTE: Routine<SolveArgs> = {
+const SUBSTITUTE: Routine<{ lower: Matrix; from: Matrix; to: Matrix; diagonal?: Matrix }, boolean> = {
   name: "substitute",
   writes: ["to"],
-  build(team, { lower, from, to, diagonal, swaps }) {
+  build(team, { lower, from, to, diagonal }, unit) {
     const { tile } = team, side = lower.rows, { first, length } = stretchOf(team, to.columns);
     const sides = tile.from(side, 0);
-    if (swaps) swapRows(team, to.from(0, first), swaps, length);
     copyCells(team, lower, tile, side, side);
     copyCells(team, from.from(0, first), sides.transposed(), side, length);
     tile.sync();
-    forRange(0, side, 1, (j) => {
-      if (!swaps) {
-        const pivot = diagonal ? diagonal.get(j) : tile.get(j, j);
-        if (!diagonal) team.once(() => when(pivot.size().eq(0), () => team.fail()));
-        team.along(0, length, (i) => sides.set(i, j, sides.get(i, j).div(pivot)));
-        tile.sync();
-      }
-      team.across(j.add(1), side, (c) => {
-        const factor = tile.get(c, j);
-        team.along(0, length, (i) => sides.set(i, c, sides.get(i, c).sub(sides.get(i, j).mul(factor))));
-      });
-      tile.sync();
-    });
+    team.along(0, length, (i) =>
+      forRange(0, side, 1, (j) => {
+        const rest = lessTerms(team, sides.get(i, j), j, (k) => sides.get(i, k).mul(tile.get(j, k)));
+        sides.set(i, j, unit ? rest : rest.div(diagonal ? diagonal.get(j) : tile.get(j, j)));
+      }));
+    if (!unit && !diagonal) team.along(0, side, (j) => when(tile.get(j, j).size().eq(0), () => team.fail()));
+    tile.sync();
     copyCells(team, sides.transposed(), to.from(0, first), side, length);
   },
 };
 
 /** Solves with a triangle of at most a panel's width. */
-export function substitute(machine: Machine, args: SolveArgs): void {
-  const { lower, to, diagonal, swaps } = args,
-    launch = launchFor(machine, lower, rowsOf(lower), columnsOf(to));
-  machine.run(SUBSTITUTE, undefined, args, diagonal || swaps ? launch : { ...launch, error: singularError });
+function substitute(
+  machine: Machine,
+  a: Matrix,
+  b: Matrix,
+  x: Matrix,
+  upper: boolean,
+  given?: Diagonal,
+): void {
+  const turned = (part: Matrix): Matrix => upper ? upsideDown(part) : part, unit = given === "unit";
+  const diagonal = given && !unit ? turned(given) : undefined,
+    launch = launchFor(machine, a, rowsOf(a), columnsOf(x));
+  const args = { lower: upper ? reversed(a) : a, from: turned(b), to: turned(x), diagonal };
+  machine.run(SUBSTITUTE, unit, args, given ? launch : { ...launch, error: singularError });
 }
 
-/** Solves in a temporary `x`, with a triangle of `a`. Without a `diagonal`, a zero on that of `a` is an error. */
+/** Solves in a temporary `x`, with a triangle of `a`. */
 export function solveInPlace(
   machine: Machine,
   a: Matrix,
   x: Matrix,
   upper: boolean,
-  diagonal?: Matrix,
+  diagonal?: Diagonal,
 ): void {
   const n = rowsOf(a), width = panelWidth(a);
   /** Counted from the corner at which the solution starts. */
   const rows = (start: number, end: number): [number, number] =>
     upper ? [Math.max(0, n - end), n - start] : [start, Math.min(end, n)];
-  const turned = (part: Matrix): Matrix => upper ? upsideDown(part) : part;
   for (let start = 0; start < n; start += width) {
-    const end = start + width, own = rows(start, end), square = block(a, ...own, ...own);
-    const to = turned(block(x, ...own)), lower = upper ? reversed(square) : square;
-    substitute(machine, { lower, from: to, to, diagonal: diagonal && turned(block(diagonal, ...own)) });
+    const end = start + width, own = rows(start, end), part = block(x, ...own);
+    substitute(
+      machine,
+      block(a, ...own, ...own),
+      part,
+      part,
+      upper,
+      isMatrix(diagonal) ? block(diagonal, ...own) : diagonal,
+    );
     if (end >= n) break;
     const done = rows(end - reachAt(end), end), next = rows(end, end + reachAt(end));
     multiply(machine, "subtract", block(x, ...next), block(a, ...next, ...done), block(x, ...done));
@@ -122,13 +113,15 @@ export function solveInPlace(
 }
 
 export function solveTriangular(machine: Machine, a: Matrix, b: Matrix, x: Matrix, upper: boolean): void {
-  if (rowsOf(a) <= panelWidth(a)) {
-    const [from, to] = upper ? [b, x].map(upsideDown) : [b, x];
-    return substitute(machine, { lower: upper ? reversed(a) : a, from, to });
-  }
+  if (rowsOf(a) <= panelWidth(a)) return substitute(machine, a, b, x, upper);
   const from = workingCopy(machine, b);
   solveInPlace(machine, a, from, upper);
   machine.copy(from, x);
+}
+
+/** The exact root is slow on a GPU, but the other flushes subnormals. */
+function rootOf(x: Value): Value {
+  return unless(magnitudeBits(x).lt(formatOf(x.type).leadingOne), x.fastSqrt(), () => x.sqrt());
 }
 
 /** Every group factors the square at the top for itself. `mirror` is the transpose of what lies right of that. */
@@ -142,18 +135,32 @@ const CHOLESKY_PANEL: Routine<{ panel: Matrix; factor: Matrix; mirror: Matrix }>
     copyCells(team, panel.from(top, 0), tile.from(side, 0), length, side);
     tile.sync();
     forRange(0, side, 1, (j) => {
-      const pivot = tile.load(j, j), root = pivot.sqrt();
-      team.once(() => when(pivot.le(0), () => team.fail()));
-      team.along(j.add(1), end, (i) => tile.set(i, j, tile.get(i, j).over(root)));
+      team.along(
+        j,
+        end,
+        (i) =>
+          tile.set(
+            i,
+            j,
+            lessTerms(team, tile.get(i, j), j, (k) => tile.get(i, k).mul(tile.get(j, k).conj())),
+          ),
+      );
       tile.sync();
-      team.once(() => tile.set(j, j, tile.element(root)));
-      team.across(j.add(1), side, (c) => {
-        const other = tile.get(c, j).conj();
-        team.along(c, end, (i) => tile.set(i, c, tile.get(i, c).sub(tile.get(i, j).mul(other))));
-      });
+      const root = rootOf(tile.load(j, j));
+      team.along(
+        j.add(1),
+        end,
+        (i) => tile.set(i, j, new Element(tile.get(i, j).parts.map((x) => x.fastDiv(root)))),
+      );
       tile.sync();
     });
     const square = team.group.eq(0).select(side, 0);
+    team.along(0, square, (j) => {
+      const pivot = tile.load(j, j);
+      when(pivot.le(0), () => team.fail());
+      tile.set(j, j, tile.element(rootOf(pivot)));
+    });
+    tile.sync();
     eachCell(team, factor, square, square, (i, j) => factor.set(i, j, tile.get(i, j).or(zero, i.ge(j))));
     copyCells(team, tile.from(side, 0), factor.from(top, 0), length, side);
     eachCell(team, mirror, length, side, (i, j) => mirror.set(top.add(i), j, zero));
@@ -170,14 +177,11 @@ export function cholesky(machine: Machine, a: Matrix, l: Matrix): void {
     const launch = launchFor(machine, a, columnsOf(panel), Math.max(0, n - end));
     machine.run(CHOLESKY_PANEL, undefined, { panel, factor, mirror }, { ...launch, error: indefiniteError });
     if (end >= n) break;
-    const done = block(l, end, n, end - reach, end);
-    multiply(
-      machine,
-      "subtract",
-      block(rest, end, n, end, end + reach),
-      done,
-      transposed(block(done, 0, reach)),
-      "b",
-    );
+    // Narrower strips spare more of the upper triangle.
+    const strip = Math.min(reach, 2 * (machine.blockWidth ?? Infinity));
+    for (let left = end; left < Math.min(end + reach, n); left += strip) {
+      const done = block(l, left, n, end - reach, end), beside = transposed(block(done, 0, strip));
+      multiply(machine, "subtract", block(rest, left, n, left, left + strip), done, beside, "b");
+    }
   }
 }

@@ -27,6 +27,7 @@ function machineOf(cpu: Cpu, allocate: Temporary): Machine {
   return {
     tileBytes: TILE_BYTES,
     maxBytes: MAX_BYTES,
+    blockWidth: 128,
     allocate,
     copy: (from, to) => copyInto(from as CpuView, to as CpuView),
     multiply,

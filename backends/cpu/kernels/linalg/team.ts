@@ -10,6 +10,7 @@ import type { Sheet } from "../../../../compiler/linalg/sheet.ts";
 const REGISTERS = 4;
 
 export class Alone implements Team {
+  readonly unrolled = 4;
   readonly #lanes: number;
 
   constructor(readonly group: Value, readonly tile: Sheet, readonly fail: () => void) {

@@ -18,6 +18,7 @@ import { mapValues } from "../../../../dispatch/tables.ts";
 import type { Flag } from "../../runtime/flags.ts";
 import { type Access, type GpuView, unravel } from "../access.ts";
 import { defineKernel, WORKGROUP_SIZE } from "../define.ts";
+import { isBulky } from "../matmul/tiles.ts";
 import { declareFlag, type Workspace } from "../workspace.ts";
 import { Threads } from "./team.ts";
 
@@ -79,7 +80,12 @@ const launchTeams = defineKernel<Form, Args>({
     const length = tileLength(tile, shape.at(-1)!);
     const shared = tileSheet(sharedArray(dtype, teams * length), own.mul(length), tile, shape.at(-1)!);
     const fail = launch.error ? declareFlag(k, (args) => args.flag!) : () => {};
-    routine.build(new Threads(threads, item.lt(items), group, shared, fail), ports as Ports<Operands>, form);
+    const unrolled = k.abilities.unroll && !isBulky(dtype, k.abilities) ? 8 : 1;
+    routine.build(
+      new Threads(threads, unrolled, item.lt(items), group, shared, fail),
+      ports as Ports<Operands>,
+      form,
+    );
   },
 });
 

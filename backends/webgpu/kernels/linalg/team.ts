@@ -16,6 +16,7 @@ export class Threads implements Team {
 
   constructor(
     readonly threads: readonly number[],
+    readonly unrolled: number,
     busy: Value,
     readonly group: Value,
     readonly tile: Sheet,
@@ -30,7 +31,8 @@ export class Threads implements Team {
 
   along(start: Arg, end: Arg, visit: (index: Value) => void): void {
     const { size, busy } = this.#crew;
-    forRange(this.#member().add(start), busy.select(toValue("uint32", end), 0), size, visit);
+    const first = size > 1 ? this.#member().sub(start).and(size - 1).add(start) : start;
+    forRange(first, busy.select(toValue("uint32", end), 0), size, visit);
   }
 
   across(start: Arg, end: Arg, visit: (index: Value) => void, span?: Value): void {
@@ -64,7 +66,7 @@ export class Threads implements Team {
       body: collect(() => this.along(start, end, (i) => write(partial, merge(read(partial), term(i))))),
       lane: new Value("uint32"),
       merge: collect(() => write(total, merge(read(total), read(partial)))),
-      compact: true,
+      compact: this.unrolled === 1 || this.#crew.size < 256,
       result: new Value("bool"),
     });
     return read(total);
