@@ -1,26 +1,14 @@
-// LU with partial pivoting, and the systems and determinants that it gives.
-import { singularError } from "../../dispatch/errors.ts";
+// LU with partial pivoting.
 import { forRange, range, when } from "../ir/control.ts";
-import { variable } from "../ir/memory.ts";
 import { constant, type Value } from "../ir/value.ts";
 import { formatOf } from "../numerics/format.ts";
-import { Element } from "./element.ts";
+import type { Element } from "./element.ts";
 import { copyCells, lessTerms } from "./loops.ts";
 import type { Machine, Matrix, Merge, Routine, Team } from "./machine.ts";
-import {
-  block,
-  classOf,
-  columns,
-  columnsOf,
-  newMatrix,
-  panelWidth,
-  rowsOf,
-  spareRows,
-  threadsFor,
-  workingCopy,
-} from "./matrices.ts";
+import { block, classOf, columnsOf, newMatrix, panelWidth, rowsOf } from "./matrices.ts";
 import { multiply } from "./product.ts";
 import type { Sheet } from "./sheet.ts";
+import { swapRows } from "./swaps.ts";
 import { solveInPlace } from "./triangular.ts";
 
 /** Of a size and a row: the larger, or of equals the first. */
@@ -33,7 +21,7 @@ const larger: Merge = (a, b) => {
  * Factors the first `steps` of so many columns in Crout's order, which stores each element only when it is final.
  * Each step's `exchange` brings the pivot's row to `top`, where it is finished, and puts the step's own in its place.
  */
-function factor(
+export function factor(
   team: Team,
   a: Sheet,
   top: Sheet,
@@ -47,7 +35,7 @@ function factor(
   forRange(0, steps, 1, (j) => {
     const less = (own: Sheet, i: Value, c: Value, count: Value): Element =>
       lessTerms(team, own.get(i, c), count, (k) => own.get(i, k).mul(top.get(k, c)));
-    // The last column is divided by its pivot in the same pass.
+    // The column before is divided by its pivot in the same pass.
     when(j.gt(0), () => {
       const last = j.sub(1), divisor = divisorAt(last), above = top.get(last, j);
       team.along(j, rows, (i) => {
@@ -65,18 +53,6 @@ function factor(
   team.along(steps, rows, (i) => a.set(i, last, a.get(i, last).div(divisor)));
 }
 
-/** Swaps pairs of rows of one column, in order. All is loaded first, so a later pair may need an earlier one's values. */
-function swapCells(a: Sheet, pairs: readonly Value[][], column: Value): void {
-  const stores: [Value, Element][] = [];
-  for (const pair of pairs) {
-    const [own, taken] = pair.map((row) =>
-      stores.reduce((value, [other, stored]) => stored.or(value, other.eq(row)), a.get(row, column))
-    );
-    stores.push([pair[1], own], [pair[0], taken]);
-  }
-  for (const [row, value] of stores) a.set(row, column, value);
-}
-
 /** The thread that has `row` copies so many columns of one sheet's first row to another's. */
 function copyRow(team: Team, row: Value, from: Sheet, to: Sheet, columns: Value): void {
   team.along(row, row.add(1), () =>
@@ -88,7 +64,6 @@ function copyRow(team: Team, row: Value, from: Sheet, to: Sheet, columns: Value)
 
 /**
  * Threads keep to their own rows of the panel, and meet in the tile: on a GPU a barrier for buffers empties the cache.
- * A swap is stored as how far below its row the other lies.
  */
 const PANEL: Routine<{ panel: Matrix; swaps: Matrix }> = {
   name: "lu",
@@ -106,36 +81,6 @@ const PANEL: Routine<{ panel: Matrix; swaps: Matrix }> = {
     copyCells(team, tile, panel, columns, columns);
   },
 };
-
-/** How many columns a group swaps in. */
-const SWAP_SPAN = 32;
-
-const SWAP: Routine<{ a: Matrix; swaps: Matrix }> = {
-  name: "swap",
-  writes: ["a"],
-  build(team, { a, swaps }) {
-    const first = team.group.mul(SWAP_SPAN), run = Math.ceil(team.unrolled / 2), last = swaps.rows.sub(1);
-    team.along(
-      first,
-      first.add(SWAP_SPAN).min(a.columns),
-      (column) =>
-        forRange(0, swaps.rows, run, (start) => {
-          const pairs = range(run).map((i) => {
-            const row = start.add(i).min(last);
-            return [row, start.add(i).le(last).select(row.add(swaps.load(row)), row)];
-          });
-          swapCells(a, pairs, column);
-        }),
-    );
-  },
-};
-
-function swapRows(machine: Machine, a: Matrix, swaps: Matrix): void {
-  const groups = Math.ceil(columnsOf(a) / SWAP_SPAN), work = 16 * SWAP_SPAN * rowsOf(swaps);
-  if (groups > 0) {
-    machine.run(SWAP, undefined, { a, swaps }, { groups, threads: threadsFor(rowsOf(a)), work });
-  }
-}
 
 /** Takes blocks of the first of `widths`, within those blocks of the next, and so on. L is in order only if it is `needed`. */
 function eliminateIn(
@@ -167,82 +112,8 @@ function eliminateIn(
 }
 
 /** Turns a temporary into U, and applies the same steps to any columns past the square. It gives the swaps. */
-function eliminate(machine: Machine, a: Matrix): Matrix {
+export function eliminate(machine: Machine, a: Matrix): Matrix {
   const swaps = newMatrix(machine, a, rowsOf(a), 1, { parts: 1, dtype: "uint32" }), { blockWidth } = machine;
   eliminateIn(machine, a, swaps, [...blockWidth ? [blockWidth] : [], panelWidth(a)], false);
   return swaps;
-}
-
-/** The right-hand sides lie beside the matrix, in the tile. Every group factors that for itself. */
-const SMALL_SYSTEM: Routine<{ a: Matrix; b: Matrix; x: Matrix }> = {
-  name: "solve",
-  writes: ["x"],
-  build(team, { a, b, x }) {
-    const { tile } = team, n = a.rows, span = tile.columns.sub(tile.rows), first = team.group.mul(span);
-    const count = b.columns.sub(first).min(span), sides = tile.from(0, n);
-    copyCells(team, a, tile, n, n);
-    copyCells(team, b.from(0, first), sides, n, count);
-    tile.sync();
-    factor(team, tile, tile, { rows: n, columns: n.add(count), steps: n }, (j, row) => {
-      tile.sync();
-      team.along(0, n.add(count), (c) => swapCells(tile, [[j, row]], c));
-      tile.sync();
-    });
-    team.along(0, n, (j) => when(tile.get(j, j).size().eq(0), () => team.fail()));
-    team.along(0, count, (c) =>
-      forRange(0, n, 1, (step) => {
-        const next = n.sub(step), j = next.sub(1);
-        const rest = lessTerms(team, sides.get(j, c), step, (k) =>
-          tile.get(j, next.add(k)).mul(sides.get(next.add(k), c)));
-        sides.set(j, c, rest.div(tile.get(j, j)));
-      }));
-    tile.sync();
-    copyCells(team, sides, x.from(0, first), n, count);
-  },
-};
-
-export function solve(machine: Machine, a: Matrix, b: Matrix, x: Matrix): void {
-  const n = rowsOf(a), count = columnsOf(b), side = classOf(n);
-  if (n <= panelWidth(a) && count <= side) {
-    const span = count === 1 ? 1 : Math.min(side, spareRows(machine, a, side) - 1);
-    return machine.run(SMALL_SYSTEM, undefined, { a, b, x }, {
-      groups: Math.ceil(count / span),
-      threads: n <= 16 ? [side / 2, 1] : threadsFor(n),
-      tile: [side, side + span],
-      work: 4 * n * n * (n + span),
-      error: singularError,
-    });
-  }
-  const both = newMatrix(machine, a, n, n + count), square = columns(both, 0, n), sides = columns(both, n);
-  machine.copy(a, square);
-  machine.copy(b, sides);
-  eliminate(machine, both);
-  solveInPlace(machine, square, sides, true);
-  machine.copy(sides, x);
-}
-
-const PIVOTS: Routine<{ u: Matrix; swaps: Matrix; pivots: Matrix }> = {
-  name: "pivots",
-  writes: ["pivots"],
-  build(team, { u, swaps, pivots }) {
-    team.along(1, u.rows, (i) => pivots.set(i, 0, u.get(i, i)));
-    team.once(() => {
-      const sign = variable(constant(u.type, 1));
-      forRange(
-        0,
-        u.rows,
-        1,
-        (i) => when(swaps.load(i).ne(0), () => sign.set(sign.get().fastMul(-1))),
-      );
-      pivots.set(0, 0, new Element(u.get(0, 0).parts.map((part) => part.mul(sign.get()))));
-    });
-  },
-};
-
-export function pivots(machine: Machine, a: Matrix, pivots: Matrix): void {
-  const u = workingCopy(machine, a), swaps = eliminate(machine, u), n = rowsOf(a);
-  machine.run(PIVOTS, undefined, { u, swaps, pivots }, {
-    threads: threadsFor(n),
-    work: 8 * n,
-  });
 }

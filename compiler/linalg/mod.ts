@@ -4,11 +4,11 @@ import { reshapeLayout, rowMajor, sizeOf } from "../../dispatch/layout.ts";
 import type { Work } from "../../dispatch/registry.ts";
 import type { LinalgKernels } from "../../dispatch/stubs.ts";
 import { type View, viewOver } from "../../dispatch/view.ts";
-import { pivots, solve } from "./lu.ts";
 import type { Machine, Matrix } from "./machine.ts";
 import { pitchOf } from "./matrices.ts";
 import { qr } from "./qr.ts";
 import { eigh, svd } from "./spectral.ts";
+import { pivots, solve } from "./systems.ts";
 import { cholesky, solveTriangular } from "./triangular.ts";
 
 /** Frees the machine's temporaries when `work` returns. */
