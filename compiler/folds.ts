@@ -14,6 +14,8 @@ export interface Fold {
   finish(state: Value[], count: Value): Value;
   /** A cheaper twin, as accurate if no element goes through more than 32 steps and merges in all. */
   readonly shallow?: Fold;
+  /** Whether an element need not be folded if the other one is. Both are cast to the type of the state's first field. */
+  loses?(element: Value, other: Value): Value;
   /** Whether the steps must be taken one after another, with no merge. */
   readonly inOrder?: boolean;
   /** Whether the result may be wrong, for a sum that left the range. The work is then done again, with `sure`. */

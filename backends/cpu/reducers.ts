@@ -74,6 +74,7 @@ function argExtreme(name: "argmin" | "argmax"): Reducer {
       return !isFloat(dtype) ? fold : {
         ...fold,
         identity: [constant(type, largest ? -Infinity : Infinity), fold.identity[1]],
+        loses: (x, other) => largest ? x.lt(other) : other.lt(x),
         step(state, element, index) {
           const x = element.cast(type);
           return pick(beats(x, state[0]), state, [x, index]);

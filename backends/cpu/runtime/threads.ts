@@ -17,8 +17,11 @@ export interface Binary {
 
 /** Threads start once this much time has gone into jobs that they could have shared. It is what they cost. */
 const START_AFTER_MS = 40;
-/** Ops tend to follow one another, and a thread that has slept is slow to come. */
-const SPIN_MICROSECONDS = 150;
+/**
+ * Ops tend to follow one another, and in a virtual machine a thread that has slept takes longer to come than many
+ * take to run. On a busy machine only this thread waits awake, and briefly.
+ */
+const SPIN_MICROSECONDS = 1000, BUSY_SPIN_MICROSECONDS = 150;
 /** A kernel's first jobs wait for the engine to compile it, and so say nothing of how busy the machine is. */
 const COLD_JOBS = 2;
 /** No task takes nearly this long. Counted in short waits, so that a suspended process does not run it out. */
@@ -92,7 +95,7 @@ export class Threads {
         withdrawn += Math.max(0, Atomics.exchange(words, counterOf(stretch), 0));
       }
       Atomics.add(words, CONTROL.finished, own + withdrawn);
-      this.#join(tasks);
+      this.#join(tasks, threads === wanted ? SPIN_MICROSECONDS : BUSY_SPIN_MICROSECONDS);
     }
     if (own === tasks) return;
     const now = performance.now(), earlier = this.#jobsShared.get(binary) ?? 0;
@@ -137,8 +140,8 @@ export class Threads {
     }
   }
 
-  #join(tasks: number): void {
-    const words = this.#words, sleepAt = performance.now() + SPIN_MICROSECONDS / 1000;
+  #join(tasks: number, spin: number): void {
+    const words = this.#words, sleepAt = performance.now() + spin / 1000;
     for (let waited = 0, finished; (finished = Atomics.load(words, CONTROL.finished)) < tasks;) {
       if (performance.now() < sleepAt) continue;
       waited = this.#waitBeyond(finished) ? 0 : waited + WAIT_MS;

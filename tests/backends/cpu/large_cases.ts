@@ -250,10 +250,24 @@ add("products with ragged edges", DTYPE_NAMES, ({ terms, drawn }, dtype) => {
   return factors([101, 263]).matmul(factors([263, 67]));
 });
 
+// A long row is read a few pages at a time, so the later of two equal extremes may be met first.
+add("two equal extremes in long rows", ["float16", "float32", "float64"], ({ terms, between }, dtype) => {
+  const places = arange(9001, { dtype: "int32" }),
+    ends = [0, 1].map(() => between("int32", [67, 1], 0, 9000));
+  const isEnd = places.eq(ends[0]).logicalOr(places.eq(ends[1]));
+  return [terms(dtype, [9001]), -Infinity, 0].flatMap((rest) =>
+    [9, NaN].flatMap((peak) => {
+      const x = where(isEnd, peak, rest).astype(dtype);
+      return [x.argmax(1), x.neg().argmin(1)];
+    })
+  );
+});
+
 const PRODUCTS = {
   "several tiles": [[487, 9], [9, 263]],
   "a split inner axis": [[7, 6151], [6151, 19]],
   "few rows": [[2, 301], [301, 1031]],
+  "few rows that are laid out anew": [[2, 9, 67], [2, 67, 517]],
   "few columns": [[1031, 301], [301, 3]],
   "a vector on the right": [[301, 1031], [1031]],
   "a vector on the left": [[1031], [1031, 301]],

@@ -8,14 +8,18 @@ import type { Cpu } from "../../runtime/cpu.ts";
 import { movementOf } from "../../vector/access.ts";
 import { nsOf } from "../cost.ts";
 import type { CpuView } from "../define.ts";
+import { copyInto } from "../map.ts";
 import { shareOut } from "../tasks.ts";
+import { withTemporaries } from "../temporaries.ts";
 import { BLOCK_BYTES, BLOCK_ROWS } from "./block.ts";
 import { launchTiles, MAX_TILE_BYTES, MAX_TILE_ROWS, sumDTypeOf } from "./kernel.ts";
 
 /** Smaller tiles spend too much of their time packing. */
-const MIN_TILE_ROWS = 48, MIN_TILE_BYTES = 256, TILES_PER_THREAD = 3;
+const MIN_TILE_ROWS = 24, MIN_TILE_BYTES = 256, TILES_PER_THREAD = 3;
 /** Fewer rows would not fill a block's columns, and more repay the slower packing. */
 const MIN_TURNED_ROWS = 7, MAX_TURNED_ROWS = 32;
+/** With fewer columns there are too few tiles to repay a copy of those rows. */
+const MIN_RELAID_COLUMNS = 512;
 /** A costly epilogue runs on at most so many lanes for each result. */
 const MAX_PADDING = 1.125;
 const NS_PER_BYTE_STEP = 0.015;
@@ -82,13 +86,37 @@ export function paysInTiles(given: Iteration, dtype: DType, isCostly: boolean): 
 export function multiplyInTiles(
   given: Iteration,
   factors: readonly CpuView[],
+  job: Job<CpuView>,
+  span: number,
+  splitStride: number,
+  patches?: Patches,
+): void {
+  if (patches || !packsSoonerTransposed(given)) {
+    return launch(given, factors, job, span, splitStride, patches);
+  }
+  const [a, b] = factors, [walk, ...others] = given.walks, shape = given.shape.with(-2, 1);
+  if (given.shape.at(-2)! < MIN_RELAID_COLUMNS) {
+    return launch(transposed(given), [b, a], job, span, splitStride);
+  }
+  // Every tile packs the few rows again, and does that sooner from a transposed copy.
+  withTemporaries(a.storage.backend, (temporary) => {
+    const copy = temporary(a.dtype, shape.with(-3, shape.at(-1)!).with(-1, shape.at(-3)!));
+    const strides = copy.strides.with(-3, 1).with(-2, 0).with(-1, shape.at(-3)!);
+    copyInto({ ...a, shape, strides: walk.strides }, { ...copy, shape, strides });
+    const iteration = { shape: given.shape, walks: [{ offset: 0, strides }, ...others] };
+    launch(transposed(iteration), [b, copy], job, span, splitStride);
+  });
+}
+
+function launch(
+  iteration: Iteration,
+  factors: readonly CpuView[],
   { program, inputs, results, outputs }: Job<CpuView>,
   span: number,
   splitStride: number,
   patches?: Patches,
 ): void {
-  const turns = !patches && packsSoonerTransposed(given), iteration = turns ? transposed(given) : given;
-  const views = [...turns ? swap(factors, 0) : factors, ...outputs, ...inputs];
+  const views = [...factors, ...outputs, ...inputs];
   const { shape, walks: [a, ...rest] } = iteration, [rows, columns, depth] = shape.slice(-3);
   const [{ dtype, storage }] = factors, cpu = storage.backend as Cpu;
   const { bytes } = DTYPES[sumDTypeOf(dtype)],

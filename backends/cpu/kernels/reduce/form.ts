@@ -18,6 +18,8 @@ export interface ReduceForm {
   /** For each output, then each input: how it moves from lane to lane, and whether it has one value for each result. */
   readonly movements: readonly Movement[];
   readonly perResult: readonly boolean[];
+  /** Whether it passes over elements that cannot win. */
+  readonly screens: boolean;
 }
 
 export function withKey(form: Omit<ReduceForm, "key">): ReduceForm {

@@ -19,6 +19,7 @@ import { bandFor, launchColumns } from "./columns.ts";
 import { type ReduceArgs, type ReduceForm, withKey } from "./form.ts";
 import { lanesFor } from "./reduction.ts";
 import { launchRows } from "./rows.ts";
+import { MIN_SCREENED } from "./screen.ts";
 
 /** Fewer neighbours than this would leave most lanes idle. */
 const SHORT_RUN = 8;
@@ -56,7 +57,17 @@ const planFor = remembered((program, results, layouts, axes) => {
 
   const formFor = (role: ReduceForm["role"], columns: boolean): ReduceForm => {
     const movements = walks.map(({ strides }) => movementOf(strides[columns ? keptRank - 1 : rank - 1]));
-    return withKey({ program, results, role, keptRank, reducedRank: rank - keptRank, movements, perResult });
+    const screens = !columns && span >= MIN_SCREENED && folds.some(({ loses }) => loses);
+    return withKey({
+      program,
+      results,
+      role,
+      keptRank,
+      reducedRank: rank - keptRank,
+      movements,
+      perResult,
+      screens,
+    });
   };
   const share = shareOut(items * splits, span * width * nsOf(steps) * phases.length + ROW_NS);
   const form = formFor(splits === 1 ? "whole" : "partial", byColumns);

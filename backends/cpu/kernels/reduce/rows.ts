@@ -23,6 +23,7 @@ import { defineKernel, OWN_BYTES } from "../define.ts";
 import { eachItem, locate, unravel } from "../tasks.ts";
 import type { ReduceArgs, ReduceForm } from "./form.ts";
 import { computeSteps, type Given, type Phase, Reduction } from "./reduction.ts";
+import { screenFor } from "./screen.ts";
 
 /** The longest row that a kernel goes over more than once. It stays in the cache. */
 export const MAX_REVISITED = 2 ** 16;
@@ -139,9 +140,10 @@ class Row {
   #fold(phase: Phase, hold: readonly number[]): Vector[] {
     const { lanes, steps, k } = this.reduction, total = phase.identity(lanes).map(Variable.of);
     const read = (state: readonly Variable[]): Vector[] => state.map((field) => field.get());
+    const screen = this.reduction.form.screens && hold.length === 0 ? screenFor(phase, lanes) : undefined;
     this.#eachRound((eachPlace) => {
       const partial = phase.identity(lanes).map(Variable.of);
-      eachPlace(({ given, tail, index }) => {
+      const take = (given: Given, { tail, index }: Place): void => {
         // Lanes past the end get their state back from memory. Keeping it in registers would slow every step.
         const saved = phase.dtypes.map((dtype, i) => denseRun(dtype, k.scratch.add(i * FIELD_BYTES)));
         rarely(
@@ -161,7 +163,8 @@ class Row {
           this.#heldBytes += HELD_PITCH * DTYPES[steps[step].dtype].bytes;
           storeVector(this.#heldRun(step, index), after[partial.length + i]);
         });
-      });
+      };
+      eachPlace((place) => screen ? screen(place, (given) => take(given, place)) : take(place.given, place));
       phase.merge(lanes, read(total), read(partial)).forEach((value, i) => total[i].set(value));
     });
     let state = read(total);
