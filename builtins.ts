@@ -9,6 +9,7 @@ import { adaptLaterKernels, type Kernel, markBuiltIn, registerKernel } from "./d
 import type { stubs } from "./dispatch/stubs.ts";
 import { mapValues } from "./dispatch/tables.ts";
 import type * as primitives from "./ops/elementwise/primitives.ts";
+import "./ops/complex/lower.ts";
 import "./ops/display/install.ts";
 import "./ops/methods.ts";
 

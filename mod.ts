@@ -1,5 +1,5 @@
 /**
- * Tensors with exact arithmetic and comparisons: the same bits on CPU and GPU, in 13 dtypes.
+ * Tensors with exact arithmetic and comparisons: the same bits on CPU and GPU, in 15 dtypes.
  *
  * ```ts
  * import { init, tensor } from "@tenon/tensor";
@@ -15,10 +15,18 @@ import "./builtins.ts";
 
 export type { MemoryUse } from "./dispatch/accounts.ts";
 export type { InitOptions } from "./dispatch/backend.ts";
-export type { DType, FloatDType, IntegerDType, SignedDType, UnsignedDType } from "./dispatch/dtype.ts";
+export type {
+  AnyDType,
+  ComplexDType,
+  DType,
+  FloatDType,
+  IntegerDType,
+  SignedDType,
+  UnsignedDType,
+} from "./dispatch/dtype.ts";
 export type { KernelReport } from "./dispatch/graph/run.ts";
 export type { Shape } from "./dispatch/layout.ts";
-export type { Scalar } from "./dispatch/scalar.ts";
+export type { Complex, Scalar } from "./dispatch/scalar.ts";
 export type { DataArrays } from "./dispatch/typed_arrays.ts";
 export type { EntryInfo } from "./io/entries.ts";
 export { inspectFile, load } from "./io/load.ts";
@@ -37,13 +45,21 @@ export { save, type SaveOptions } from "./io/save.ts";
 export * as nn from "./nn/mod.ts";
 /** Optimisers, schedules of their rate, and gradient clipping. */
 export * as optim from "./nn/optim/mod.ts";
+export { complex } from "./ops/complex/complex.ts";
+export { angle, conj, imag, real } from "./ops/complex/parts.ts";
 export { describeDevice, init } from "./ops/core/init.ts";
 export { keep, memory, scope } from "./ops/core/lifetimes.ts";
 export type { Item, Nested } from "./ops/core/read.ts";
 export { Tensor } from "./ops/core/tensor.ts";
 export { asarray } from "./ops/create/asarray.ts";
 export { type CreationOptions, empty, full, ones, zeros } from "./ops/create/filled.ts";
-export { fromBytes, tensor, type TensorOptions, type TensorValues } from "./ops/create/from_values.ts";
+export {
+  type ComplexValues,
+  fromBytes,
+  tensor,
+  type TensorOptions,
+  type TensorValues,
+} from "./ops/create/from_values.ts";
 export { type DiagonalOptions, eye, meshgrid, type MeshgridOptions } from "./ops/create/grids.ts";
 export { emptyLike, fullLike, onesLike, zerosLike } from "./ops/create/like.ts";
 export { linspace, type LinspaceOptions } from "./ops/create/linspace.ts";
@@ -167,7 +183,7 @@ export {
   isDtype,
   resultType,
 } from "./ops/types/dtype_info.ts";
-export type { TensorLike } from "./ops/types/result_types.ts";
+export type { AnyTensorLike, TensorLike } from "./ops/types/result_types.ts";
 export { checkpoint } from "./transforms/checkpoint.ts";
 export { compile, type Compiled, type CompileOptions } from "./transforms/compile.ts";
 export { customVjp } from "./transforms/custom_vjp.ts";

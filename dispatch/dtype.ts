@@ -6,17 +6,21 @@ export type UnsignedDType = "uint8" | "uint16" | "uint32" | "uint64";
 export type IntegerDType = SignedDType | UnsignedDType;
 /** The floating-point dtypes. */
 export type FloatDType = "float16" | "bfloat16" | "float32" | "float64";
-/** The type of a tensor's elements. */
+/** The type of a real tensor's elements. */
 export type DType = "bool" | IntegerDType | FloatDType;
+/** Pairs of float32 or float64: a real part, then an imaginary one. */
+export type ComplexDType = "complex64" | "complex128";
+/** The type of any tensor's elements. */
+export type AnyDType = DType | ComplexDType;
 
 /** What a dtype is made of. */
 export interface DTypeInfo {
-  readonly kind: "bool" | "signed" | "unsigned" | "float";
+  readonly kind: "bool" | "signed" | "unsigned" | "float" | "complex";
   /** The width of one stored element. */
   readonly bytes: number;
 }
 
-export const DTYPES: Readonly<Record<DType, DTypeInfo>> = {
+export const DTYPES: Readonly<Record<AnyDType, DTypeInfo>> = {
   bool: { kind: "bool", bytes: 1 },
   int8: { kind: "signed", bytes: 1 },
   int16: { kind: "signed", bytes: 2 },
@@ -30,9 +34,12 @@ export const DTYPES: Readonly<Record<DType, DTypeInfo>> = {
   bfloat16: { kind: "float", bytes: 2 },
   float32: { kind: "float", bytes: 4 },
   float64: { kind: "float", bytes: 8 },
+  complex64: { kind: "complex", bytes: 8 },
+  complex128: { kind: "complex", bytes: 16 },
 };
 
-export const DTYPE_NAMES = Object.keys(DTYPES) as readonly DType[];
+/** The real dtypes, which are all that a backend knows. */
+export const DTYPE_NAMES = Object.keys(DTYPES).filter(isDType) as readonly DType[];
 
 /** The dtype in which elements of so many bytes move as plain bits. */
 export const UNSIGNED_OF_WIDTH: Readonly<Record<number, UnsignedDType>> = {
@@ -42,8 +49,34 @@ export const UNSIGNED_OF_WIDTH: Readonly<Record<number, UnsignedDType>> = {
   8: "uint64",
 };
 
-export function isDType(name: unknown): name is DType {
+export function isAnyDType(name: unknown): name is AnyDType {
   return typeof name === "string" && Object.hasOwn(DTYPES, name);
+}
+
+export function isDType(name: unknown): name is DType {
+  return isAnyDType(name) && !isComplex(name);
+}
+
+/**
+ * Only the ops' signatures tell complex dtypes from real ones. Behind them `DType` and a bare `Tensor` stand for
+ * both, down to where `apply` takes complex tensors apart.
+ */
+export function asDType(dtype: AnyDType): DType {
+  return dtype as DType;
+}
+
+export function isComplex(dtype: string): boolean {
+  return dtype === "complex64" || dtype === "complex128";
+}
+
+/** Whether it is a float or a pair of them. */
+export function isInexact(dtype: string): boolean {
+  return isFloat(dtype) || isComplex(dtype);
+}
+
+/** The dtype of a complex number's parts. A real dtype stays as it is. */
+export function partDType(dtype: AnyDType): DType {
+  return dtype === "complex64" ? "float32" : dtype === "complex128" ? "float64" : dtype;
 }
 
 export function isFloat(dtype: string): dtype is FloatDType {

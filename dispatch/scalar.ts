@@ -4,6 +4,16 @@ import { rangeError, show } from "./errors.ts";
 /** A JavaScript value that may stand for a tensor operand. */
 export type Scalar = number | bigint | boolean;
 
+/** A complex number. */
+export interface Complex {
+  /** The real part. */
+  readonly re: number;
+  /** The imaginary part. */
+  readonly im: number;
+}
+
+export type AnyScalar = Scalar | Complex;
+
 /** An operand that has no storage: a backend binds its value to the kernel. */
 export interface ScalarOperand {
   /** Tells this from a view. */
@@ -19,6 +29,15 @@ export interface ScalarOperand {
 
 export function isScalar(value: unknown): value is Scalar {
   return typeof value === "number" || typeof value === "bigint" || typeof value === "boolean";
+}
+
+export function isComplexScalar(value: unknown): value is Complex {
+  const { re, im } = (value ?? {}) as Partial<Complex>;
+  return typeof re === "number" && typeof im === "number";
+}
+
+export function isAnyScalar(value: unknown): value is AnyScalar {
+  return isScalar(value) || isComplexScalar(value);
 }
 
 /** Rounds to odd, so that a later rounding to 51 bits or fewer acts as the only one. */

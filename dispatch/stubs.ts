@@ -174,6 +174,11 @@ interface Attributes extends LinalgAttributes {
   /** Fills an int32 output of one axis with 0, 1, 2 and so on. It has no input. */
   iota: undefined;
   assemble: AssemblyAttributes;
+  /**
+   * `assemble` for two new row-major views of one shape and dtype, whose elements it takes in turn, along a further
+   * last axis. Unlike that, it is known to a plan without its attributes.
+   */
+  interleave: AssemblyAttributes;
   gather: GatherAttributes;
   sliceFrom: SliceFromAttributes;
   withFrom: WithFromAttributes;
@@ -216,6 +221,7 @@ export const stubs: { readonly [Name in keyof Attributes]: Stub<Attributes[Name]
   astype: defineStub("astype"),
   iota: defineStub("iota"),
   assemble: defineStub("assemble"),
+  interleave: defineStub("interleave"),
   gather: defineStub("gather"),
   sliceFrom: defineStub("sliceFrom"),
   withFrom: defineStub("withFrom"),

@@ -1,4 +1,4 @@
-import type { DType } from "./dtype.ts";
+import { type DType, partDType } from "./dtype.ts";
 
 /** The typed array that `data()` gives for each dtype. */
 export interface DataArrays {
@@ -28,6 +28,10 @@ export interface DataArrays {
   float32: Float32Array<ArrayBuffer>;
   /** As stored. */
   float64: Float64Array<ArrayBuffer>;
+  /** The real and the imaginary part of each element in turn. */
+  complex64: Float32Array<ArrayBuffer>;
+  /** The real and the imaginary part of each element in turn. */
+  complex128: Float64Array<ArrayBuffer>;
 }
 
 /** Any typed array, seen as a list of numbers or bigints. */
@@ -57,7 +61,7 @@ export const STORED_ARRAYS: Readonly<Record<DType, ElementsConstructor>> = {
 
 /** The values in `bytes`, which must span its whole buffer. All dtypes but bfloat16 share that buffer. */
 export function decodeElements<D extends DType>(bytes: Uint8Array, dtype: D): DataArrays[D] {
-  if (dtype !== "bfloat16") return new STORED_ARRAYS[dtype](bytes.buffer) as DataArrays[D];
+  if (dtype !== "bfloat16") return new STORED_ARRAYS[partDType(dtype)](bytes.buffer) as DataArrays[D];
   const halves = new Uint16Array(bytes.buffer);
   const words = new Uint32Array(halves.length);
   for (let i = 0; i < halves.length; i++) words[i] = halves[i] << 16;

@@ -1,5 +1,5 @@
 import type { Backend } from "./backend.ts";
-import { type DType, DTYPES } from "./dtype.ts";
+import { type DType, DTYPES, isComplex, partDType } from "./dtype.ts";
 import type { View as KernelView } from "./kernel.ts";
 import { type Layout, rowMajorStrides, type Shape, sizeOf } from "./layout.ts";
 import { type ScalarOperand, scalarOperand } from "./scalar.ts";
@@ -28,6 +28,16 @@ export function viewOver<Memory>(storage: Storage<Memory>, dtype: DType, layout:
     strides: layout.strides,
     offset: layout.offset,
   };
+}
+
+/** Where the parts of complex elements lie, on a further last axis. */
+export function pairsLayout({ shape, strides, offset }: Layout): Layout {
+  return { shape: [...shape, 2], strides: [...strides.map((stride) => 2 * stride), 1], offset: 2 * offset };
+}
+
+/** A view that a kernel can take: a real one itself, or the parts of a complex one. */
+export function pairsView(view: View): View {
+  return isComplex(view.dtype) ? viewOver(view.storage, partDType(view.dtype), pairsLayout(view)) : view;
 }
 
 /** A dense view of a new storage that has no memory yet. The caller holds the storage. */

@@ -1,5 +1,5 @@
 // The descr of an .npy header, which may be anything that `numpy.dtype` takes.
-import { type DType, DTYPES } from "../dispatch/dtype.ts";
+import { type AnyDType, type DType, DTYPES } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { type Literal, tupleItems } from "./python_literal.ts";
 
@@ -15,7 +15,7 @@ export interface NpyType {
  * Each dtype's kind and width, which is what NumPy writes, and then its letters and other names in NumPy 1 and
  * 2. C's `long` and pointers have 64 bits, as on Linux and macOS. NumPy has no bfloat16.
  */
-const SPELLINGS: Readonly<Partial<Record<DType, string>>> = {
+const SPELLINGS: Readonly<Partial<Record<AnyDType, string>>> = {
   bool: "b1 ? bool_ bool8",
   int8: "i1 b byte",
   int16: "i2 h short",
@@ -28,6 +28,8 @@ const SPELLINGS: Readonly<Partial<Record<DType, string>>> = {
   float16: "f2 e half",
   float32: "f4 f single",
   float64: "f8 d float float_ double",
+  complex64: "c8 F csingle singlecomplex",
+  complex128: "c16 D complex complex_ cdouble cfloat",
 };
 
 const DTYPE_OF_CODE = new Map(
@@ -40,10 +42,7 @@ const DTYPE_OF_CODE = new Map(
 const OTHER_TYPES: readonly (readonly [RegExp, string])[] = [
   [/^(O\d*|object[_0]?)$/, "pickled objects"],
   [/^([SUa]\d*|[cT]|(bytes|str|string|unicode)[_0]?)$/, "strings"],
-  [
-    /^(c\d+|[FDG]|(single|long)?complex(\d+|_)?|c(single|double|longdouble|float|longfloat))$/,
-    "complex numbers",
-  ],
+  [/^(c\d+|G|complex\d+|longcomplex|clong(double|float))$/, "complex numbers of another precision"],
   [/^f1$/, "8-bit floats"],
   [/^(f\d+|g|float(96|128)|long(double|float))$/, "extended-precision floats"],
   [/^(V\d*|void0?)$/, "raw records"],

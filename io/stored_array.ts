@@ -1,6 +1,6 @@
 // Moves an array from a file to a device, a part at a time, so that the host never holds it whole.
 import type { Backend } from "../dispatch/backend.ts";
-import { type DType, DTYPES } from "../dispatch/dtype.ts";
+import { type DType, DTYPES, partDType } from "../dispatch/dtype.ts";
 import { rowMajorStrides, type Shape, sizeOf } from "../dispatch/layout.ts";
 import { PartialUpload } from "../ops/core/upload.ts";
 import type { Bytes } from "./bytes.ts";
@@ -52,7 +52,7 @@ function* copyParts(array: StoredArray, data: ByteStream, buffer: Bytes, upload:
   for (let left = byteLengthOf(array); left > 0; left -= buffer.length) {
     const part = buffer.subarray(0, left);
     yield* data.fill(part);
-    if (bigEndian) swapBytes(part, DTYPES[dtype].bytes);
+    if (bigEndian) swapBytes(part, DTYPES[partDType(dtype)].bytes);
     if (dtype === "bool") clampBools(part);
     upload.write(part);
   }

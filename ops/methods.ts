@@ -1,6 +1,7 @@
 // Makes each op whose first operand is a tensor a method of the same name. These modules export no other value.
 import { named } from "./core/define_op.ts";
 import { Tensor } from "./core/tensor.ts";
+import * as parts from "./complex/parts.ts";
 import * as read from "./core/read.ts";
 import * as like from "./create/like.ts";
 import * as triangles from "./create/triangles.ts";
@@ -45,6 +46,7 @@ import * as interp from "./table/interp.ts";
 import type { METHOD } from "./types/signatures.ts";
 
 type Ops =
+  & typeof parts
   & typeof read
   & typeof like
   & typeof triangles
@@ -88,6 +90,7 @@ type Ops =
   & typeof interp;
 
 const OPS: Ops = {
+  ...parts,
   ...read,
   ...like,
   ...triangles,

@@ -20,7 +20,7 @@ function checkGradients(args: readonly unknown[], given: unknown): (Tensor | und
     if (given[i] === undefined) {
       throw rangeError(`the rule of a customVjp gave no gradient for argument ${i}; null stands for zero`);
     }
-    return changesFor(arg, kinds, given[i]);
+    return changesFor(arg, kinds, given[i]).map((g) => g?.conj());
   });
 }
 
@@ -37,7 +37,7 @@ function callWithRule(fn: UserFunction, backward: UserFunction, args: readonly u
         return tensorsOf(resultModel).map(alias);
       }),
     backward(cotangents, results, inputs) {
-      const trees = [cotangents, results].map((tensors) => treeOf(resultModel, tensors));
+      const trees = [cotangents.map((g) => g.conj()), results].map((tensors) => treeOf(resultModel, tensors));
       const given = callUser(backward, [...trees, ...treeOf(argsModel, inputs) as unknown[]]);
       return runAs("customVjp", () => checkGradients(rebuilt(argsModel, inputs) as unknown[], given));
     },

@@ -1,4 +1,5 @@
 // The primitives that a transform needs a rule for. A table that lacks one fails the type check.
+import * as complex from "../ops/complex/primitives.ts";
 import * as kernels from "../ops/core/kernel_primitives.ts";
 import type { CompositePrimitive, Primitive } from "../ops/core/primitive.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
@@ -14,6 +15,7 @@ import * as signals from "../ops/table/vector_convolution.ts";
 export type Primitives =
   & typeof views
   & typeof kernels
+  & typeof complex
   & typeof statistics
   & typeof move
   & typeof linalg
@@ -24,6 +26,7 @@ export type Primitives =
 const PRIMITIVES: Primitives = {
   ...views,
   ...kernels,
+  ...complex,
   ...statistics,
   ...move,
   ...linalg,

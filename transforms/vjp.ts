@@ -1,6 +1,6 @@
 // The products of a function's Jacobian with a vector, from either side.
 import { asOp } from "../dispatch/context.ts";
-import { isFloat } from "../dispatch/dtype.ts";
+import { type AnyDType, isInexact } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { isScalar } from "../dispatch/scalar.ts";
 import { composite } from "../ops/core/composite.ts";
@@ -16,6 +16,7 @@ import { mapLeaves, mapTensors, showPath, tensorsOf } from "./walk.ts";
  * @internal
  */
 export type Change<T> = T extends Tensor ? Tensor | number | null
+  : T extends Tensor<AnyDType> ? Tensor<AnyDType> | number | null
   : T extends object ? { readonly [Key in keyof T]: Change<T[Key]> }
   : unknown;
 
@@ -48,7 +49,10 @@ function pullbackOf(pass: ForwardPass, args: readonly unknown[]): Pullback<unkno
       );
     }
     return withTemporaries(() =>
-      rebuilt(argsModel, pass.pull(changesFor(resultModel, pass.outputs, cotangent))) as unknown[]
+      rebuilt(
+        argsModel,
+        pass.pull(changesFor(resultModel, pass.outputs, cotangent).map((g) => g?.conj())),
+      ) as unknown[]
     );
   });
   const dispose = (): void => {
@@ -97,7 +101,7 @@ function pushForward(pass: ForwardPass, tangents: readonly (Tensor | undefined)[
     const transposed = pass.transposed();
     try {
       return transposed.pull(tangents, { consumes: true })
-        .map((t, i) => isFloat(pass.outputs[i].dtype) ? t : zerosOf(pass.outputs[i]));
+        .map((t, i) => isInexact(pass.outputs[i].dtype) ? t : zerosOf(pass.outputs[i]));
     } finally {
       transposed.dispose();
     }

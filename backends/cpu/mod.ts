@@ -31,6 +31,7 @@ const KERNELS: Record<keyof typeof RULES, CpuKernel> & Kernels<Block> = {
   ...sortKernels,
   ...hostPositionKernels(assemble),
   assemble,
+  interleave: assemble,
   attention,
   attentionGradient: attention,
   convolve,

@@ -46,6 +46,7 @@ export const referenceKernels = {
   ...sorting,
   ...hostPositionKernels(assemble),
   assemble,
+  interleave: assemble,
   astype,
   matmul,
   convolve,

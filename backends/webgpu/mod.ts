@@ -53,6 +53,7 @@ export const KERNELS: Record<keyof typeof RULES, Kernel<undefined, GpuMemory>> &
   ...linalgKernels,
   ...sortKernels,
   assemble,
+  interleave: assemble,
   gather,
   sliceFrom,
   withFrom,

@@ -2,6 +2,7 @@
 // Its loops are written out because `map` costs a small op several per cent.
 import type { Backend } from "../../dispatch/backend.ts";
 import { dispatch } from "../../dispatch/call.ts";
+import { isComplex } from "../../dispatch/dtype.ts";
 import { assert } from "../../dispatch/errors.ts";
 import type { ScalarOperand } from "../../dispatch/scalar.ts";
 import { type Operand, readScalar, viewOver } from "../../dispatch/view.ts";
@@ -14,6 +15,21 @@ import { mayBeTraced } from "./trace.ts";
 
 /** An input of a primitive: a tensor, or a scalar that has been given a dtype. */
 export type Input = Tensor | ScalarOperand;
+
+/** Does the work of a kernel primitive that has a complex input or result, in real ones. */
+export type Lowering = <Attributes>(
+  primitive: KernelPrimitive<Attributes>,
+  inputs: readonly Input[],
+  attributes: Attributes,
+  backend: Backend,
+) => Tensor[];
+
+let lower: Lowering;
+
+/** The lowering is written in ops, which this file cannot load. */
+export function setLowering(lowering: Lowering): void {
+  lower = lowering;
+}
 
 /** Gives a primitive's results. The op has checked the attributes, and that the inputs may meet. */
 export function apply<Attributes>(
@@ -36,9 +52,9 @@ function applyView<Attributes>(
 ): Tensor[] {
   const view = viewOf(input), layouts = primitive.layouts(view, attributes);
   if (layouts) {
-    const results = new Array<Tensor>(layouts.length);
+    const results = new Array<Tensor>(layouts.length), dtype = primitive.dtype?.(view.dtype) ?? view.dtype;
     for (let i = 0; i < layouts.length; i++) {
-      results[i] = share(viewOver(view.storage, view.dtype, layouts[i]));
+      results[i] = share(viewOver(view.storage, dtype, layouts[i]));
     }
     return results;
   }
@@ -57,8 +73,12 @@ function applyKernel<Attributes>(
 ): Tensor[] {
   const { stub, foreign } = primitive, backend = primitive.backend?.(attributes) ?? homeOf(inputs);
   const operands = new Array<Operand>(inputs.length);
-  for (let i = 0; i < inputs.length; i++) operands[i] = operandOf(inputs[i], backend);
+  for (let i = 0; i < inputs.length; i++) {
+    operands[i] = operandOf(inputs[i], backend);
+    if (isComplex(operands[i].dtype)) return lower(primitive, inputs, attributes, backend);
+  }
   const plan = primitive.plan(operands, attributes), { layouts } = plan;
+  if (isComplex(plan.outputs[0].dtype)) return lower(primitive, inputs, attributes, backend);
   const outputs = dispatch({
     stub,
     backend,

@@ -1,17 +1,21 @@
-import type { DType } from "../../dispatch/dtype.ts";
+import { type DType, isComplex } from "../../dispatch/dtype.ts";
 import { record } from "../../dispatch/graph/recording.ts";
 import { canFuse } from "../../dispatch/graph/run.ts";
-import { isScalar } from "../../dispatch/scalar.ts";
 import type { TensorLike } from "../types/result_types.ts";
 import { apply, type Input } from "./apply.ts";
 import { CAST } from "./kernel_primitives.ts";
 import { boundAs, commonBackend, isBoundAsScalar } from "./operands.ts";
 import type { KernelPrimitive } from "./primitive.ts";
-import { type Tensor, viewOf } from "./tensor.ts";
+import { isTensor, type Tensor, viewOf } from "./tensor.ts";
 
 export interface Promotion {
   /** The dtype in which the kernel takes each operand. */
   readonly dtypes: readonly DType[];
+}
+
+/** A real operand stays real among complex ones: an imaginary part of 0 would turn infinities into NaN. */
+function suits({ dtype }: Tensor, wanted: DType): boolean {
+  return dtype === wanted || isComplex(wanted);
 }
 
 /**
@@ -27,8 +31,8 @@ export function applyPromoted<Attributes extends Promotion>(
   const inputs = new Array<Input>(operands.length);
   for (let i = 0; i < operands.length; i++) {
     const operand = operands[i];
-    if (isScalar(operand)) inputs[i] = boundAs(operand, dtypes[i]);
-    else if (operand.dtype === dtypes[i]) inputs[i] = operand;
+    if (!isTensor(operand)) inputs[i] = boundAs(operand, dtypes[i]);
+    else if (suits(operand, dtypes[i])) inputs[i] = operand;
     else return applyWithCasts(primitive, operands, attributes);
   }
   return apply(primitive, inputs, attributes)[0];
@@ -41,13 +45,14 @@ function applyWithCasts<Attributes extends Promotion>(
 ): Tensor {
   const { dtypes } = attributes, backend = commonBackend(operands), fuses = canFuse(backend);
   const needsCast = operands.map((operand, i) =>
-    !isScalar(operand) && operand.dtype !== dtypes[i] && !isBoundAsScalar(viewOf(operand), backend)
+    isTensor(operand) && !suits(operand, dtypes[i]) &&
+    (isComplex(operand.dtype) || !isBoundAsScalar(viewOf(operand), backend))
   );
   const run = (): Tensor => {
     const casts: Tensor[] = [];
     try {
       const inputs = operands.map((operand, i) => {
-        if (!needsCast[i]) return isScalar(operand) ? boundAs(operand, dtypes[i]) : operand;
+        if (!needsCast[i]) return isTensor(operand) ? operand : boundAs(operand, dtypes[i]);
         const [cast] = apply(CAST, [operand as Tensor], { dtype: dtypes[i], keepsRepeats: !fuses });
         casts.push(cast);
         return cast;

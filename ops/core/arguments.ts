@@ -1,7 +1,8 @@
 // Checks of the arguments that many ops share. Each returns a value that is safe to keep.
-import { type DType, DTYPE_NAMES, isDType } from "../../dispatch/dtype.ts";
+import { asDType, type DType, DTYPES, isAnyDType, isComplex } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { checkLimits, MAX_RANK, type Shape, sizeOf } from "../../dispatch/layout.ts";
+import { isComplexScalar } from "../../dispatch/scalar.ts";
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== "object" || value === null) return false;
@@ -33,9 +34,29 @@ export function checkNoSurplus(extra: unknown): void {
   checkOptions(extra, []);
 }
 
-export function checkDType(dtype: unknown): DType {
-  if (isDType(dtype)) return dtype;
-  throw typeError(`${show(dtype)} is not a dtype; the dtypes are ${DTYPE_NAMES.join(", ")}`);
+export function complexError(dtype: string): TypeError {
+  return typeError(`it is not defined for ${dtype}; take a real tensor with real, imag, abs or angle`);
+}
+
+/** For the ops that have no meaning for complex numbers. */
+export function refuseComplex(...operands: readonly unknown[]): void {
+  for (const operand of operands) {
+    const { dtype } = Object(operand) as { dtype?: string };
+    if (dtype && isComplex(dtype)) throw complexError(dtype);
+    if (isComplexScalar(operand)) throw complexError("complex numbers");
+  }
+}
+
+export function checkAnyDType(dtype: unknown): DType {
+  if (isAnyDType(dtype)) return asDType(dtype);
+  throw typeError(`${show(dtype)} is not a dtype; the dtypes are ${Object.keys(DTYPES).join(", ")}`);
+}
+
+/** A real dtype. */
+export function checkDType(given: unknown): DType {
+  const dtype = checkAnyDType(given);
+  if (isComplex(dtype)) throw typeError(`it is not defined for ${dtype}; name a real dtype`);
+  return dtype;
 }
 
 export function checkFlag(name: string, value: unknown, { fallback = false } = {}): boolean {

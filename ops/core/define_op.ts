@@ -1,6 +1,8 @@
 // What every public op does around its own work.
 import { asOp, captureContext, clarified } from "../../dispatch/context.ts";
+import type { AnyDType, ComplexDType } from "../../dispatch/dtype.ts";
 import { refuseWhileRecording } from "../../dispatch/graph/recording.ts";
+import type { Complex } from "../../dispatch/scalar.ts";
 import { runPending } from "../../dispatch/scope.ts";
 import { fairly } from "../../dispatch/turns.ts";
 import { checkNoSurplus } from "./arguments.ts";
@@ -30,12 +32,22 @@ type Untyped = (...args: unknown[]) => unknown;
  * An implementation is checked against its op's last signature, but for the dtypes of the results. Where
  * that is a bare generic function, name it (`defineOp<typeof zeros>`): inference would leave its `D` open.
  */
-type Implementation<F> = F extends (...args: infer Args) => infer R ? (...args: Args) => AnyDType<R> : never;
+type Implementation<F> = F extends (...args: infer Args) => unknown
+  ? (...args: Plain<Args>) => Loose<ReturnType<F>>
+  : never;
 
-type AnyDType<R> = R extends Tensor ? Tensor
-  : R extends Promise<infer Later> ? Promise<AnyDType<Later>>
-  : R extends readonly Tensor[] ? Tensor[]
-  : R extends { values: Tensor } ? { [Key in keyof R]: Tensor }
+/** Behind a signature, the real types stand for the complex ones too. */
+type Plain<Args> = { [I in keyof Args]: PlainValue<Args[I]> };
+
+type PlainValue<T> = T extends Tensor ? T
+  : T extends Tensor<AnyDType> ? Tensor
+  : T extends ComplexDType | Complex ? never
+  : T;
+
+type Loose<R> = R extends Tensor<AnyDType> ? Tensor
+  : R extends Promise<infer Later> ? Promise<Loose<Later>>
+  : R extends readonly Tensor<AnyDType>[] ? Tensor[]
+  : R extends { values: Tensor<AnyDType> } ? { [Key in keyof R]: Tensor }
   : R;
 
 /** Gives a function the name that stack traces and the console should show. */

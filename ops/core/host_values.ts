@@ -1,10 +1,20 @@
 // Turns JavaScript values into the bytes of a tensor.
-import { type DType, DTYPES, isBigInteger, isInteger, RANGES } from "../../dispatch/dtype.ts";
+import {
+  asDType,
+  type DType,
+  DTYPES,
+  isBigInteger,
+  isComplex,
+  isInteger,
+  partDType,
+  RANGES,
+} from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { checkLimits, MAX_RANK, type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { defaultDType } from "../../dispatch/promotion.ts";
-import { isScalar, type Scalar, toElement } from "../../dispatch/scalar.ts";
+import { type AnyScalar, isAnyScalar, isScalar, toElement } from "../../dispatch/scalar.ts";
 import { bfloat16Bits, type Elements, STORED_ARRAYS } from "../../dispatch/typed_arrays.ts";
+import { boundAs } from "./operands.ts";
 
 const ARRAY_DTYPES: Readonly<Record<string, DType>> = {
   Int8Array: "int8",
@@ -71,8 +81,8 @@ function eachRow(values: unknown, shape: Shape, visit: (row: ArrayLike<unknown>)
   for (let i = 0; i < shape[depth]; i++) eachRow(values[i], shape, visit, depth + 1);
 }
 
-function checkScalar(value: unknown): Scalar {
-  if (isScalar(value)) return value;
+function checkScalar(value: unknown): AnyScalar {
+  if (isAnyScalar(value)) return value;
   if (isList(value)) throw rangeError("the arrays are ragged: expected a value, found an array");
   throw typeError(`expected a number, bigint or boolean, not ${show(value)}`);
 }
@@ -88,6 +98,8 @@ function inferDType(values: unknown, shape: Shape): DType {
     }
   });
   if (found.size > 1) found.delete("bool");
+  // Numbers among complex numbers are their real parts.
+  if (found.has(asDType("complex64"))) found.delete("float32");
   if (found.size > 1) throw typeError(`the values mix ${[...found].join(" and ")}; name a dtype`);
   return [...found][0] ?? "float32";
 }
@@ -110,8 +122,25 @@ function convert(values: unknown, shape: Shape, dtype: DType): Uint8Array {
       const value = row[i];
       const element = typeof value === "number" && direct(value)
         ? value
-        : toElement(checkScalar(value), dtype);
+        : isScalar(value)
+        ? toElement(value, dtype)
+        : boundAs(checkScalar(value), dtype).value;
       elements[at++] = dtype === "bfloat16" ? bfloat16Bits(element as number) : element;
+    }
+  });
+  return bytes;
+}
+
+function convertToPairs(values: unknown, shape: Shape, dtype: DType): Uint8Array {
+  checkLimits([sizeOf(shape), 2]);
+  const bytes = new Uint8Array(sizeOf(shape) * DTYPES[dtype].bytes), part = partDType(dtype);
+  const elements = new STORED_ARRAYS[part](bytes.buffer), rowLength = shape.at(-1) ?? 1;
+  let at = 0;
+  eachRow(values, shape, (row) => {
+    for (let i = 0; i < rowLength; i++) {
+      const value = checkScalar(row[i]);
+      elements[at++] = isScalar(value) ? toElement(value, part) : value.re;
+      elements[at++] = isScalar(value) ? 0 : value.im;
     }
   });
   return bytes;
@@ -127,6 +156,7 @@ export interface HostValues {
 /** Checks and encodes a scalar, nested arrays or a typed array. */
 export function encodeValues(values: unknown, asked: DType | undefined): HostValues {
   const shape = shapeOf(values), dtype = asked ?? inferDType(values, shape);
+  if (isComplex(dtype)) return { dtype, shape, bytes: convertToPairs(values, shape, dtype) };
   const asStored = isTypedArray(values) && ARRAY_DTYPES[values[Symbol.toStringTag]] === dtype;
   return { dtype, shape, bytes: asStored ? bytesUnder(values) : convert(values, shape, dtype) };
 }

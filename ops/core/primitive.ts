@@ -12,6 +12,8 @@ export interface ViewPrimitive<Attributes> {
   readonly kind: "view";
   /** One for each result. Undefined asks for a row-major copy of the input to lay them over. */
   layouts(input: Layout, attributes: Attributes): readonly Layout[] | undefined;
+  /** What the results' bits are read as, if not the input's dtype. The layouts count in such elements. */
+  dtype?(input: DType): DType;
 }
 
 /** How a primitive's stub is called. */

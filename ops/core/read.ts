@@ -1,9 +1,16 @@
 // The ways to get values out of a tensor. They are methods only, and asynchronous on every device.
 import { captureContext, currentOp } from "../../dispatch/context.ts";
 import { reachBackend } from "../../dispatch/devices.ts";
-import { type DType, isBigInteger } from "../../dispatch/dtype.ts";
+import {
+  type AnyDType,
+  type ComplexDType,
+  type DType,
+  isBigInteger,
+  isComplex,
+} from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { type MAX_RANK, type Shape, sizeOf } from "../../dispatch/layout.ts";
+import type { Complex } from "../../dispatch/scalar.ts";
 import { decodeElements } from "../../dispatch/typed_arrays.ts";
 import type { View } from "../../dispatch/view.ts";
 import type { Asked, FixedOp, METHOD, Op } from "../types/signatures.ts";
@@ -14,8 +21,9 @@ import { share, type Tensor, viewOf } from "./tensor.ts";
 import { upload } from "./upload.ts";
 
 /** The JavaScript type of one element. */
-export type Item<D extends DType> = D extends "int64" | "uint64" ? bigint
+export type Item<D extends AnyDType> = D extends "int64" | "uint64" ? bigint
   : D extends "bool" ? boolean
+  : D extends ComplexDType ? Complex
   : number;
 
 /** A value, or arrays of values nested to any depth. */
@@ -33,27 +41,32 @@ export type NestedTo<T, N, Levels extends unknown[] = []> = undefined extends N 
 
 /** @internal */
 export interface ToArray {
-  (t: Tensor, ndim?: number): Promise<Nested<Item<DType>>>;
-  readonly [METHOD]?: <D extends DType, N extends Asked = undefined>(
+  (t: Tensor<AnyDType>, ndim?: number): Promise<Nested<Item<AnyDType>>>;
+  readonly [METHOD]?: <D extends AnyDType = DType, N extends Asked = undefined>(
     this: Tensor<D>,
     ndim?: N & (number | undefined),
-  ) => Promise<NestedTo<Item<D>, N>>;
+  ) => Promise<NestedTo<Item<[N & AnyDType] extends [never] ? D : D & DType>, N>>;
 }
 
 /** `toArray` refuses more than this many numbers' worth: past it the heap runs out, which ends the process. */
 const MAX_ARRAY_ITEMS = 2 ** 26;
-const ITEMS_PER_BIGINT = 4, ITEMS_PER_ARRAY = 8;
+const ITEMS_PER_BIGINT = 4, ITEMS_PER_ARRAY = 8, ITEMS_PER_COMPLEX = 10;
 
 function countItems({ dtype, shape }: View): number {
   const innerArrays = shape.slice(1).reduce((sum, _, axis) => sum + sizeOf(shape.slice(0, axis + 1)), 0);
-  return sizeOf(shape) * (isBigInteger(dtype) ? ITEMS_PER_BIGINT : 1) + innerArrays * ITEMS_PER_ARRAY;
+  const each = isComplex(dtype) ? ITEMS_PER_COMPLEX : isBigInteger(dtype) ? ITEMS_PER_BIGINT : 1;
+  return sizeOf(shape) * each + innerArrays * ITEMS_PER_ARRAY;
 }
 
-async function readNested(view: View, shape: Shape): Promise<Nested<Item<DType>>> {
+async function readNested(view: View, shape: Shape): Promise<Nested<Item<AnyDType>>> {
   const elements = decodeElements(await readView(view), view.dtype);
   let at = 0;
-  const nest = (axis: number): Nested<Item<DType>>[] => {
+  const nest = (axis: number): Nested<Item<AnyDType>>[] => {
     if (axis < shape.length - 1) return Array.from({ length: shape[axis] }, () => nest(axis + 1));
+    if (isComplex(view.dtype)) {
+      const next = (): number => elements[at++] as number;
+      return Array.from({ length: shape[axis] ?? 1 }, () => ({ re: next(), im: next() }));
+    }
     const row = elements.subarray(at, at += shape[axis] ?? 1);
     return view.dtype === "bool" ? Array.from<unknown, boolean>(row, Boolean) : Array.from<Item<DType>>(row);
   };
@@ -67,7 +80,7 @@ async function readNested(view: View, shape: Shape): Promise<Nested<Item<DType>>
  * await tensor([258], { dtype: "uint16" }).bytes(); // new Uint8Array([2, 1])
  * ```
  */
-export const bytes: FixedOp<[], Promise<Uint8Array<ArrayBuffer>>> = defineAsyncOp(
+export const bytes: FixedOp<[], Promise<Uint8Array<ArrayBuffer>>, [t: Tensor<AnyDType>]> = defineAsyncOp(
   "bytes",
   (t) => readView(viewOf(t)),
   { surplus: "refused" },

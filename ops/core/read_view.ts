@@ -1,14 +1,15 @@
 // Brings the bytes of a view to the host.
 import { dispatch } from "../../dispatch/call.ts";
 import { DTYPES } from "../../dispatch/dtype.ts";
-import { isRowMajor, sizeOf } from "../../dispatch/layout.ts";
+import { isRowMajor, rowMajor, sizeOf } from "../../dispatch/layout.ts";
 import { stubs } from "../../dispatch/stubs.ts";
-import type { View } from "../../dispatch/view.ts";
+import { pairsView, type View, viewOver } from "../../dispatch/view.ts";
 
 /** A row-major copy of a view, for the host to read. The caller holds its storage. */
 export function copyView(view: View): View {
-  const { dtype, shape, storage: { backend } } = view, outputs = [{ dtype, shape }];
-  return dispatch({ stub: stubs.astype, backend, inputs: [view], outputs, attributes: undefined })[0];
+  const input = pairsView(view), { dtype, shape, storage: { backend } } = input, outputs = [{ dtype, shape }];
+  const [copy] = dispatch({ stub: stubs.astype, backend, inputs: [input], outputs, attributes: undefined });
+  return viewOver(copy.storage, view.dtype, rowMajor(view.shape));
 }
 
 /** The view's bytes in row-major order. It holds the storage until they are there. */

@@ -1,5 +1,5 @@
 import { runOp } from "../../dispatch/context.ts";
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { show, showAs, typeError } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { currentScope, type LooseHold, type Scope } from "../../dispatch/scope.ts";
@@ -49,7 +49,7 @@ export function isUsable(tensor: Tensor): boolean {
 
 // The methods are installed by methods.ts, which this file knows by type alone.
 /** An immutable array of `D` values with any number of axes, on one device. */
-export interface Tensor<out D extends DType = DType> extends TensorMethods, Bounded<D> {}
+export interface Tensor<out D extends AnyDType = DType> extends TensorMethods, Bounded<D> {}
 
 /**
  * Each op whose first operand is a tensor is also a method of the class: `t.add(1)` is `add(t, 1)`.
@@ -60,7 +60,7 @@ export interface Tensor<out D extends DType = DType> extends TensorMethods, Boun
  * await t.add(1).sum().item(); // 14
  * ```
  */
-export class Tensor<out D extends DType = DType> {
+export class Tensor<out D extends AnyDType = DType> {
   #view: View;
   #trace: Trace | undefined;
   #shape: Shape | undefined;
@@ -73,7 +73,7 @@ export class Tensor<out D extends DType = DType> {
       throw runOp("new Tensor", () => typeError("tensors are made by tensor() and fromBytes()"));
     }
     this.#view = view;
-    if (scope) adopt(this, scope);
+    if (scope) adopt(this as Tensor<AnyDType> as Tensor, scope);
   }
 
   static {
@@ -150,7 +150,7 @@ export class Tensor<out D extends DType = DType> {
 
   /** Frees the tensor now. Its views, and work or reads already started, are not affected. */
   dispose(): void {
-    freeAs(this, "dispose");
+    freeAs(this as Tensor<AnyDType> as Tensor, "dispose");
   }
 
   /** Lets `using` dispose the tensor. */

@@ -1,14 +1,15 @@
 import { backendFor } from "../../dispatch/devices.ts";
-import { type DType, DTYPES } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, DTYPES } from "../../dispatch/dtype.ts";
 import { rangeError, typeError } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
-import type { Scalar } from "../../dispatch/scalar.ts";
-import { checkDType, checkOptions, checkShapeOfSize } from "../core/arguments.ts";
+import type { Complex, Scalar } from "../../dispatch/scalar.ts";
+import { checkAnyDType, checkOptions, checkShapeOfSize } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { bytesUnder, encodeValues } from "../core/host_values.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
 import type { DefaultDType } from "../types/result_types.ts";
+import type { Asked, Called } from "../types/signatures.ts";
 
 /**
  * The dtype of each kind of typed array.
@@ -35,12 +36,16 @@ export type TensorValues =
   | { readonly [Symbol.toStringTag]: keyof ArrayDTypes }
   | readonly TensorValues[];
 
-/** Booleans among other values take their dtype. */
-type Mixed<D> = [D] extends ["bool"] ? D : Exclude<D, "bool">;
+/** The same with complex numbers among them. */
+export type ComplexValues = TensorValues | Complex | readonly ComplexValues[];
 
-type LeafDTypes<V> = V extends Scalar ? DefaultDType<V>
+/** Booleans among other values take their dtype, and numbers that of complex numbers. */
+type Mixed<D> = [D] extends ["bool"] ? D : "complex64" extends D ? "complex64" : Exclude<D, "bool">;
+
+type LeafDTypes<V> = V extends Scalar | Complex ? DefaultDType<V>
   : V extends { readonly [Symbol.toStringTag]: infer Name extends keyof ArrayDTypes } ? ArrayDTypes[Name]
-  : V extends readonly (infer Item)[] ? TensorValues extends Item ? DType : Mixed<LeafDTypes<Item>>
+  : V extends readonly (infer Item)[]
+    ? TensorValues extends Item ? ComplexValues extends Item ? AnyDType : DType : Mixed<LeafDTypes<Item>>
   : never;
 
 /**
@@ -50,7 +55,7 @@ type LeafDTypes<V> = V extends Scalar ? DefaultDType<V>
 export type InferredDType<V> = [LeafDTypes<V>] extends [never] ? "float32" : LeafDTypes<V>;
 
 /** Options of `tensor` and `fromBytes`. */
-export interface TensorOptions<D extends DType = DType> {
+export interface TensorOptions<D extends AnyDType = DType> {
   /** The type of the elements. */
   readonly dtype?: D;
   /** The shape to give the values, in row-major order. One length may be -1. */
@@ -70,8 +75,8 @@ const KEYS = ["dtype", "shape", "device"] as const;
  * ```
  */
 export const tensor: {
-  <D extends DType>(
-    values: TensorValues,
+  <D extends AnyDType>(
+    values: ComplexValues,
     options: TensorOptions<D> & { dtype: D },
   ): Tensor<D>;
   /**
@@ -82,7 +87,7 @@ export const tensor: {
    * tensor(new Uint8Array(4)).dtype; // "uint8"
    * ```
    */
-  <V extends TensorValues>(
+  <V extends ComplexValues>(
     values: V,
     options?: TensorOptions<never>,
   ): Tensor<InferredDType<V>>;
@@ -98,7 +103,7 @@ export const tensor: {
 } = defineOp("tensor", (values: TensorValues, options?: TensorOptions) => {
   const { dtype, shape, device } = checkOptions(options, KEYS);
   const backend = backendFor(device);
-  const host = encodeValues(values, dtype === undefined ? undefined : checkDType(dtype));
+  const host = encodeValues(values, dtype === undefined ? undefined : checkAnyDType(dtype));
   const reshaped = shape === undefined
     ? host
     : { ...host, shape: checkShapeOfSize(shape, sizeOf(host.shape)) };
@@ -119,13 +124,13 @@ function normalizeBools(bytes: Uint8Array): Uint8Array {
  * await fromBytes(new Uint8Array([1, 0, 0, 1]), { dtype: "uint16" }).toArray(); // [1, 256]
  * ```
  */
-export const fromBytes: <D extends DType>(
+export const fromBytes: <D extends AnyDType = DType, _ extends Asked = undefined>(
   bytes: ArrayBufferView | ArrayBufferLike,
   options: TensorOptions<D> & { dtype: D },
-) => Tensor<D> = defineOp<typeof fromBytes>("fromBytes", (bytes, options) => {
+) => Tensor<Called<D, _>> = defineOp<typeof fromBytes>("fromBytes", (bytes, options) => {
   const given = checkOptions(options, KEYS);
   if (given.dtype === undefined) throw typeError("the dtype option is required");
-  const dtype = checkDType(given.dtype), backend = backendFor(given.device);
+  const dtype = checkAnyDType(given.dtype), backend = backendFor(given.device);
   const source = bytesUnder(bytes), size = source.length / DTYPES[dtype].bytes;
   if (!Number.isInteger(size)) {
     throw rangeError(`${source.length} bytes are not a whole number of ${dtype} values`);

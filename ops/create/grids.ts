@@ -1,6 +1,6 @@
 // Tensors whose elements depend on their row and column.
 import type { Backend } from "../../dispatch/backend.ts";
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { checkLimits } from "../../dispatch/layout.ts";
 import { checkCount, checkInteger, checkOptions, isPlainObject } from "../core/arguments.ts";
@@ -14,6 +14,7 @@ import { eq, sub } from "../elementwise/primitives.ts";
 import { expandDims } from "../shape/axes.ts";
 import { broadcastTo, reshape } from "../shape/views.ts";
 import type { Chosen } from "../types/result_types.ts";
+import type { Asked, Called } from "../types/signatures.ts";
 import { CREATION_KEYS, type CreationOptions, targetOf } from "./filled.ts";
 import { iota } from "./ranges.ts";
 
@@ -36,10 +37,10 @@ export function diagonals(backend: Backend, rows: number, columns: number): Tens
  * ```
  */
 export const eye: {
-  <D extends DType = "float32">(
+  <D extends AnyDType = "float32", _ extends Asked = undefined>(
     rows: number,
     options?: CreationOptions<D> & DiagonalOptions,
-  ): Tensor<Chosen<D>>;
+  ): Tensor<Chosen<Called<D, _>>>;
   /**
    * A matrix with ones on a diagonal and zeros elsewhere, float32 by default.
    *
@@ -47,11 +48,11 @@ export const eye: {
    * await eye(2, 3, { k: 1 }).toArray(); // [[0, 1, 0], [0, 0, 1]]
    * ```
    */
-  <D extends DType = "float32">(
+  <D extends AnyDType = "float32", _ extends Asked = undefined>(
     rows: number,
     columns: number,
     options?: CreationOptions<D> & DiagonalOptions,
-  ): Tensor<Chosen<D>>;
+  ): Tensor<Chosen<Called<D, _>>>;
 } = defineOp("eye", (rows: number, ...rest: unknown[]) => {
   const [columns = rows, options, extra] = isPlainObject(rest[0]) ? [rows, ...rest] : rest;
   if (extra !== undefined) {
@@ -82,7 +83,7 @@ export interface MeshgridOptions {
  * ```
  */
 export const meshgrid: {
-  <List extends Tensor[]>(...tensors: List): List;
+  <List extends Tensor<AnyDType>[]>(...tensors: List): List;
   /**
    * The same, with a choice of the order of the first two axes.
    *
@@ -90,7 +91,7 @@ export const meshgrid: {
    * meshgrid(zeros(2), zeros(3), { indexing: "ij" })[0].shape; // [2, 3]
    * ```
    */
-  <List extends Tensor[]>(...args: [...List, MeshgridOptions]): List;
+  <List extends Tensor<AnyDType>[]>(...args: [...List, MeshgridOptions]): List;
 } = defineOp("meshgrid", (...args: unknown[]) => {
   const options = isPlainObject(args.at(-1)) ? args.pop() : undefined;
   const { indexing = "xy" } = checkOptions(options, ["indexing"]), tensors = args as Tensor[];

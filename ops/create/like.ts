@@ -1,23 +1,23 @@
 // Tensors of one value, in the shape of another.
-import type { DType } from "../../dispatch/dtype.ts";
-import type { Scalar } from "../../dispatch/scalar.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
+import type { Complex, Scalar } from "../../dispatch/scalar.ts";
 import { checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { Chosen } from "../types/result_types.ts";
-import type { METHOD } from "../types/signatures.ts";
+import type { Asked, Called, METHOD } from "../types/signatures.ts";
 import { CREATION_KEYS, type CreationOptions, filled, targetOf } from "./filled.ts";
 
 /** @internal */
 export interface Like<Operands extends unknown[] = []> {
-  <T extends DType, D extends DType = T>(
+  <T extends AnyDType = DType, D extends AnyDType = T, _ extends Asked = undefined>(
     t: Tensor<T>,
     ...args: [...Operands, options?: CreationOptions<D>]
-  ): Tensor<Chosen<D>>;
-  readonly [METHOD]?: <T extends DType, D extends DType = T>(
+  ): Tensor<Chosen<Called<D, _>>>;
+  readonly [METHOD]?: <T extends AnyDType = DType, D extends AnyDType = T, _ extends Asked = undefined>(
     this: Tensor<T>,
     ...args: [...Operands, options?: CreationOptions<D>]
-  ) => Tensor<Chosen<D>>;
+  ) => Tensor<Chosen<Called<D, _>>>;
 }
 
 function createLike(t: Tensor, value: Scalar, options: unknown): Tensor {
@@ -59,7 +59,7 @@ export const emptyLike: Like = defineOp("emptyLike", (t, options) => createLike(
  * await fullLike(tensor([5, 6]), 7).toArray(); // [7, 7]
  * ```
  */
-export const fullLike: Like<[value: Scalar]> = defineOp(
+export const fullLike: Like<[value: Scalar | Complex]> = defineOp(
   "fullLike",
   (t, value, options) => createLike(t, value, options),
 );

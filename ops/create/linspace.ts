@@ -1,5 +1,5 @@
 // A given number of evenly spaced values. Only exact ops make them, so every backend agrees.
-import { type DType, type FloatDType, isFloat } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, type FloatDType, isFloat } from "../../dispatch/dtype.ts";
 import { typeError } from "../../dispatch/errors.ts";
 import { roundToFloat, toElement } from "../../dispatch/scalar.ts";
 import { checkCount, checkFlag, checkOptions } from "../core/arguments.ts";
@@ -9,12 +9,13 @@ import type { Tensor } from "../core/tensor.ts";
 import { astype } from "../elementwise/cast.ts";
 import { add, clip, div, eq, floor, floorDivide, mul, sub, where } from "../elementwise/primitives.ts";
 import type { Chosen } from "../types/result_types.ts";
+import type { Asked, Called } from "../types/signatures.ts";
 import { checkFinite, hasBigint, type Numeric, partsOf, spanOf } from "./bounds.ts";
 import { CREATION_KEYS, type CreationOptions, targetOf } from "./filled.ts";
 import { iota } from "./ranges.ts";
 
 /** Options of `linspace`. */
-export interface LinspaceOptions<D extends DType = DType> extends CreationOptions<D> {
+export interface LinspaceOptions<D extends AnyDType = DType> extends CreationOptions<D> {
   /** Whether `stop` is the last value, as it is by default, or the first one left out. */
   readonly endpoint?: boolean;
 }
@@ -81,12 +82,12 @@ function inIntegers({ start, stop, gaps, index }: Line, dtype: DType): Tensor {
  * await linspace(1n, 2n ** 53n + 1n, 2, { dtype: "int64" }).toArray(); // [1n, 9007199254740993n]
  * ```
  */
-export const linspace: <D extends DType = "float32">(
+export const linspace: <D extends AnyDType = "float32", _ extends Asked = undefined>(
   start: number | bigint,
   stop: number | bigint,
   count: number,
   options?: LinspaceOptions<D>,
-) => Tensor<Chosen<D>> = defineOp<typeof linspace>("linspace", (from, to, count, options) => {
+) => Tensor<Chosen<Called<D, _>>> = defineOp<typeof linspace>("linspace", (from, to, count, options) => {
   const given = checkOptions(options, [...CREATION_KEYS, "endpoint"]);
   const start = checkFinite("start", from), stop = checkFinite("stop", to);
   const endpoint = checkFlag("endpoint", given.endpoint, { fallback: true });

@@ -1,3 +1,4 @@
+import type { AnyDType } from "../../dispatch/dtype.ts";
 import type { Binary, Unary } from "../types/signatures.ts";
 import { binary, unary } from "./define.ts";
 
@@ -8,7 +9,7 @@ import { binary, unary } from "./define.ts";
  * await add(tensor([1, 2]), 10).toArray(); // [11, 12]
  * ```
  */
-export const add: Binary<"same"> = binary("add", "same");
+export const add: Binary<"same", AnyDType> = binary("add", "same");
 
 /**
  * `a - b`. Integers wrap.
@@ -17,7 +18,7 @@ export const add: Binary<"same"> = binary("add", "same");
  * await sub(tensor([1, 2]), 10).toArray(); // [-9, -8]
  * ```
  */
-export const sub: Binary<"numeric"> = binary("sub", "numeric");
+export const sub: Binary<"numeric", AnyDType> = binary("sub", "numeric");
 
 /**
  * `a * b`. Integers wrap; on bool it is and.
@@ -26,7 +27,7 @@ export const sub: Binary<"numeric"> = binary("sub", "numeric");
  * await mul(tensor([1, 2]), 10).toArray(); // [10, 20]
  * ```
  */
-export const mul: Binary<"same"> = binary("mul", "same");
+export const mul: Binary<"same", AnyDType> = binary("mul", "same");
 
 /**
  * `a / b`, correctly rounded. Integers are divided in their float dtype.
@@ -35,7 +36,7 @@ export const mul: Binary<"same"> = binary("mul", "same");
  * await div(tensor([1, 2]), 4).toArray(); // [0.25, 0.5]
  * ```
  */
-export const div: Binary<"float"> = binary("div", "float");
+export const div: Binary<"float", AnyDType> = binary("div", "float");
 
 /**
  * `a / b` rounded toward minus infinity, as Python's `//`. An integer divided by zero gives 0.
@@ -71,7 +72,7 @@ export const fmod: Binary<"numeric"> = binary("fmod", "numeric");
  * await square(tensor([2, -3])).toArray(); // [4, 9]
  * ```
  */
-export const square: Unary<"same"> = unary("square", "same");
+export const square: Unary<"same", AnyDType> = unary("square", "same");
 
 /**
  * The square root, correctly rounded.
@@ -80,4 +81,4 @@ export const square: Unary<"same"> = unary("square", "same");
  * await sqrt(tensor([4, 9])).toArray(); // [2, 3]
  * ```
  */
-export const sqrt: Unary<"float"> = unary("sqrt", "float");
+export const sqrt: Unary<"float", AnyDType> = unary("sqrt", "float");

@@ -1,12 +1,12 @@
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { apply } from "../core/apply.ts";
-import { checkDType, checkFlag, checkOptions } from "../core/arguments.ts";
+import { checkAnyDType, checkFlag, checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { CAST, COPY } from "../core/kernel_primitives.ts";
 import { alias, withTemporaries } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { MOVE } from "../create/move.ts";
-import type { METHOD } from "../types/signatures.ts";
+import type { Asked, Called, METHOD } from "../types/signatures.ts";
 
 /** Options of the ops that may share their operand's memory. */
 export interface CopyOptions {
@@ -25,9 +25,16 @@ export interface AstypeOptions extends CopyOptions {
 
 /** @internal */
 export interface Astype {
-  <D extends DType>(t: Tensor, dtype: D, options?: AstypeOptions): Tensor<D>;
+  <D extends AnyDType = DType, _ extends Asked = undefined>(
+    t: Tensor<AnyDType>,
+    dtype: D,
+    options?: AstypeOptions,
+  ): Tensor<Called<D, _>>;
   readonly [METHOD]?: {
-    <D extends DType>(dtype: D, options?: AstypeOptions): Tensor<D>;
+    <D extends AnyDType = DType, _ extends Asked = undefined>(
+      dtype: D,
+      options?: AstypeOptions,
+    ): Tensor<Called<D, _>>;
   };
 }
 
@@ -40,7 +47,7 @@ export interface Astype {
  * ```
  */
 export const astype: Astype = defineOp("astype", (t, dtype, options) => {
-  const isSame = viewOf(t).dtype === checkDType(dtype);
+  const isSame = viewOf(t).dtype === checkAnyDType(dtype);
   const { copy, device } = checkOptions(options, ["copy", "device"]), copies = checkFlag("copy", copy);
   if (device !== undefined && device !== t.device) {
     return withTemporaries(() => astype(apply(MOVE, [t], { device })[0], dtype));

@@ -1,3 +1,4 @@
+import type { AnyDType } from "../../dispatch/dtype.ts";
 import type { Binary } from "../types/signatures.ts";
 import { comparison } from "./define_comparison.ts";
 
@@ -8,7 +9,7 @@ import { comparison } from "./define_comparison.ts";
  * await eq(tensor([1, 2, 3]), 2).toArray(); // [false, true, false]
  * ```
  */
-export const eq: Binary<"test"> = comparison("eq", { below: false, above: false });
+export const eq: Binary<"test", AnyDType> = comparison("eq", { below: false, above: false });
 
 /**
  * `a != b`. It is true for NaN.
@@ -17,7 +18,7 @@ export const eq: Binary<"test"> = comparison("eq", { below: false, above: false 
  * await ne(tensor([1, 2, 3]), 2).toArray(); // [true, false, true]
  * ```
  */
-export const ne: Binary<"test"> = comparison("ne", { below: true, above: true });
+export const ne: Binary<"test", AnyDType> = comparison("ne", { below: true, above: true });
 
 /**
  * `a < b`. It is false for NaN.

@@ -1,5 +1,5 @@
 // Turns a name and a dtype rule into an elementwise op with a stub of that name.
-import { type DType, isFloat, isInteger } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, isInexact, isInteger } from "../../dispatch/dtype.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { broadcastShapes } from "../../dispatch/layout.ts";
 import { resultStrides } from "../../dispatch/plan.ts";
@@ -7,6 +7,7 @@ import { floatDType } from "../../dispatch/promotion.ts";
 import { defineStub } from "../../dispatch/registry.ts";
 import type { Operand, View } from "../../dispatch/view.ts";
 import { applyPromoted, type Promotion } from "../core/apply_promoted.ts";
+import { refuseComplex } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { boundAs, commonBackend, promoteOperands } from "../core/operands.ts";
@@ -25,7 +26,7 @@ interface RuleEntry {
 const RULES: Readonly<Record<Rule, RuleEntry>> = {
   same: { compute: (common) => common },
   numeric: { compute: (common) => common === "bool" ? undefined : common },
-  bitwise: { compute: (common) => isFloat(common) ? undefined : common },
+  bitwise: { compute: (common) => isInexact(common) ? undefined : common },
   integer: { compute: (common) => isInteger(common) ? common : undefined },
   float: { compute: floatDType },
   test: { compute: (common) => common, result: "bool" },
@@ -63,6 +64,7 @@ export function applyRule(primitive: Elementwise, rule: Rule, operands: readonly
   commonBackend(operands);
   const { compute, result } = RULES[rule], common = promoteOperands(operands), dtype = compute(common);
   if (!dtype) {
+    refuseComplex(...operands);
     const hint = rule !== "numeric" ? "an integer dtype" : "a numeric dtype";
     throw typeError(`it is not defined for ${common}; cast to ${hint} with astype`);
   }
@@ -75,29 +77,35 @@ export function checkTensor(value: unknown): Tensor {
   throw typeError(`expected a tensor, not ${show(value)}; make one with tensor()`);
 }
 
-export function ofOne<R extends Rule>(name: string, run: (t: Tensor) => Tensor): Unary<R> {
-  return defineOp<typeof run>(name, (t) => run(checkTensor(t)), { surplus: "refusedButForMap" }) as Unary<R>;
+export function ofOne<R extends Rule>(name: string, run: (t: Tensor) => Tensor): Unary<R, AnyDType> {
+  return defineOp<typeof run>(name, (t) => run(checkTensor(t)), { surplus: "refusedButForMap" }) as Unary<
+    R,
+    AnyDType
+  >;
 }
 
 export function ofTwo<R extends Rule>(
   name: string,
   run: (a: TensorLike, b: TensorLike) => Tensor,
-): Binary<R> {
-  return defineOp<typeof run>(name, run, { surplus: "refusedButForMap" }) as Binary<R>;
+): Binary<R, AnyDType> {
+  return defineOp<typeof run>(name, run, { surplus: "refusedButForMap" }) as Binary<R, AnyDType>;
 }
 
-export function unary<R extends Rule>(name: string, rule: R): Unary<R> {
+export function unary<R extends Rule>(name: string, rule: R): Unary<R, AnyDType> {
   const primitive = elementwise(name);
   return ofOne(name, (t) => applyRule(primitive, rule, [t]));
 }
 
-export function binary<R extends Rule>(name: string, rule: R): Binary<R> {
+export function binary<R extends Rule>(name: string, rule: R): Binary<R, AnyDType> {
   const primitive = elementwise(name);
   return ofTwo(name, (a, b) => applyRule(primitive, rule, [a, b]));
 }
 
 /** An op without a kernel, which `express` writes in other ops. Their result must follow the rule `R`. */
-export function derivedUnary<R extends Rule>(name: string, express: (t: Tensor) => Tensor): Unary<R> {
+export function derivedUnary<R extends Rule>(
+  name: string,
+  express: (t: Tensor) => Tensor,
+): Unary<R, AnyDType> {
   return ofOne(name, (t) => composite(() => express(t)));
 }
 
@@ -105,6 +113,6 @@ export function derivedUnary<R extends Rule>(name: string, express: (t: Tensor) 
 export function derivedBinary<R extends Rule>(
   name: string,
   express: (a: TensorLike, b: TensorLike) => Tensor,
-): Binary<R> {
+): Binary<R, AnyDType> {
   return ofTwo(name, (a, b) => composite(() => express(a, b)));
 }

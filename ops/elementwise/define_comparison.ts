@@ -1,7 +1,13 @@
 // Comparisons differ from other binary ops: without a float tensor they are mathematically exact.
-import { type DType, isFloat } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, isFloat, isInexact } from "../../dispatch/dtype.ts";
 import { commonDType } from "../../dispatch/promotion.ts";
-import { isScalar, type Scalar, type ScalarOperand, scalarOperand } from "../../dispatch/scalar.ts";
+import {
+  type AnyScalar,
+  isComplexScalar,
+  isScalar,
+  type ScalarOperand,
+  scalarOperand,
+} from "../../dispatch/scalar.ts";
 import { apply } from "../core/apply.ts";
 import { composite } from "../core/composite.ts";
 import { boundAs, commonBackend, isBoundAsScalar } from "../core/operands.ts";
@@ -28,16 +34,18 @@ function compareAcrossSigns(compare: Binary<"test">, answers: Answers, a: Tensor
 }
 
 /** Beside a bool or integer tensor a scalar keeps its value, which the kernel compares exactly. */
-function comparedAs(value: Scalar, dtype: DType): ScalarOperand {
-  if (isFloat(dtype)) return boundAs(value, dtype);
+function comparedAs(value: AnyScalar, dtype: DType): ScalarOperand {
+  if (isFloat(dtype) || !isScalar(value)) return boundAs(value, dtype);
   return scalarOperand(dtype, typeof value === "boolean" ? Number(value) : value);
 }
 
-export function comparison(name: string, answers: Answers): Binary<"test"> {
+export function comparison(name: string, answers: Answers): Binary<"test", AnyDType> {
   const primitive = elementwise(name, comparedAs);
-  const compare: Binary<"test"> = ofTwo(name, (a, b) => {
+  const compare: Binary<"test", AnyDType> = ofTwo(name, (a, b) => {
     const operands = [a, b], tensors = operands.filter(isTensor);
-    if (tensors.some(({ dtype }) => isFloat(dtype))) return applyRule(primitive, "test", operands);
+    if (tensors.some(({ dtype }) => isInexact(dtype)) || operands.some(isComplexScalar)) {
+      return applyRule(primitive, "test", operands);
+    }
     const backend = commonBackend(operands);
     const [first, second] = tensors.filter((t) => !isBoundAsScalar(viewOf(t), backend)), { dtype } = first;
     if (second) {

@@ -1,4 +1,5 @@
 // Rounding to whole numbers, stepping to a neighbour, and telling the special values apart.
+import type { AnyDType } from "../../dispatch/dtype.ts";
 import type { Binary, Unary } from "../types/signatures.ts";
 import { binary, unary } from "./define.ts";
 
@@ -36,7 +37,7 @@ export const trunc: Unary<"same"> = unary("trunc", "same");
  * await round(tensor([0.5, 1.5, 2.75])).toArray(); // [0, 2, 3]
  * ```
  */
-export const round: Unary<"same"> = unary("round", "same");
+export const round: Unary<"same", AnyDType> = unary("round", "same");
 
 /**
  * The neighbour of `a` toward `b` in the result dtype, or `b` if they are equal.
@@ -54,7 +55,7 @@ export const nextafter: Binary<"float"> = binary("nextafter", "float");
  * await isNaN(tensor([1, Infinity, NaN])).toArray(); // [false, false, true]
  * ```
  */
-export const isNaN: Unary<"test"> = unary("isNaN", "test");
+export const isNaN: Unary<"test", AnyDType> = unary("isNaN", "test");
 
 /**
  * Whether the value is an infinity of either sign.
@@ -63,7 +64,7 @@ export const isNaN: Unary<"test"> = unary("isNaN", "test");
  * await isInf(tensor([1, Infinity, NaN])).toArray(); // [false, true, false]
  * ```
  */
-export const isInf: Unary<"test"> = unary("isInf", "test");
+export const isInf: Unary<"test", AnyDType> = unary("isInf", "test");
 
 /**
  * Whether the value is neither an infinity nor NaN.
@@ -72,4 +73,4 @@ export const isInf: Unary<"test"> = unary("isInf", "test");
  * await isFinite(tensor([1, Infinity, NaN])).toArray(); // [true, false, false]
  * ```
  */
-export const isFinite: Unary<"test"> = unary("isFinite", "test");
+export const isFinite: Unary<"test", AnyDType> = unary("isFinite", "test");

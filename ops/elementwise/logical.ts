@@ -1,5 +1,6 @@
 // Logic on any dtypes. Whatever is not zero is true, NaN included.
-import { isScalar } from "../../dispatch/scalar.ts";
+import type { AnyDType } from "../../dispatch/dtype.ts";
+import { isComplexScalar, isScalar } from "../../dispatch/scalar.ts";
 import { ZERO } from "../core/operands.ts";
 import { isTensor } from "../core/tensor.ts";
 import type { TensorLike } from "../types/result_types.ts";
@@ -12,10 +13,11 @@ import { derivedBinary, derivedUnary } from "./define.ts";
 /** What is neither a tensor nor a scalar is left for the next op to refuse. */
 function truth(operand: TensorLike): TensorLike {
   if (isScalar(operand)) return Number(operand) !== 0;
+  if (isComplexScalar(operand)) return operand.re !== 0 || operand.im !== 0;
   return isTensor(operand) ? astype(operand, "bool") : operand;
 }
 
-function logical(name: string, onBools: Binary<"bitwise">): Binary<"test"> {
+function logical(name: string, onBools: Binary<"bitwise">): Binary<"test", AnyDType> {
   return derivedBinary(name, (a, b) => onBools(truth(a), truth(b)));
 }
 
@@ -26,7 +28,7 @@ function logical(name: string, onBools: Binary<"bitwise">): Binary<"test"> {
  * await logicalAnd(tensor([0, 1, 2]), tensor([0, 0, 5])).toArray(); // [false, false, true]
  * ```
  */
-export const logicalAnd: Binary<"test"> = logical("logicalAnd", bitwiseAnd);
+export const logicalAnd: Binary<"test", AnyDType> = logical("logicalAnd", bitwiseAnd);
 
 /**
  * Whether either is not zero.
@@ -35,7 +37,7 @@ export const logicalAnd: Binary<"test"> = logical("logicalAnd", bitwiseAnd);
  * await logicalOr(tensor([0, 1, 2]), tensor([0, 0, 5])).toArray(); // [false, true, true]
  * ```
  */
-export const logicalOr: Binary<"test"> = logical("logicalOr", bitwiseOr);
+export const logicalOr: Binary<"test", AnyDType> = logical("logicalOr", bitwiseOr);
 
 /**
  * Whether just one is not zero.
@@ -44,7 +46,7 @@ export const logicalOr: Binary<"test"> = logical("logicalOr", bitwiseOr);
  * await logicalXor(tensor([0, 1, 2]), tensor([0, 0, 5])).toArray(); // [false, true, false]
  * ```
  */
-export const logicalXor: Binary<"test"> = logical("logicalXor", bitwiseXor);
+export const logicalXor: Binary<"test", AnyDType> = logical("logicalXor", bitwiseXor);
 
 /**
  * Whether the value is zero.
@@ -53,4 +55,4 @@ export const logicalXor: Binary<"test"> = logical("logicalXor", bitwiseXor);
  * await logicalNot(tensor([0, 2])).toArray(); // [true, false]
  * ```
  */
-export const logicalNot: Unary<"test"> = derivedUnary("logicalNot", (t) => eq(t, ZERO));
+export const logicalNot: Unary<"test", AnyDType> = derivedUnary("logicalNot", (t) => eq(t, ZERO));

@@ -1,4 +1,5 @@
 // The functions whose float results are not exact. They have C's special cases.
+import type { AnyDType } from "../../dispatch/dtype.ts";
 import { checkChoice, checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import type { Tensor } from "../core/tensor.ts";
@@ -19,7 +20,7 @@ export interface GeluOptions {
  * await pow(tensor([2, 3]), 2).toArray(); // [4, 9]
  * ```
  */
-export const pow: Binary<"numeric"> = binary("pow", "numeric");
+export const pow: Binary<"numeric", AnyDType> = binary("pow", "numeric");
 
 /**
  * The exponential, `e ** t`.
@@ -28,7 +29,7 @@ export const pow: Binary<"numeric"> = binary("pow", "numeric");
  * await exp(tensor([0, 1])).toArray(); // [1, 2.7182817459106445]
  * ```
  */
-export const exp: Unary<"float"> = unary("exp", "float");
+export const exp: Unary<"float", AnyDType> = unary("exp", "float");
 
 /**
  * `exp(t) - 1`, accurate near 0.
@@ -37,7 +38,7 @@ export const exp: Unary<"float"> = unary("exp", "float");
  * await expm1(tensor([0, -Infinity])).toArray(); // [0, -1]
  * ```
  */
-export const expm1: Unary<"float"> = unary("expm1", "float");
+export const expm1: Unary<"float", AnyDType> = unary("expm1", "float");
 
 /**
  * The natural logarithm.
@@ -46,7 +47,7 @@ export const expm1: Unary<"float"> = unary("expm1", "float");
  * await log(tensor([1, 0])).toArray(); // [0, -Infinity]
  * ```
  */
-export const log: Unary<"float"> = unary("log", "float");
+export const log: Unary<"float", AnyDType> = unary("log", "float");
 
 /**
  * `log(1 + t)`, accurate near 0.
@@ -55,7 +56,7 @@ export const log: Unary<"float"> = unary("log", "float");
  * await log1p(tensor([0, -1])).toArray(); // [0, -Infinity]
  * ```
  */
-export const log1p: Unary<"float"> = unary("log1p", "float");
+export const log1p: Unary<"float", AnyDType> = unary("log1p", "float");
 
 /**
  * The logarithm to base 2.
@@ -64,7 +65,7 @@ export const log1p: Unary<"float"> = unary("log1p", "float");
  * await log2(tensor([1, 8])).toArray(); // [0, 3]
  * ```
  */
-export const log2: Unary<"float"> = unary("log2", "float");
+export const log2: Unary<"float", AnyDType> = unary("log2", "float");
 
 /**
  * The logarithm to base 10.
@@ -73,7 +74,7 @@ export const log2: Unary<"float"> = unary("log2", "float");
  * await log10(tensor([1, 1000])).toArray(); // [0, 3]
  * ```
  */
-export const log10: Unary<"float"> = unary("log10", "float");
+export const log10: Unary<"float", AnyDType> = unary("log10", "float");
 
 /**
  * The sine of an angle in radians, however large.
@@ -82,7 +83,7 @@ export const log10: Unary<"float"> = unary("log10", "float");
  * await sin(tensor([0, Math.PI / 2])).toArray(); // [0, 1]
  * ```
  */
-export const sin: Unary<"float"> = unary("sin", "float");
+export const sin: Unary<"float", AnyDType> = unary("sin", "float");
 
 /**
  * The cosine of an angle in radians, however large.
@@ -91,7 +92,7 @@ export const sin: Unary<"float"> = unary("sin", "float");
  * await cos(tensor([0, Math.PI])).toArray(); // [1, -1]
  * ```
  */
-export const cos: Unary<"float"> = unary("cos", "float");
+export const cos: Unary<"float", AnyDType> = unary("cos", "float");
 
 /**
  * The tangent of an angle in radians, however large.
@@ -100,7 +101,7 @@ export const cos: Unary<"float"> = unary("cos", "float");
  * await tan(tensor([0, Math.PI / 4])).toArray(); // [0, 1]
  * ```
  */
-export const tan: Unary<"float"> = unary("tan", "float");
+export const tan: Unary<"float", AnyDType> = unary("tan", "float");
 
 /**
  * The inverse sine, from -π/2 to π/2.
@@ -109,7 +110,7 @@ export const tan: Unary<"float"> = unary("tan", "float");
  * await asin(tensor([0, 1])).toArray(); // [0, 1.5707963705062866]
  * ```
  */
-export const asin: Unary<"float"> = unary("asin", "float");
+export const asin: Unary<"float", AnyDType> = unary("asin", "float");
 
 /**
  * The inverse cosine, from 0 to π.
@@ -118,7 +119,7 @@ export const asin: Unary<"float"> = unary("asin", "float");
  * await acos(tensor([1, -1])).toArray(); // [0, 3.1415927410125732]
  * ```
  */
-export const acos: Unary<"float"> = unary("acos", "float");
+export const acos: Unary<"float", AnyDType> = unary("acos", "float");
 
 /**
  * The inverse tangent, from -π/2 to π/2.
@@ -127,7 +128,7 @@ export const acos: Unary<"float"> = unary("acos", "float");
  * await atan(tensor([0, 1])).toArray(); // [0, 0.7853981852531433]
  * ```
  */
-export const atan: Unary<"float"> = unary("atan", "float");
+export const atan: Unary<"float", AnyDType> = unary("atan", "float");
 
 /**
  * The angle of the point with y = `a` and x = `b`, from -π to π.
@@ -145,7 +146,7 @@ export const atan2: Binary<"float"> = binary("atan2", "float");
  * await sinh(tensor([0, 1])).toArray(); // [0, 1.175201177597046]
  * ```
  */
-export const sinh: Unary<"float"> = unary("sinh", "float");
+export const sinh: Unary<"float", AnyDType> = unary("sinh", "float");
 
 /**
  * The hyperbolic cosine.
@@ -154,7 +155,7 @@ export const sinh: Unary<"float"> = unary("sinh", "float");
  * await cosh(tensor([0, 1])).toArray(); // [1, 1.5430805683135986]
  * ```
  */
-export const cosh: Unary<"float"> = unary("cosh", "float");
+export const cosh: Unary<"float", AnyDType> = unary("cosh", "float");
 
 /**
  * The hyperbolic tangent.
@@ -163,7 +164,7 @@ export const cosh: Unary<"float"> = unary("cosh", "float");
  * await tanh(tensor([-Infinity, 0, Infinity])).toArray(); // [-1, 0, 1]
  * ```
  */
-export const tanh: Unary<"float"> = unary("tanh", "float");
+export const tanh: Unary<"float", AnyDType> = unary("tanh", "float");
 
 /**
  * The inverse hyperbolic sine.
@@ -172,7 +173,7 @@ export const tanh: Unary<"float"> = unary("tanh", "float");
  * await asinh(tensor([0, 1])).toArray(); // [0, 0.8813735842704773]
  * ```
  */
-export const asinh: Unary<"float"> = unary("asinh", "float");
+export const asinh: Unary<"float", AnyDType> = unary("asinh", "float");
 
 /**
  * The inverse hyperbolic cosine.
@@ -181,7 +182,7 @@ export const asinh: Unary<"float"> = unary("asinh", "float");
  * await acosh(tensor([1, 2])).toArray(); // [0, 1.316957950592041]
  * ```
  */
-export const acosh: Unary<"float"> = unary("acosh", "float");
+export const acosh: Unary<"float", AnyDType> = unary("acosh", "float");
 
 /**
  * The inverse hyperbolic tangent.
@@ -190,7 +191,7 @@ export const acosh: Unary<"float"> = unary("acosh", "float");
  * await atanh(tensor([0, 1])).toArray(); // [0, Infinity]
  * ```
  */
-export const atanh: Unary<"float"> = unary("atanh", "float");
+export const atanh: Unary<"float", AnyDType> = unary("atanh", "float");
 
 /**
  * `sqrt(a * a + b * b)`, without overflow or underflow on the way.
@@ -208,7 +209,7 @@ export const hypot: Binary<"float"> = binary("hypot", "float");
  * await rsqrt(tensor([4, 16])).toArray(); // [0.5, 0.25]
  * ```
  */
-export const rsqrt: Unary<"float"> = unary("rsqrt", "float");
+export const rsqrt: Unary<"float", AnyDType> = unary("rsqrt", "float");
 
 /**
  * `1 / (1 + exp(-t))`, accurate in both tails.

@@ -1,18 +1,20 @@
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { typeError } from "../../dispatch/errors.ts";
 import { defineOp } from "../core/define_op.ts";
 import { alias } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { Checked } from "../types/dtype_checks.ts";
-import type { METHOD } from "../types/signatures.ts";
+import type { Asked, Called, METHOD } from "../types/signatures.ts";
 
 /** @internal */
 export interface Positive {
-  <D extends DType, X extends DType = DType>(
+  <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     t: Tensor<D> & Checked<"numeric", X>,
-  ): Tensor<D>;
+  ): Tensor<Called<D, _>>;
   readonly [METHOD]?: {
-    <D extends DType, X extends DType = DType>(this: Tensor<D> & Checked<"numeric", X>): Tensor<D>;
+    <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
+      this: Tensor<D> & Checked<"numeric", X>,
+    ): Tensor<Called<D, _>>;
   };
 }
 

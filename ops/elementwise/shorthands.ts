@@ -1,4 +1,5 @@
 // Ops that are another op with one operand fixed.
+import type { AnyDType } from "../../dispatch/dtype.ts";
 import { ONE, ZERO } from "../core/operands.ts";
 import type { Unary } from "../types/signatures.ts";
 import { div } from "./arithmetic.ts";
@@ -12,7 +13,7 @@ import { RELU } from "./variants.ts";
  * await reciprocal(tensor([2, 4])).toArray(); // [0.5, 0.25]
  * ```
  */
-export const reciprocal: Unary<"float"> = ofOne("reciprocal", (t) => div(ONE, t));
+export const reciprocal: Unary<"float", AnyDType> = ofOne("reciprocal", (t) => div(ONE, t));
 
 /**
  * Replaces negative values with zero: `maximum(t, 0)`.

@@ -1,4 +1,5 @@
-import type { Binary, Unary } from "../types/signatures.ts";
+import type { AnyDType } from "../../dispatch/dtype.ts";
+import type { Binary, Magnitude, Unary } from "../types/signatures.ts";
 import { binary, unary } from "./define.ts";
 
 /**
@@ -8,16 +9,16 @@ import { binary, unary } from "./define.ts";
  * await neg(tensor([-1, 2])).toArray(); // [1, -2]
  * ```
  */
-export const neg: Unary<"numeric"> = unary("neg", "numeric");
+export const neg: Unary<"numeric", AnyDType> = unary("neg", "numeric");
 
 /**
- * The absolute value. The least value of a signed dtype wraps to itself.
+ * The absolute value, which is real for a complex number too. The least value of a signed dtype wraps to itself.
  *
  * ```ts
  * await abs(tensor([-1, 2])).toArray(); // [1, 2]
  * ```
  */
-export const abs: Unary<"same"> = unary("abs", "same");
+export const abs: Magnitude = unary("abs", "same") as Magnitude;
 
 /**
  * -1, 0 or 1, and NaN for NaN. Both zeros give +0.
@@ -26,7 +27,7 @@ export const abs: Unary<"same"> = unary("abs", "same");
  * await sign(tensor([-3, 0, 2])).toArray(); // [-1, 0, 1]
  * ```
  */
-export const sign: Unary<"numeric"> = unary("sign", "numeric");
+export const sign: Unary<"numeric", AnyDType> = unary("sign", "numeric");
 
 /**
  * The magnitude of `a` with the sign of `b`. A NaN counts as positive.

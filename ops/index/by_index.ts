@@ -3,18 +3,17 @@ import type { Backend } from "../../dispatch/backend.ts";
 import { type DType, DTYPES, isFloat, isInteger } from "../../dispatch/dtype.ts";
 import { indexError, typeError } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
-import { isScalar } from "../../dispatch/scalar.ts";
 import type { ScatterAttributes } from "../../dispatch/stubs.ts";
 import { apply } from "../core/apply.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { SCATTER_EXTREME, SCATTER_MUL, SCATTER_SET, SUM_BY_INDEX } from "../core/kernel_primitives.ts";
-import type { Tensor } from "../core/tensor.ts";
+import { isTensor, type Tensor } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import type { TensorLike } from "../types/result_types.ts";
 
 /** The dtype of 32 or 64 bits in which terms of `dtype` are added or multiplied. */
 export function totalDType(dtype: DType): DType {
-  return DTYPES[dtype].bytes === 8 ? dtype : isFloat(dtype) ? "float32" : "int32";
+  return DTYPES[dtype].bytes >= 8 ? dtype : isFloat(dtype) ? "float32" : "int32";
 }
 
 /** Totals of a shape that is [outer, length, inner]. The terms hold an [outer, inner] block for each index. */
@@ -39,9 +38,9 @@ export function around(shape: Shape, start: number, end: number = start + 1): Sh
 
 /** The updates as a tensor of this dtype and backend. */
 export function updatesAs(dtype: DType, backend: Backend, updates: TensorLike): Tensor {
-  return isScalar(updates)
-    ? filled([], updates, { dtype, backend })
-    : joinDevice(backend, updates).astype(dtype);
+  return isTensor(updates)
+    ? joinDevice(backend, updates).astype(dtype)
+    : filled([], updates, { dtype, backend });
 }
 
 const SCATTERS = { set: SCATTER_SET, mul: SCATTER_MUL, min: SCATTER_EXTREME, max: SCATTER_EXTREME };

@@ -1,5 +1,5 @@
 // Checks the indices that an op is given.
-import { type DType, isInteger } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, isInteger } from "../../dispatch/dtype.ts";
 import { indexError, rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { encodeValues } from "../core/host_values.ts";
 import { joinDevice } from "../core/join_device.ts";
@@ -10,7 +10,7 @@ import type { TensorValues } from "../create/from_values.ts";
 import type { IntegerTensor } from "../types/dtype_checks.ts";
 
 /** A tensor of any integer dtype, or whole numbers: one, nested arrays or a typed array. */
-export type Indices<X extends DType = DType> = IntegerTensor<X> | TensorValues;
+export type Indices<X extends AnyDType = DType> = IntegerTensor<X> | TensorValues;
 
 function hasBooleans(values: unknown): boolean {
   return typeof values === "boolean" || Array.isArray(values) && values.some(hasBooleans);

@@ -1,6 +1,6 @@
 // Repeats a tensor, or each of its elements.
 import { captureContext } from "../../dispatch/context.ts";
-import { type DType, isInteger } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, isInteger } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { refuseWhileRecording } from "../../dispatch/graph/recording.ts";
 import { checkLimits, type Shape, sizeOf } from "../../dispatch/layout.ts";
@@ -22,7 +22,7 @@ import { cumsum } from "../reduce/cumulative.ts";
 import { max, min, sum } from "../reduce/reductions.ts";
 import { type AxisOption, flatten } from "../shape/axes.ts";
 import { emptied } from "../shape/emptied.ts";
-import type { Asked, METHOD, Op } from "../types/signatures.ts";
+import type { Asked, Called, METHOD, Op } from "../types/signatures.ts";
 import { take } from "./take.ts";
 
 /** One axis of `t`, or one along which all that follows it is repeated. */
@@ -127,11 +127,11 @@ type EitherRepeat = (t: Tensor, counts: unknown, options?: AxisOption) => Tensor
 
 /** @internal */
 export interface Repeat {
-  <D extends DType, _ extends Asked = undefined>(
+  <D extends AnyDType = DType, _ extends Asked = undefined>(
     t: Tensor<D>,
     counts: number | readonly number[],
     options?: AxisOption,
-  ): Tensor<D>;
+  ): Tensor<Called<D, _>>;
   /**
    * With counts in a tensor it is asynchronous, because the shape depends on them.
    *
@@ -139,23 +139,23 @@ export interface Repeat {
    * await (await repeat(tensor([1, 2]), tensor([3n, 1n]))).toArray(); // [1, 1, 1, 2]
    * ```
    */
-  <D extends DType, _ extends Asked = undefined>(
+  <D extends AnyDType = DType, _ extends Asked = undefined>(
     t: Tensor<D>,
     counts: Tensor,
     options?: AxisOption,
-  ): Promise<Tensor<D>>;
+  ): Promise<Tensor<Called<D, _>>>;
   readonly [METHOD]?: {
-    <D extends DType, _ extends Asked = undefined>(
+    <D extends AnyDType = DType, _ extends Asked = undefined>(
       this: Tensor<D>,
       counts: number | readonly number[],
       options?: AxisOption,
-    ): Tensor<D>;
+    ): Tensor<Called<D, _>>;
     /** With counts in a tensor it is asynchronous, because the shape depends on them. */
-    <D extends DType, _ extends Asked = undefined>(
+    <D extends AnyDType = DType, _ extends Asked = undefined>(
       this: Tensor<D>,
       counts: Tensor,
       options?: AxisOption,
-    ): Promise<Tensor<D>>;
+    ): Promise<Tensor<Called<D, _>>>;
   };
 }
 

@@ -1,5 +1,5 @@
 // Ops that give a tensor with updates at some indices.
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { broadcastShapes } from "../../dispatch/layout.ts";
 import { checkAxis, checkAxisOptions, checkChoice, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
@@ -8,8 +8,8 @@ import { commonBackend, promoteOperands } from "../core/operands.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { AxisOption } from "../shape/axes.ts";
 import type { IntegerTensor, Second, Shared, Within } from "../types/dtype_checks.ts";
-import type { TensorLike } from "../types/result_types.ts";
-import type { METHOD } from "../types/signatures.ts";
+import type { AnyTensorLike, TensorLike } from "../types/result_types.ts";
+import type { Asked, Called, METHOD } from "../types/signatures.ts";
 import { around, scatterBy, scatterSlices, sumByIndex, totalDType, updatesAs } from "./by_index.ts";
 import { type Indices, indicesAlong, indicesFor } from "./indices.ts";
 
@@ -30,30 +30,32 @@ const COMBINES = ["set", "add", "mul", "min", "max"] as const;
 /** @internal */
 export interface Scatter<Options> {
   <
-    T extends Tensor,
-    U extends TensorLike,
+    T extends Tensor<AnyDType> = Tensor,
+    U extends AnyTensorLike = TensorLike,
     I extends DType = DType,
-    X extends DType = DType,
-    Y extends DType = never,
+    X extends AnyDType = DType,
+    Y extends AnyDType = never,
+    _ extends Asked = undefined,
   >(
     t: T & Within<X>,
     indices: IntegerTensor<I>,
     updates: Second<"same", T, U, X, Y>,
     options?: Options,
-  ): Tensor<Shared<T, U, X, Y>>;
+  ): Tensor<Called<Shared<T, U, X, Y>, _>>;
   readonly [METHOD]?: {
     <
-      T extends Tensor,
-      U extends TensorLike,
+      T extends Tensor<AnyDType> = Tensor,
+      U extends AnyTensorLike = TensorLike,
       I extends DType = DType,
-      X extends DType = DType,
-      Y extends DType = never,
+      X extends AnyDType = DType,
+      Y extends AnyDType = never,
+      _ extends Asked = undefined,
     >(
       this: T & Within<X>,
       indices: IntegerTensor<I>,
       updates: Second<"same", T, U, X, Y>,
       options?: Options,
-    ): Tensor<Shared<T, U, X, Y>>;
+    ): Tensor<Called<Shared<T, U, X, Y>, _>>;
   };
 }
 
@@ -116,18 +118,18 @@ export const scatter: Scatter<CombineOptions> = defineOp(
 
 /** @internal */
 export interface PutAlongAxis {
-  <D extends DType, X extends DType = DType>(
+  <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     t: Tensor<D>,
     indices: Indices<X>,
-    values: TensorLike,
+    values: AnyTensorLike,
     options?: AxisOption,
-  ): Tensor<D>;
-  readonly [METHOD]?: <D extends DType, X extends DType = DType>(
+  ): Tensor<Called<D, _>>;
+  readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     this: Tensor<D>,
     indices: Indices<X>,
-    values: TensorLike,
+    values: AnyTensorLike,
     options?: AxisOption,
-  ) => Tensor<D>;
+  ) => Tensor<Called<D, _>>;
 }
 
 /**

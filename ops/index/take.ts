@@ -1,5 +1,5 @@
 // Picks elements by index.
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { checkLimits } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
 import { checkAxis, checkAxisOptions } from "../core/arguments.ts";
@@ -11,21 +11,21 @@ import { commonBackend } from "../core/operands.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { type AxisOption, flatten } from "../shape/axes.ts";
 import { reshape } from "../shape/views.ts";
-import type { METHOD } from "../types/signatures.ts";
+import type { Asked, Called, METHOD } from "../types/signatures.ts";
 import { type Indices, indicesAlong, indicesFor } from "./indices.ts";
 
 /** @internal */
 export interface Take {
-  <D extends DType, X extends DType = DType>(
+  <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     t: Tensor<D>,
     indices: Indices<X>,
     options?: AxisOption,
-  ): Tensor<D>;
-  readonly [METHOD]?: <D extends DType, X extends DType = DType>(
+  ): Tensor<Called<D, _>>;
+  readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     this: Tensor<D>,
     indices: Indices<X>,
     options?: AxisOption,
-  ) => Tensor<D>;
+  ) => Tensor<Called<D, _>>;
 }
 
 /**

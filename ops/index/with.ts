@@ -17,7 +17,7 @@ import { assemble } from "../shape/assemble.ts";
 import { replaceWindow } from "../shape/positions.ts";
 import { resolveSlice, type SliceSpec, type SliceWindow } from "../shape/slice_specs.ts";
 import { resolveTensorSpecs } from "../shape/tensor_specs.ts";
-import type { TensorLike } from "../types/result_types.ts";
+import type { AnyTensorLike, TensorLike } from "../types/result_types.ts";
 import type { Op } from "../types/signatures.ts";
 import { scatterSlices, updatesAs } from "./by_index.ts";
 
@@ -58,7 +58,7 @@ function replaceByTensors(t: Tensor, specs: readonly Spec[], value: TensorLike):
 const withSlice: Op<
   [
     specs: SliceSpec | SliceWindow | Tensor | readonly (SliceSpec | SliceWindow | Tensor)[],
-    value: TensorLike,
+    value: AnyTensorLike,
   ],
   "same"
 > = defineOp(

@@ -1,5 +1,5 @@
 // Einstein summation, as diagonals, sums and matrix products.
-import { type DType, isHalf } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, isHalf } from "../../dispatch/dtype.ts";
 import { sizeOf } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
 import { defineOp } from "../core/define_op.ts";
@@ -10,6 +10,7 @@ import { type Tensor, viewOf } from "../core/tensor.ts";
 import { DIAGONAL } from "../core/view_primitives.ts";
 import type { Joined } from "../shape/joining.ts";
 import type { AllWithin, CheckAll } from "../types/dtype_checks.ts";
+import type { Asked } from "../types/signatures.ts";
 import { cheapestPair } from "./einsum_order.ts";
 import { type Labels, readSubscripts } from "./einsum_spec.ts";
 
@@ -87,11 +88,15 @@ const planned = plannedComposite();
  * await einsum("ij,j->i", tensor([[1, 2], [3, 4]]), tensor([1, 10])).toArray(); // [21, 43]
  * ```
  */
-export const einsum: <const List extends readonly Tensor[], Bounds extends readonly DType[] = DType[]>(
+export const einsum: <
+  const List extends readonly Tensor<AnyDType>[] = readonly Tensor[],
+  Bounds extends readonly AnyDType[] = DType[],
+  _ extends Asked = undefined,
+>(
   this: CheckAll<Bounds>,
   spec: string,
   ...operands: List | AllWithin<Bounds>
-) => Tensor<Joined<List, Bounds>> = defineOp<typeof einsum>(
+) => Tensor<Joined<List, Bounds, _>> = defineOp<typeof einsum>(
   "einsum",
   (spec: string, ...given: readonly unknown[]) => {
     const { inputs, output, lengths } = readSubscripts(spec, given.map((t) => viewOf(t).shape));

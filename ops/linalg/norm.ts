@@ -1,12 +1,12 @@
 // Norms, made of reductions. The 16-bit floats are widened first and rounded once at the end.
-import { type DType, isFloat, reachesItsEnds, workingDType } from "../../dispatch/dtype.ts";
+import { type DType, isComplex, isFloat, reachesItsEnds, workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { checkAxes } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { ROOT_SUM_OF_SQUARES } from "../core/kernel_primitives.ts";
-import type { Tensor } from "../core/tensor.ts";
+import { type Tensor, viewOf } from "../core/tensor.ts";
 import { checkReduction, type ReduceOptions } from "../reduce/reduce_call.ts";
 import { reduceIfAble } from "../reduce/reduce_if_able.ts";
 import type { Op } from "../types/signatures.ts";
@@ -78,11 +78,12 @@ function checkOrder(ord: unknown, axes: number): number | undefined {
  * await norm(tensor([3, 4])).item(); // 5
  * ```
  */
-export const norm: Op<[options?: NormOptions], "float"> = defineOp("norm", (t, options) => {
+export const norm: Op<[options?: NormOptions], "magnitude"> = defineOp("norm", (t, options) => {
   // NumPy would take it for the order, and the other reductions for the axis.
   if (typeof options === "number") {
     throw typeError("a bare number is ambiguous; write { ord } or { axis }");
   }
+  if (isComplex(viewOf(t).dtype)) return composite(() => norm(t.abs(), options));
   const call = checkReduction(t, options, ["keepdims", "ord"]), { axes } = call;
   const ord = checkOrder(call.options.ord, axes.length), dtype = floatDType(t.dtype);
   const compute = (values: Tensor): Tensor => {

@@ -1,5 +1,5 @@
 // The matrix product, and the products that it expresses.
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { broadcastShapes, checkLimits, type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { promote } from "../../dispatch/promotion.ts";
@@ -12,7 +12,7 @@ import { commonBackend } from "../core/operands.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import type { Second, Shared, Within } from "../types/dtype_checks.ts";
-import type { METHOD } from "../types/signatures.ts";
+import type { Asked, Called, METHOD } from "../types/signatures.ts";
 
 /** Options of `tensordot`. */
 export interface TensordotOptions {
@@ -30,20 +30,38 @@ export interface VecdotOptions {
  * The right operand, whose bound `Y` must promote with the left one's, `X`.
  * @internal
  */
-type Factor<B extends DType, X extends DType, Y extends DType> = Second<"same", Tensor, Tensor<B>, X, Y>;
+type Factor<B extends AnyDType, X extends AnyDType, Y extends AnyDType> = Second<
+  "same",
+  Tensor<AnyDType>,
+  Tensor<B>,
+  X,
+  Y
+>;
 
 /** @internal */
 export interface Product<Options extends unknown[] = []> {
-  <A extends DType, B extends DType, X extends DType = DType, Y extends DType = DType>(
+  <
+    A extends AnyDType = DType,
+    B extends AnyDType = DType,
+    X extends AnyDType = DType,
+    Y extends AnyDType = DType,
+    _ extends Asked = undefined,
+  >(
     a: Tensor<A> & Within<X>,
     b: Factor<B, X, Y>,
     ...options: Options
-  ): Tensor<Shared<Tensor<A>, Tensor<B>, X, Y>>;
-  readonly [METHOD]?: <A extends DType, B extends DType, X extends DType = DType, Y extends DType = DType>(
+  ): Tensor<Called<Shared<Tensor<A>, Tensor<B>, X, Y>, _>>;
+  readonly [METHOD]?: <
+    A extends AnyDType = DType,
+    B extends AnyDType = DType,
+    X extends AnyDType = DType,
+    Y extends AnyDType = DType,
+    _ extends Asked = undefined,
+  >(
     this: Tensor<A> & Within<X>,
     other: Factor<B, X, Y>,
     ...options: Options
-  ) => Tensor<Shared<Tensor<A>, Tensor<B>, X, Y>>;
+  ) => Tensor<Called<Shared<Tensor<A>, Tensor<B>, X, Y>, _>>;
 }
 
 function mismatch(a: Shape, b: Shape, ofA: number, ofB: number): RangeError {
@@ -184,7 +202,10 @@ export const vecdot: Product<[options?: VecdotOptions | number]> = defineOp("vec
   if (a.shape[ofA] !== b.shape[ofB]) throw mismatch(a.shape, b.shape, a.shape[ofA], b.shape[ofB]);
   const moveLast = (t: Tensor, own: number): Tensor => t.transpose([...otherAxes(t, [own]), own]);
   return composite(() => {
-    const products = matmul(moveLast(a, ofA).slice("...", null, ":"), moveLast(b, ofB).slice("...", null));
+    const products = matmul(
+      moveLast(a, ofA).conj().slice("...", null, ":"),
+      moveLast(b, ofB).slice("...", null),
+    );
     return products.reshape(products.shape.slice(0, -2));
   });
 });

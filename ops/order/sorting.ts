@@ -1,5 +1,5 @@
 // Sorting along an axis. NaN is the largest value, the two zeros are equal, and ties keep their order.
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { apply } from "../core/apply.ts";
 import { checkAxis, checkFlag, checkInteger, checkOptions } from "../core/arguments.ts";
@@ -27,7 +27,7 @@ export interface TopkOptions {
 }
 
 /** What `topk` gives. */
-export interface TopkResult<D extends DType> {
+export interface TopkResult<D extends AnyDType> {
   /** The best elements, best first. */
   values: Tensor<D>;
   /** Their places along the axis. */

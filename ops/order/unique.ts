@@ -1,6 +1,6 @@
 // The distinct elements of a tensor. Their number depends on the data, so these ops are asynchronous.
 import { captureContext } from "../../dispatch/context.ts";
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { composite } from "../core/composite.ts";
 import { defineAsyncOp } from "../core/define_op.ts";
 import { alias } from "../core/ownership.ts";
@@ -10,7 +10,7 @@ import { concat } from "../shape/joining.ts";
 import type { Op } from "../types/signatures.ts";
 
 /** What `uniqueAll` gives. */
-export interface UniqueResult<D extends DType> {
+export interface UniqueResult<D extends AnyDType> {
   /** The distinct elements, sorted. */
   values: Tensor<D>;
   /** Where each first occurs in the flattened tensor. */

@@ -1,4 +1,4 @@
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { sizeOf, wholeCuts } from "../../dispatch/layout.ts";
 import type { Scalar } from "../../dispatch/scalar.ts";
@@ -16,10 +16,10 @@ import { concat } from "../shape/joining.ts";
 import { along } from "../shape/slice_specs.ts";
 import { slice } from "../shape/views.ts";
 import type { TensorLike } from "../types/result_types.ts";
-import type { Asked, METHOD } from "../types/signatures.ts";
+import type { Asked, Called, METHOD } from "../types/signatures.ts";
 
 /** Options of `diff`. */
-export interface DiffOptions<D extends DType = DType> {
+export interface DiffOptions<D extends AnyDType = DType> {
   /** The last by default. */
   readonly axis?: number;
   /** How often to take differences, 1 by default. With 0 the result is the tensor alone. */
@@ -32,7 +32,10 @@ export interface DiffOptions<D extends DType = DType> {
 
 /** @internal */
 export interface Diff {
-  <D extends DType, _ extends Asked = undefined>(t: Tensor<D>, options?: DiffOptions<NoInfer<D>>): Tensor<D>;
+  <D extends AnyDType = DType, _ extends Asked = undefined>(
+    t: Tensor<D>,
+    options?: DiffOptions<NoInfer<D>>,
+  ): Tensor<Called<D, _>>;
   /**
    * The same with ends of other dtypes, which promote with the tensor as in `concat`.
    *
@@ -42,10 +45,10 @@ export interface Diff {
    */
   (t: Tensor, options: DiffOptions): Tensor;
   readonly [METHOD]?: {
-    <D extends DType, _ extends Asked = undefined>(
+    <D extends AnyDType = DType, _ extends Asked = undefined>(
       this: Tensor<D>,
       options?: DiffOptions<NoInfer<D>>,
-    ): Tensor<D>;
+    ): Tensor<Called<D, _>>;
     /** The same with ends of other dtypes, which promote with this tensor. */
     (options: DiffOptions): Tensor;
   };

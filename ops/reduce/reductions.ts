@@ -1,6 +1,9 @@
+import { type AnyDType, type DType, isComplex } from "../../dispatch/dtype.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { floatDType, sumDType } from "../../dispatch/promotion.ts";
+import { joinParts } from "../complex/complex.ts";
 import { apply } from "../core/apply.ts";
+import { refuseComplex } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { ARGMAX, ARGMIN, MAX, MEAN, MIN, PROD, type Reduction, SUM } from "../core/kernel_primitives.ts";
@@ -12,6 +15,7 @@ import { checkReduction, type ReduceOptions, type Reducing, runReduction } from 
 import {
   type Extreme,
   extremeSkippingNaN,
+  partsOfPresent,
   placeSkippingNaN,
   plannedReduction,
   replaceNaN,
@@ -75,6 +79,12 @@ export const mean: Op<[options?: SkipNaNOptions | number], "float"> = defineOp(
   "mean",
   (t, options) => {
     const call = checkReduction(t, options, ["keepdims", "skipNaN"]);
+    if (isComplex(t.dtype) && (skipsNaN(call) || call.count === 0)) {
+      return composite(() => {
+        const [re, im] = partsOfPresent(call).map((part) => mean(part, options));
+        return joinParts(re, im);
+      });
+    }
     if (skipsNaN(call)) return apply(MEAN_OF_PRESENT, [t], { axes: call.axes, shape: call.resultShape })[0];
     return runReduction(MEAN, call, { dtype: floatDType(t.dtype), ifEmpty: NaN });
   },
@@ -82,6 +92,7 @@ export const mean: Op<[options?: SkipNaNOptions | number], "float"> = defineOp(
 
 function extreme(which: Extreme, t: Tensor, options: unknown): Tensor {
   const call = checkReduction(t, options, ["keepdims", "skipNaN"]);
+  refuseComplex(t);
   if (skipsNaN(call)) return extremeSkippingNaN(call, which);
   return runReduction(which === "min" ? MIN : MAX, call, { dtype: t.dtype });
 }
@@ -93,7 +104,7 @@ function extreme(which: Extreme, t: Tensor, options: unknown): Tensor {
  * await min(tensor([3, 1, 8, 4])).item(); // 1
  * ```
  */
-export const min: Op<[options?: SkipNaNOptions | number], "same"> = defineOp(
+export const min: Op<[options?: SkipNaNOptions | number], "same", DType> = defineOp(
   "min",
   (t, options) => extreme("min", t, options),
 );
@@ -105,7 +116,7 @@ export const min: Op<[options?: SkipNaNOptions | number], "same"> = defineOp(
  * await max(tensor([3, 1, 8, 4])).item(); // 8
  * ```
  */
-export const max: Op<[options?: SkipNaNOptions | number], "same"> = defineOp(
+export const max: Op<[options?: SkipNaNOptions | number], "same", DType> = defineOp(
   "max",
   (t, options) => extreme("max", t, options),
 );
@@ -113,6 +124,7 @@ export const max: Op<[options?: SkipNaNOptions | number], "same"> = defineOp(
 function search(which: Extreme, t: Tensor, options: unknown): Tensor {
   const call = checkReduction(t, options, ["keepdims", "skipNaN"]), { axis } = call.options;
   if (Array.isArray(axis)) throw typeError(`the axis must be one number, not ${show(axis)}`);
+  refuseComplex(t);
   if (skipsNaN(call)) return placeSkippingNaN(call, which);
   const primitive = which === "min" ? ARGMIN : ARGMAX;
   if (call.axes.length === 1 || call.count === 0) return runReduction(primitive, call, { dtype: "int32" });
@@ -158,11 +170,12 @@ function overTruths(t: Tensor, options: unknown, reduce: (call: Reducing) => Ten
  * await any(tensor([0, 2, 5])).item(); // true
  * ```
  */
-export const any: FixedOp<[options?: ReduceOptions | number], Tensor<"bool">> = defineOp(
-  "any",
-  (t, options) =>
-    overTruths(t, options, (call) => runReduction(MAX, call, { dtype: "bool", ifEmpty: false })),
-);
+export const any: FixedOp<[options?: ReduceOptions | number], Tensor<"bool">, [t: Tensor<AnyDType>]> =
+  defineOp(
+    "any",
+    (t, options) =>
+      overTruths(t, options, (call) => runReduction(MAX, call, { dtype: "bool", ifEmpty: false })),
+  );
 
 /**
  * Whether no element is zero.
@@ -171,10 +184,12 @@ export const any: FixedOp<[options?: ReduceOptions | number], Tensor<"bool">> = 
  * await all(tensor([0, 2, 5])).item(); // false
  * ```
  */
-export const all: FixedOp<[options?: ReduceOptions | number], Tensor<"bool">> = defineOp(
-  "all",
-  (t, options) => overTruths(t, options, (call) => runReduction(MIN, call, { dtype: "bool", ifEmpty: true })),
-);
+export const all: FixedOp<[options?: ReduceOptions | number], Tensor<"bool">, [t: Tensor<AnyDType>]> =
+  defineOp(
+    "all",
+    (t, options) =>
+      overTruths(t, options, (call) => runReduction(MIN, call, { dtype: "bool", ifEmpty: true })),
+  );
 
 /**
  * How many elements are not zero.
@@ -183,7 +198,11 @@ export const all: FixedOp<[options?: ReduceOptions | number], Tensor<"bool">> = 
  * await countNonzero(tensor([0, 2, 5])).item(); // 2
  * ```
  */
-export const countNonzero: FixedOp<[options?: ReduceOptions | number], Tensor<"int32">> = defineOp(
+export const countNonzero: FixedOp<
+  [options?: ReduceOptions | number],
+  Tensor<"int32">,
+  [t: Tensor<AnyDType>]
+> = defineOp(
   "countNonzero",
   (t, options) =>
     overTruths(

@@ -1,6 +1,6 @@
 // The reductions with `skipNaN`. A neutral value stands in for each NaN, and fusion joins that to the reduction.
 import { withArithmetic } from "../../dispatch/context.ts";
-import { isFloat, reachesItsEnds } from "../../dispatch/dtype.ts";
+import { isInexact, reachesItsEnds } from "../../dispatch/dtype.ts";
 import { listKey } from "../../dispatch/keys.ts";
 import { checkFlag } from "../core/arguments.ts";
 import { UNIT_SCALE } from "../core/kernel_primitives.ts";
@@ -18,11 +18,17 @@ export interface SkipNaNOptions extends ReduceOptions {
 
 /** Whether the call asks to skip NaN, and could meet one. */
 export function skipsNaN({ t, options }: Reducing): boolean {
-  return checkFlag("skipNaN", options.skipNaN) && isFloat(t.dtype) && t.size > 0;
+  return checkFlag("skipNaN", options.skipNaN) && isInexact(t.dtype) && t.size > 0;
 }
 
 export function replaceNaN(t: Tensor, neutral: number): Tensor {
   return t.isNaN().where(neutral, t);
+}
+
+/** The parts of a complex tensor. If the call skips NaN, both are NaN where either is. */
+export function partsOfPresent(call: Reducing): Tensor[] {
+  const { t } = call, parts = [t.real(), t.imag()];
+  return skipsNaN(call) ? parts.map((part) => t.isNaN().where(NaN, part)) : parts;
 }
 
 const planned = plannedComposite();

@@ -1,11 +1,13 @@
 // The reductions whose formulas are in statistic_primitives.ts.
+import { type DType, isComplex } from "../../dispatch/dtype.ts";
 import { apply } from "../core/apply.ts";
-import { checkCorrection } from "../core/arguments.ts";
+import { checkCorrection, refuseComplex } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { Op } from "../types/signatures.ts";
 import { checkReduction, type ReduceOptions } from "./reduce_call.ts";
-import { type SkipNaNOptions, skipsNaN, spreadSkippingNaN } from "./skip_nan.ts";
+import { partsOfPresent, type SkipNaNOptions, skipsNaN, spreadSkippingNaN } from "./skip_nan.ts";
 import { LOG_SOFTMAX, LOGSUMEXP, SOFTMAX, type Statistic, STD, VARIANCE } from "./statistic_primitives.ts";
 
 /** Options of `variance` and `std`. */
@@ -23,6 +25,12 @@ export interface SoftmaxOptions {
 function spread(primitive: Statistic, t: Tensor, given: unknown): Tensor {
   const call = checkReduction(t, given, ["keepdims", "correction", "skipNaN"]);
   const { axes, resultShape, options: { correction: asked = 0 } } = call, correction = checkCorrection(asked);
+  if (isComplex(t.dtype)) {
+    return composite(() => {
+      const [re, im] = partsOfPresent(call).map((part) => spread(primitive, part, given));
+      return primitive === STD ? re.hypot(im) : re.add(im);
+    });
+  }
   if (skipsNaN(call)) return spreadSkippingNaN(call, correction, { root: primitive === STD });
   return apply(primitive, [t], { axes, shape: resultShape, correction })[0];
 }
@@ -34,7 +42,7 @@ function spread(primitive: Statistic, t: Tensor, given: unknown): Tensor {
  * await variance(tensor([1, 5])).item(); // 4
  * ```
  */
-export const variance: Op<[options?: VarianceOptions | number], "float"> = defineOp(
+export const variance: Op<[options?: VarianceOptions | number], "magnitude"> = defineOp(
   "variance",
   (t, options) => spread(VARIANCE, t, options),
 );
@@ -46,7 +54,7 @@ export const variance: Op<[options?: VarianceOptions | number], "float"> = defin
  * await std(tensor([1, 5])).item(); // 2
  * ```
  */
-export const std: Op<[options?: VarianceOptions | number], "float"> = defineOp(
+export const std: Op<[options?: VarianceOptions | number], "magnitude"> = defineOp(
   "std",
   (t, options) => spread(STD, t, options),
 );
@@ -58,16 +66,18 @@ export const std: Op<[options?: VarianceOptions | number], "float"> = defineOp(
  * await logsumexp(tensor([0, 1000])).item(); // 1000
  * ```
  */
-export const logsumexp: Op<[options?: ReduceOptions | number], "float"> = defineOp(
+export const logsumexp: Op<[options?: ReduceOptions | number], "float", DType> = defineOp(
   "logsumexp",
   (t, options) => {
     const { axes, resultShape } = checkReduction(t, options);
+    refuseComplex(t);
     return apply(LOGSUMEXP, [t], { axes, shape: resultShape })[0];
   },
 );
 
 function normalize(primitive: Statistic, t: Tensor, options: unknown): Tensor {
   const given = checkReduction(t, options, []);
+  refuseComplex(t);
   const { axes } = given.options.axis === undefined && t.ndim > 0 ? checkReduction(t, -1) : given;
   return apply(primitive, [t], { axes, shape: t.shape })[0];
 }
@@ -79,7 +89,7 @@ function normalize(primitive: Statistic, t: Tensor, options: unknown): Tensor {
  * await softmax(tensor([1000, 1000])).toArray(); // [0.5, 0.5]
  * ```
  */
-export const softmax: Op<[options?: SoftmaxOptions | number], "float"> = defineOp(
+export const softmax: Op<[options?: SoftmaxOptions | number], "float", DType> = defineOp(
   "softmax",
   (t, options) => normalize(SOFTMAX, t, options),
 );
@@ -91,7 +101,7 @@ export const softmax: Op<[options?: SoftmaxOptions | number], "float"> = defineO
  * await logSoftmax(tensor([0, 1000])).toArray(); // [-1000, 0]
  * ```
  */
-export const logSoftmax: Op<[options?: SoftmaxOptions | number], "float"> = defineOp(
+export const logSoftmax: Op<[options?: SoftmaxOptions | number], "float", DType> = defineOp(
   "logSoftmax",
   (t, options) => normalize(LOG_SOFTMAX, t, options),
 );

@@ -1,5 +1,5 @@
 import { sumDType } from "../../dispatch/promotion.ts";
-import { checkDType } from "../core/arguments.ts";
+import { checkAnyDType } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { astype } from "../elementwise/cast.ts";
@@ -10,6 +10,6 @@ import { astype } from "../elementwise/cast.ts";
  */
 export function totalIn(asked: unknown, t: Tensor, total: (terms: Tensor) => Tensor): Tensor {
   if (asked === undefined || asked === sumDType(t.dtype)) return total(t);
-  const dtype = checkDType(asked);
+  const dtype = checkAnyDType(asked);
   return composite(() => astype(total(astype(t, dtype)), dtype));
 }

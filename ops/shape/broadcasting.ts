@@ -1,4 +1,5 @@
 // Broadcasts several shapes, or tensors, to one another.
+import type { AnyDType } from "../../dispatch/dtype.ts";
 import { broadcastShapes as broadcastPair, type Shape } from "../../dispatch/layout.ts";
 import { checkShape } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
@@ -29,7 +30,7 @@ export const broadcastShapes: (...shapes: Shape[]) => Shape = defineOp(
  * broadcastArrays(zeros([2, 1]), zeros([3])).map((t) => t.shape); // [[2, 3], [2, 3]]
  * ```
  */
-export const broadcastArrays: <List extends Tensor[]>(...tensors: List) => List = defineOp<
+export const broadcastArrays: <List extends Tensor<AnyDType>[]>(...tensors: List) => List = defineOp<
   typeof broadcastArrays
 >(
   "broadcastArrays",

@@ -1,5 +1,5 @@
 // Joins tensors along an axis.
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { sameShape, wholeCuts } from "../../dispatch/layout.ts";
 import { checkAxis, checkAxisOptions } from "../core/arguments.ts";
@@ -8,8 +8,9 @@ import { defineOp } from "../core/define_op.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { commonBackend } from "../core/operands.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
-import type { AllWithin, CheckAll, DTypeOf, Keeps } from "../types/dtype_checks.ts";
+import type { AllWithin, CheckAll, DTypeOf, Keeps, Limit } from "../types/dtype_checks.ts";
 import type { AllPromoted } from "../types/result_types.ts";
+import type { Asked, Called } from "../types/signatures.ts";
 import { assemble } from "./assemble.ts";
 import { type AxisOption, flatten } from "./axes.ts";
 
@@ -21,7 +22,7 @@ function checkList(list: unknown): Tensor[] {
 }
 
 /** For each tensor of a list, whether the first keeps its dtype beside it. */
-type FirstKeeps<List extends readonly Tensor[], Bounds extends readonly DType[]> = {
+type FirstKeeps<List extends readonly Tensor<AnyDType>[], Bounds extends readonly AnyDType[]> = {
   [I in keyof Bounds]: Keeps<List[0], List[I & keyof List], Bounds[0], Bounds[I]>;
 }[number];
 
@@ -29,9 +30,14 @@ type FirstKeeps<List extends readonly Tensor[], Bounds extends readonly DType[]>
  * The dtype that a list of tensors meets in.
  * @internal
  */
-export type Joined<List extends readonly Tensor[], Bounds extends readonly DType[]> = false extends
-  FirstKeeps<List, Bounds> ? AllPromoted<{ [I in keyof List]: List[I]["dtype"] }>
-  : DTypeOf<List[0]>;
+export type Joined<
+  List extends readonly Tensor<AnyDType>[],
+  Bounds extends readonly AnyDType[],
+  A extends Asked = undefined,
+> = unknown extends List ? DType
+  : false extends FirstKeeps<List, Bounds>
+    ? AllPromoted<{ [I in keyof List]: Called<List[I]["dtype"], A> }> & Limit<Bounds[number]>
+  : Called<DTypeOf<List[0]>, A>;
 
 /**
  * Joins tensors along an axis that they have, the first by default. With `axis: null` it flattens them first.
@@ -40,11 +46,15 @@ export type Joined<List extends readonly Tensor[], Bounds extends readonly DType
  * await concat([tensor([1, 2]), tensor([3, 4])]).toArray(); // [1, 2, 3, 4]
  * ```
  */
-export const concat: <const List extends readonly Tensor[], Bounds extends readonly DType[] = DType[]>(
+export const concat: <
+  const List extends readonly Tensor<AnyDType>[] = readonly Tensor[],
+  Bounds extends readonly AnyDType[] = DType[],
+  _ extends Asked = undefined,
+>(
   this: CheckAll<Bounds>,
   list: List | AllWithin<Bounds>,
   options?: AxisOption | { readonly axis: null },
-) => Tensor<Joined<List, Bounds>> = defineOp<typeof concat>("concat", (given, options) => {
+) => Tensor<Joined<List, Bounds, _>> = defineOp<typeof concat>("concat", (given, options) => {
   const list = checkList(given), shapes = list.map((t) => viewOf(t).shape);
   const { axis: asked = 0 } = checkAxisOptions(options);
   if (asked === null) {
@@ -74,11 +84,15 @@ export const concat: <const List extends readonly Tensor[], Bounds extends reado
  * await stack([tensor([1, 2]), tensor([3, 4])]).toArray(); // [[1, 2], [3, 4]]
  * ```
  */
-export const stack: <const List extends readonly Tensor[], Bounds extends readonly DType[] = DType[]>(
+export const stack: <
+  const List extends readonly Tensor<AnyDType>[] = readonly Tensor[],
+  Bounds extends readonly AnyDType[] = DType[],
+  _ extends Asked = undefined,
+>(
   this: CheckAll<Bounds>,
   list: List | AllWithin<Bounds>,
   options?: AxisOption,
-) => Tensor<Joined<List, Bounds>> = defineOp<typeof stack>("stack", (given, options) => {
+) => Tensor<Joined<List, Bounds, _>> = defineOp<typeof stack>("stack", (given, options) => {
   const list = checkList(given), shapes = list.map((t) => viewOf(t).shape);
   const { axis: asked = 0 } = checkAxisOptions(options);
   const [first] = shapes, axis = checkAxis(asked, first.length + 1);

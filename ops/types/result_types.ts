@@ -1,30 +1,61 @@
 // The rules of dispatch/promotion.ts once more, for the type checker.
-import type { DType, FloatDType, SignedDType } from "../../dispatch/dtype.ts";
-import type { Scalar } from "../../dispatch/scalar.ts";
+import type { AnyDType, ComplexDType, DType, FloatDType, SignedDType } from "../../dispatch/dtype.ts";
+import type { Complex, Scalar } from "../../dispatch/scalar.ts";
 import type { Tensor } from "../core/tensor.ts";
 
 /** What an elementwise op takes: a tensor or a JavaScript scalar. */
 export type TensorLike = Tensor | Scalar;
 
+/** The same, complex ones included. */
+export type AnyTensorLike = Tensor<AnyDType> | Scalar | Complex;
+
+/**
+ * The dtype of a complex dtype's parts. A real dtype stays as it is.
+ * @internal
+ */
+export type RealOf<D extends AnyDType> =
+  | D & DType
+  | { complex64: "float32"; complex128: "float64" }[D & ComplexDType];
+
+/**
+ * The complex dtype whose parts hold a dtype's float dtype.
+ * @internal
+ */
+export type ComplexOf<D extends AnyDType> =
+  | D & ComplexDType
+  | Others<D, never, "complex128", "complex64", "float64" | "int64" | "uint64">;
+
 /**
  * The dtype in which an op with fractional results computes.
  * @internal
  */
-export type FloatOf<D extends DType> = D & FloatDType | Others<D, FloatDType, "float64", "float32">;
+export type FloatOf<D extends AnyDType> =
+  | D & (FloatDType | ComplexDType)
+  | Others<D, FloatDType, "float64", "float32">;
 
 /**
  * What `D` becomes if it is not `Kept`. A conditional type of a generic `D` would stay open, but the checker
  * reduces an intersection by the constraint of `D`. So for a generic float this is `never`, and leaves just `D`.
  */
-type Others<D extends DType, Kept extends DType, OfWide, OfNarrower, Wide = "int64" | "uint64"> = {
+type Others<D extends AnyDType, Kept extends DType, OfWide, OfNarrower, Wide = "int64" | "uint64"> = {
   [Each in DType as Each]: Each extends Wide ? OfWide : OfNarrower;
 }[D & Exclude<DType, Kept>];
+
+/**
+ * `FloatOf`, of the parts where `D` is complex.
+ * @internal
+ */
+export type MagnitudeOf<D extends AnyDType> =
+  | D & FloatDType
+  | {
+    [Each in AnyDType as Each]: Each extends "int64" | "uint64" | "complex128" ? "float64" : "float32";
+  }[D & Exclude<AnyDType, FloatDType>];
 
 /**
  * The dtype of a histogram's edges.
  * @internal
  */
-export type EdgesOf<D extends DType> =
+export type EdgesOf<D extends AnyDType> =
   | D & FloatDType
   | Others<D, FloatDType, "float64", "float32", `${"u" | ""}int${32 | 64}`>;
 
@@ -33,7 +64,7 @@ export type EdgesOf<D extends DType> =
  * `Others` could not reduce that. `Open` must be unknown in the signature, so one that takes only floats gives `D`.
  * @internal
  */
-export type Chosen<D extends DType, Open = D & Exclude<DType, FloatDType>> = [D][ZeroOnceKnown<Open>];
+export type Chosen<D extends AnyDType, Open = D & Exclude<DType, FloatDType>> = [D][ZeroOnceKnown<Open>];
 
 /** Inference does not look into an access whose index is still open. */
 type ZeroOnceKnown<T> = [T] extends [never] ? 0 : 0;
@@ -63,8 +94,10 @@ type NarrowestHolder<A, B> = FirstIn<
  * The dtype that two tensors meet in.
  * @internal
  */
-export type Promoted<A extends DType, B extends DType> = A extends "bool" ? B
+export type Promoted<A extends AnyDType, B extends AnyDType> = A extends "bool" ? B
   : B extends "bool" | A ? A
+  : A extends ComplexDType ? B extends "float64" | "complex128" ? "complex128" : A
+  : B extends ComplexDType ? A extends "float64" ? "complex128" : B
   : A extends FloatDType ? B extends FloatDType ? "float64" extends A | B ? "float64" : "float32" : A
   : B extends FloatDType ? B
   : NarrowestHolder<A, B>;
@@ -73,15 +106,20 @@ export type Promoted<A extends DType, B extends DType> = A extends "bool" ? B
  * The dtype that several tensors meet in. Integers that do not meet each other still yield to a float.
  * @internal
  */
-export type AllPromoted<DTypes extends readonly DType[]> = DTypes extends
-  readonly [infer Head extends DType, ...infer Rest extends readonly DType[]]
+export type AllPromoted<DTypes extends readonly AnyDType[]> = DTypes extends
+  readonly [infer Head extends AnyDType, ...infer Rest extends readonly AnyDType[]]
   ? Rest extends readonly [] ? Head : Beside<Head, AllPromoted<Rest>>
   : Promoted<DTypes[number], DTypes[number]>;
 
-type Beside<A extends DType, B extends DType> = [B] extends [never] ? Extract<A, FloatDType> : Promoted<A, B>;
+type Beside<A extends AnyDType, B extends AnyDType> = [B] extends [never]
+  ? Extract<A, FloatDType | ComplexDType>
+  : Promoted<A, B>;
 
 /** A `number` that is not a literal may be whole or not, so both dtypes are possible. */
-export type WithScalar<D extends DType, S> = D extends FloatDType ? D
+export type WithScalar<D extends AnyDType, S> = D extends ComplexDType ? D
+  // The first test answers for a generic number too.
+  : D extends FloatDType ? [S & object] extends [never] ? D : S extends Complex ? ComplexOf<D> : D
+  : S extends Complex ? ComplexOf<D>
   : S extends boolean ? D
   : S extends bigint ? D extends "bool" ? "int64" : D
   : number extends S ? FloatOf<D> | (D extends "bool" ? "int32" : D)
@@ -92,21 +130,26 @@ export type WithScalar<D extends DType, S> = D extends FloatDType ? D
  * The dtype that a JavaScript scalar has on its own.
  * @internal
  */
-export type DefaultDType<S> = S extends bigint ? "int64" : S extends boolean ? "bool" : "float32";
+export type DefaultDType<S> = S extends bigint ? "int64"
+  : S extends boolean ? "bool"
+  : S extends Complex ? "complex64"
+  : "float32";
 
 /**
  * The dtype that two operands meet in.
  * @internal
  */
-export type Common<A, B> = A extends { dtype: infer DA extends DType }
-  ? B extends { dtype: infer DB extends DType } ? Promoted<DA, DB> : WithScalar<DA, B>
-  : B extends { dtype: infer DB extends DType } ? WithScalar<DB, A>
+export type Common<A, B> = A extends Typed
+  ? B extends Typed ? Promoted<A["dtype"], B["dtype"]> : WithScalar<A["dtype"], B>
+  : B extends Typed ? WithScalar<B["dtype"], A>
   : Promoted<DefaultDType<A>, DefaultDType<B>>;
+
+type Typed = { readonly dtype: AnyDType };
 
 /**
  * The dtype in which values are added up: bools and integers get 64 bits.
  * @internal
  */
-export type SumOf<D extends DType> =
-  | D & (FloatDType | "uint64")
+export type SumOf<D extends AnyDType> =
+  | D & (FloatDType | ComplexDType | "uint64")
   | Others<D, FloatDType | "uint64", "int64", "int64">;

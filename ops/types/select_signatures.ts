@@ -1,27 +1,34 @@
 // The signatures of `where` and `clip`, whose three operands promote.
-import type { DType, FloatDType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType, FloatDType } from "../../dispatch/dtype.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { CheckAll, DTypeOf, Keeps, Refused, Second, Shared, Within } from "./dtype_checks.ts";
-import type { Common, TensorLike } from "./result_types.ts";
-import type { METHOD } from "./signatures.ts";
+import type { AnyTensorLike, Common, TensorLike } from "./result_types.ts";
+import type { Asked, Called, METHOD } from "./signatures.ts";
 
 /** @internal */
 export interface Where {
   <
-    A extends TensorLike,
-    B extends TensorLike,
-    X extends DType = never,
-    Y extends DType = never,
+    A extends AnyTensorLike = TensorLike,
+    B extends AnyTensorLike = TensorLike,
+    X extends AnyDType = never,
+    Y extends AnyDType = never,
+    _ extends Asked = undefined,
   >(
-    condition: TensorLike,
+    condition: AnyTensorLike,
     a: A & Within<X>,
     b: Second<"same", A, B, X, Y>,
-  ): Tensor<Shared<A, B, X, Y>>;
+  ): Tensor<Called<Shared<A, B, X, Y>, _>>;
   readonly [METHOD]?: {
-    <A extends TensorLike, B extends TensorLike, X extends DType = never, Y extends DType = never>(
+    <
+      A extends AnyTensorLike = TensorLike,
+      B extends AnyTensorLike = TensorLike,
+      X extends AnyDType = never,
+      Y extends AnyDType = never,
+      _ extends Asked = undefined,
+    >(
       a: A & Within<X>,
       b: Second<"same", A, B, X, Y>,
-    ): Tensor<Shared<A, B, X, Y>>;
+    ): Tensor<Called<Shared<A, B, X, Y>, _>>;
   };
 }
 

@@ -1,12 +1,12 @@
 // The signatures that several ops share. Each carries its method's too, from which methods.ts derives its types.
-import type { DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import type { DataArrays } from "../../dispatch/typed_arrays.ts";
 import type { Item } from "../core/read.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { TopkResult } from "../order/sorting.ts";
 import type { UniqueResult } from "../order/unique.ts";
-import type { BinaryResult, Checked, Result, Rule, Second, Within } from "./dtype_checks.ts";
-import type { FloatOf, SumOf, TensorLike } from "./result_types.ts";
+import type { BinaryResult, Bounded, Checked, Result, Rule, Second, Within } from "./dtype_checks.ts";
+import type { AnyTensorLike, FloatOf, MagnitudeOf, RealOf, SumOf, TensorLike } from "./result_types.ts";
 
 /**
  * The key of an op's type as a method. It is never set.
@@ -18,9 +18,11 @@ export declare const METHOD: unique symbol;
  * What an op may give for a tensor of `D`.
  * @internal
  */
-export interface Results<D extends DType> {
+export interface Results<D extends AnyDType> {
   same: Tensor<D>;
   float: Tensor<FloatOf<D>>;
+  magnitude: Tensor<MagnitudeOf<D>>;
+  real: Tensor<RealOf<D>>;
   pieces: Tensor<D>[];
   topk: TopkResult<D>;
   later: Promise<Tensor<D>>;
@@ -36,18 +38,36 @@ export interface Results<D extends DType> {
  * this type parameter too, because `(flag ? sum : max)(t)` compiles only if both have the same ones.
  * @internal
  */
-export type Asked = DType | number | undefined;
+export type Asked = AnyDType | number | undefined;
+
+/**
+ * `D`, in a call. `ReturnType` puts each type parameter's constraint for it, and then gets only the real dtypes. That
+ * needs `D` to default to `DType`.
+ * @internal
+ */
+export type Called<D extends AnyDType, A extends Asked> =
+  & D
+  & ([A & number] extends [never] ? unknown : DType);
+
+/**
+ * Refuses a tensor that may be outside an op's domain.
+ * @internal
+ */
+export type Only<Domain> = AnyDType extends Domain ? unknown : Bounded<DType>;
 
 /**
  * An op of a tensor and `Args`, whose result depends on the tensor's dtype.
  * @internal
  */
-export interface Op<Args extends unknown[], Kind extends keyof Results<DType>> {
-  <D extends DType, _ extends Asked = undefined>(t: Tensor<D>, ...args: Args): Results<D>[Kind];
-  readonly [METHOD]?: <D extends DType, _ extends Asked = undefined>(
-    this: Tensor<D>,
+export interface Op<Args extends unknown[], Kind extends keyof Results<DType>, Domain = AnyDType> {
+  <D extends AnyDType = DType, _ extends Asked = undefined>(
+    t: Tensor<D> & Only<Domain>,
     ...args: Args
-  ) => Results<D>[Kind];
+  ): Results<Called<D, _>>[Kind];
+  readonly [METHOD]?: <D extends AnyDType = DType, _ extends Asked = undefined>(
+    this: Tensor<D> & Only<Domain>,
+    ...args: Args
+  ) => Results<Called<D, _>>[Kind];
 }
 
 /**
@@ -55,7 +75,7 @@ export interface Op<Args extends unknown[], Kind extends keyof Results<DType>> {
  * and the table keeps `A` from being inferred from the type that the caller expects.
  * @internal
  */
-export type TotalOf<D extends DType, A extends Asked> = { asked: A & DType; usual: SumOf<D> }[
+export type TotalOf<D extends AnyDType, A extends Asked> = { asked: A & AnyDType; usual: SumOf<D> }[
   [A & undefined] extends [never] ? "asked" : "usual"
 ];
 
@@ -75,14 +95,14 @@ export type AskingFor<A extends Asked> =
  * @internal
  */
 export interface Total<Options> {
-  <D extends DType, A extends Asked = undefined>(
+  <D extends AnyDType = DType, A extends Asked = undefined>(
     t: Tensor<D>,
     options?: Options & AskingFor<A> | number,
-  ): Tensor<TotalOf<D, A>>;
-  readonly [METHOD]?: <D extends DType, A extends Asked = undefined>(
+  ): Tensor<TotalOf<Called<D, A>, A>>;
+  readonly [METHOD]?: <D extends AnyDType = DType, A extends Asked = undefined>(
     this: Tensor<D>,
     options?: Options & AskingFor<A> | number,
-  ) => Tensor<TotalOf<D, A>>;
+  ) => Tensor<TotalOf<Called<D, A>, A>>;
 }
 
 /**
@@ -98,41 +118,66 @@ export interface FixedOp<Args extends unknown[], R, First extends [unknown] = [t
  * An elementwise op of one tensor.
  * @internal
  */
-export interface Unary<R extends Rule> {
-  <D extends DType, X extends DType = DType>(t: Tensor<D> & Checked<R, X>): Tensor<Result<R, D, X>>;
-  readonly [METHOD]?: <D extends DType, X extends DType = DType>(
-    this: Tensor<D> & Checked<R, X>,
-  ) => Tensor<Result<R, D, X>>;
+export interface Unary<R extends Rule, Domain = DType> {
+  <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
+    t: Tensor<D> & Checked<R, X, Domain>,
+  ): Tensor<Result<R, Called<D, _>, X>>;
+  readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
+    this: Tensor<D> & Checked<R, X, Domain>,
+  ) => Tensor<Result<R, Called<D, _>, X>>;
+}
+
+/**
+ * The same for a magnitude, which is real.
+ * @internal
+ */
+export interface Magnitude {
+  <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
+    t: Tensor<D> & Within<X>,
+  ): Tensor<RealOf<Called<D, _>>>;
+  readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
+    this: Tensor<D> & Within<X>,
+  ) => Tensor<RealOf<D>>;
 }
 
 /**
  * An elementwise op of one tensor, with options. A number in their place is the index that a callback gets.
  * @internal
  */
-export interface UnaryWith<R extends Rule, Options> {
-  <D extends DType, X extends DType = DType>(
-    t: Tensor<D> & Checked<R, X>,
+export interface UnaryWith<R extends Rule, Options, Domain = DType> {
+  <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
+    t: Tensor<D> & Checked<R, X, Domain>,
     options?: Options | number,
-  ): Tensor<Result<R, D, X>>;
-  readonly [METHOD]?: <D extends DType, X extends DType = DType>(
-    this: Tensor<D> & Checked<R, X>,
+  ): Tensor<Result<R, Called<D, _>, X>>;
+  readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
+    this: Tensor<D> & Checked<R, X, Domain>,
     options?: Options,
-  ) => Tensor<Result<R, D, X>>;
+  ) => Tensor<Result<R, Called<D, _>, X>>;
 }
 
 /**
  * An elementwise op of two operands, which broadcast. One may be a scalar.
  * @internal
  */
-export interface Binary<R extends Rule> {
-  <A extends TensorLike, B extends TensorLike, X extends DType = never, Y extends DType = never>(
+export interface Binary<R extends Rule, Domain = DType> {
+  <
+    A extends AnyTensorLike = TensorLike,
+    B extends AnyTensorLike = TensorLike,
+    X extends AnyDType = never,
+    Y extends AnyDType = never,
+    _ extends Asked = undefined,
+  >(
     a: A & Within<X>,
-    b: Second<R, A, B, X, Y>,
-  ): Tensor<BinaryResult<R, A, B, X, Y>>;
+    b: Second<R, A, B, X, Y, Domain>,
+  ): Tensor<Called<BinaryResult<R, A, B, X, Y>, _>>;
   readonly [METHOD]?: <
-    A extends Tensor,
-    B extends TensorLike,
-    X extends DType = DType,
-    Y extends DType = never,
-  >(this: A & Within<X>, other: Second<R, A, B, X, Y>) => Tensor<BinaryResult<R, A, B, X, Y>>;
+    A extends Tensor<AnyDType> = Tensor,
+    B extends AnyTensorLike = TensorLike,
+    X extends AnyDType = DType,
+    Y extends AnyDType = never,
+    _ extends Asked = undefined,
+  >(
+    this: A & Within<X>,
+    other: Second<R, A, B, X, Y, Domain>,
+  ) => Tensor<Called<BinaryResult<R, A, B, X, Y>, _>>;
 }

@@ -126,6 +126,11 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   OVERLAP_ADD: alongAxis,
   DIAGONAL: changing(({ axes }) => ({ axes: axes.map((axis) => axis + 1) })),
 
+  TO_PAIRS: same,
+  FROM_PAIRS: same,
+  PART: same,
+  COMPLEX: elementwiseRule,
+
   CAST: same,
   COPY: same,
   MOVE: same,

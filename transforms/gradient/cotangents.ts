@@ -1,5 +1,5 @@
 import type { Backend } from "../../dispatch/backend.ts";
-import { type DType, isHalf } from "../../dispatch/dtype.ts";
+import { type DType, isComplex, isHalf } from "../../dispatch/dtype.ts";
 import { sameShape, type Shape } from "../../dispatch/layout.ts";
 import { hold } from "../../ops/core/ownership.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
@@ -14,7 +14,8 @@ export interface Slot {
 }
 
 /** Undoes the broadcast and the cast that a value went through. */
-function fitted(g: Tensor, shape: Shape, dtype: DType): Tensor {
+function fitted(given: Tensor, shape: Shape, dtype: DType): Tensor {
+  const g = isComplex(given.dtype) && !isComplex(dtype) ? given.real() : given;
   if (sameShape(g.shape, shape)) return g.dtype === dtype ? g : g.astype(dtype);
   const added = g.ndim - shape.length;
   const axis = g.shape.flatMap((length, i) => length !== (shape[i - added] ?? 1) ? [i] : []);

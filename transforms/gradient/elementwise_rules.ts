@@ -1,6 +1,7 @@
 // The derivatives of the elementwise primitives. At a kink they are PyTorch's.
 import { isScalar } from "../../dispatch/scalar.ts";
-import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
+import { joinParts } from "../../ops/complex/complex.ts";
+import { isTensor, type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { filled } from "../../ops/create/filled.ts";
 import { sub } from "../../ops/elementwise/arithmetic.ts";
 import type * as ops from "../../ops/elementwise/primitives.ts";
@@ -16,7 +17,7 @@ type Formula<Result> = (...values: Tensor[]) => Result;
 function beside(g: Tensor, values: readonly TensorLike[]): Tensor[] {
   const { dtype, storage: { backend } } = viewOf(g);
   return values.map((value) =>
-    isScalar(value)
+    !isTensor(value)
       ? filled([], value, { dtype, backend })
       : value.dtype === dtype
       ? value
@@ -183,4 +184,26 @@ export const ELEMENTWISE_RULES: Readonly<Record<keyof typeof ops | Variant, Rule
   bitwiseNot: CONSTANT,
   leftShift: CONSTANT,
   rightShift: CONSTANT,
+};
+
+const timesI = (x: Tensor): Tensor => joinParts(x.imag().neg(), x.real());
+
+/**
+ * The rules that differ for complex operands. The cotangent `g` of `z` stands for a change of the loss by the real part
+ * of `g * dz`, so a holomorphic function's slope is its derivative, and most formulas hold as they are.
+ */
+export const COMPLEX_RULES: Readonly<Record<string, Rule<unknown> | undefined>> = {
+  abs: partial(["x"], (g, _, z) => z.eq(0).where(0, chainRule(g, z.sign().conj()))),
+  sign: partial(
+    ["x", "result"],
+    (g, _, z, unit) => z.eq(0).where(0, chainRule(g.mul(unit).imag(), timesI(z.reciprocal()))),
+  ),
+  pow: [
+    slope(["x", "y"], (x, y) => chainRule(y, x.pow(y.sub(1)))),
+    slope(
+      ["x", "y", "result"],
+      (x, y, power) => x.eq(0).logicalAnd(y.real().ge(0)).where(0, power.mul(x.log())),
+    ),
+  ],
+  asinh: slope(["x"], (z) => gapToOne(timesI(z)).rsqrt()),
 };

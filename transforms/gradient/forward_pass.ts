@@ -1,4 +1,4 @@
-import { isFloat } from "../../dispatch/dtype.ts";
+import { type DType, isComplex, isFloat, isInexact } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { sameShape } from "../../dispatch/layout.ts";
 import { isScalar } from "../../dispatch/scalar.ts";
@@ -40,7 +40,7 @@ export function changesFor(model: unknown, kinds: readonly Kind[], given: unknow
   mapLeaves([model, given], ([own, change], path) => {
     if (!isTensor(own)) return;
     const kind = kinds[changes.length];
-    if (!isFloat(kind.dtype) || change === null) return changes.push(undefined);
+    if (!isInexact(kind.dtype) || change === null) return changes.push(undefined);
     if (isScalar(change)) return changes.push(filled(kind.shape, change, kind));
     if (!isTensor(change)) throw differError(path, own, change);
     if (!sameShape(viewOf(change).shape, kind.shape)) {
@@ -63,6 +63,8 @@ export function checkHasTensors(args: readonly unknown[], number: number): void 
   );
 }
 
+type Accepts = (dtype: DType) => boolean;
+
 /** One run of a function on a tape. The caller owns the result, and must dispose the pass. */
 export class ForwardPass {
   readonly tape: Tape = new Tape();
@@ -72,13 +74,18 @@ export class ForwardPass {
   readonly outputs: Kind[] = [];
   readonly #outputSlots: (Slot | undefined)[] = [];
 
-  /** The arguments whose numbers are `wanted` go on the tape, in that order. */
-  constructor(fn: UserFunction, args: readonly unknown[], wanted: readonly number[]) {
+  /** The arguments whose numbers are `wanted` go on the tape, in that order. A user's must be real. */
+  constructor(
+    fn: UserFunction,
+    args: readonly unknown[],
+    wanted: readonly number[],
+    accepts: Accepts = isFloat,
+  ) {
     const { tape } = this;
     try {
       this.result = runWithin([tape], () => {
         const watched = [...args];
-        for (const i of wanted) watched[i] = this.#watch(args[i], i);
+        for (const i of wanted) watched[i] = this.#watch(args[i], i, accepts);
         return mapTensors([callUser(fn, watched)], ([t]) => {
           const result = scoped(lowered(tape, t));
           this.#outputSlots.push(tape.slotOf(t));
@@ -92,13 +99,14 @@ export class ForwardPass {
     }
   }
 
-  #watch(argument: unknown, number: number): unknown {
+  #watch(argument: unknown, number: number, accepts: Accepts): unknown {
     return mapTensors([argument], ([t], path) => {
       const own = alias(t);
-      if (!isFloat(own.dtype)) {
+      if (!accepts(own.dtype)) {
         const where = `argument ${number}${path.length > 0 ? ` ${showPath(path)}` : ""}`;
+        const remedy = isComplex(own.dtype) ? "pass its parts and join them with complex" : "cast it";
         throw typeError(
-          `${where} is ${own.dtype}, and only floats have a gradient; cast it, or close over it`,
+          `${where} is ${own.dtype}, and only floats have a gradient; ${remedy}, or close over it`,
         );
       }
       this.inputs.push(this.tape.watch(own));
@@ -135,9 +143,9 @@ export class ForwardPass {
    */
   transposed(): ForwardPass {
     const floats = this.outputs.map((kind) =>
-      zerosOf(isFloat(kind.dtype) ? kind : { ...kind, dtype: "float32" })
+      zerosOf(isInexact(kind.dtype) ? kind : { ...kind, dtype: "float32" })
     );
-    return new ForwardPass((seeds) => this.pull(seeds as Tensor[]), [floats], [0]);
+    return new ForwardPass((seeds) => this.pull(seeds as Tensor[]), [floats], [0], isInexact);
   }
 
   dispose(): void {

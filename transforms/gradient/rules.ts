@@ -1,5 +1,7 @@
 // The gradients of the primitives that move, reduce or order elements.
 import { type Cut, inverseOrder, type Shape, sizeOf, wholeCuts } from "../../dispatch/layout.ts";
+import { joinParts } from "../../ops/complex/complex.ts";
+import { fromPairs, toPairs } from "../../ops/complex/pairs.ts";
 import { apply } from "../../ops/core/apply.ts";
 import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { SLICE, WINDOWS } from "../../ops/core/view_primitives.ts";
@@ -114,6 +116,11 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
     );
     return row.eq(column).where(g.expandDims(axes[1]), 0);
   }),
+
+  TO_PAIRS: partial([], (g) => fromPairs(g).conj()),
+  FROM_PAIRS: partial([], (g) => toPairs(g.conj())),
+  PART: partial([], (g, { attributes: { index } }) => index === 0 ? g : joinParts(0, g.neg())),
+  COMPLEX: [partial([], (g) => g.real()), partial([], (g) => g.imag().neg())],
 
   CAST: UNCHANGED,
   COPY: UNCHANGED,

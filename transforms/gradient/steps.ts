@@ -1,8 +1,10 @@
 // What a tape keeps of one primitive, to take its results' cotangents back to its inputs.
+import { type DType, isComplex } from "../../dispatch/dtype.ts";
 import { assert, typeError } from "../../dispatch/errors.ts";
 import { isRecording } from "../../dispatch/graph/recording.ts";
 import type { Input } from "../../ops/core/apply.ts";
 import { composite } from "../../ops/core/composite.ts";
+import { scalarOf } from "../../ops/core/operands.ts";
 import { hold, withTemporaries } from "../../ops/core/ownership.ts";
 import type { Primitive } from "../../ops/core/primitive.ts";
 import { isTensor, type Tensor } from "../../ops/core/tensor.ts";
@@ -10,7 +12,7 @@ import { zerosLike } from "../../ops/create/like.ts";
 import type { TensorLike } from "../../ops/types/result_types.ts";
 import { type CustomPrimitive, isCustom } from "../primitive_table.ts";
 import type { Cotangents, Slot } from "./cotangents.ts";
-import { ELEMENTWISE_RULES } from "./elementwise_rules.ts";
+import { COMPLEX_RULES, ELEMENTWISE_RULES } from "./elementwise_rules.ts";
 import type { Need, Partial, Rule } from "./partials.ts";
 import { GRADIENT_RULES } from "./rules.ts";
 
@@ -45,7 +47,7 @@ function stepOfPartials(
     for (const need of partial?.needs ?? []) {
       if (need in values) continue;
       const at = INPUT_OF[need], value = at < 0 ? results[~at] : inputs[at];
-      values[need] = isTensor(value) ? saved[saved.push(hold(value)) - 1] : value.value;
+      values[need] = isTensor(value) ? saved[saved.push(hold(value)) - 1] : scalarOf(value) as TensorLike;
     }
   }
   const from = partials.find(Boolean)!.needsFrom ?? inputs.length;
@@ -87,16 +89,19 @@ function stepWithoutRule(name: string): ReturnType<StepMaker> {
   };
 }
 
-/** How to keep a primitive whose inputs have these slots. Without a way, its results are constants. */
+/** How to keep a primitive whose inputs have these slots, and whose first result this dtype. Without a way, its results are constants. */
 export function stepMakerFor(
   primitive: Primitive<never>,
   slots: Application["slots"],
+  result: DType,
 ): StepMaker | undefined {
   if (isCustom(primitive)) return (call) => customStep(primitive, call);
   const kernel = primitive.kind === "kernel" ? primitive : undefined;
   if (kernel?.foreign) return () => stepWithoutRule(kernel.stub.name);
+  const isOfComplex = slots.some((slot) => slot && isComplex(slot.dtype)) || isComplex(result);
   const rule: Rule<unknown> | undefined = kernel?.name
-    ? ELEMENTWISE_RULES[kernel.name as keyof typeof ELEMENTWISE_RULES]
+    ? isOfComplex && COMPLEX_RULES[kernel.name] ||
+      ELEMENTWISE_RULES[kernel.name as keyof typeof ELEMENTWISE_RULES]
     : GRADIENT_RULES.get(primitive);
   assert(rule, "a gradient rule for each primitive");
   const partials = slots.map((slot, i) => slot && ("pull" in rule ? rule : rule[i]));

@@ -1,5 +1,5 @@
 // The level of a function that is being differentiated: it lists the steps of the forward pass.
-import { isFloat } from "../../dispatch/dtype.ts";
+import { isInexact } from "../../dispatch/dtype.ts";
 import { apply, type Input } from "../../ops/core/apply.ts";
 import { lowered, raise, traceIn } from "../../ops/core/levels.ts";
 import type { Primitive } from "../../ops/core/primitive.ts";
@@ -41,15 +41,15 @@ export class Tape extends Level {
     try {
       const results = apply(primitive, inputs, attributes);
       // A tensor that has outlived its function is a constant.
-      const makeStep = this.open && results.some(({ dtype }) => isFloat(dtype)) &&
-        stepMakerFor(primitive, slots);
+      const makeStep = this.open && results.some(({ dtype }) => isInexact(dtype)) &&
+        stepMakerFor(primitive, slots, results[0].dtype);
       if (!makeStep) return results;
       this.hasCustomRule ||= isCustom(primitive);
       const step = this.keeps && makeStep({ attributes, inputs, slots, results }),
         outputs: (Slot | undefined)[] = [];
       // The step is listed first, so that it is freed if a result is refused.
       if (step) this.steps.push({ outputs, saved: step.saved, pull: step.pull });
-      for (const result of results) outputs.push(isFloat(result.dtype) ? this.watch(result) : undefined);
+      for (const result of results) outputs.push(isInexact(result.dtype) ? this.watch(result) : undefined);
       return results;
     } finally {
       slots.forEach((slot, i) => slot && (inputs[i] as Tensor).dispose());
