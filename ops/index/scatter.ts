@@ -9,7 +9,7 @@ import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { AxisOption } from "../shape/axes.ts";
 import type { IntegerTensor, Second, Shared, Within } from "../types/dtype_checks.ts";
 import type { AnyTensorLike, TensorLike } from "../types/result_types.ts";
-import type { Asked, Called, METHOD } from "../types/signatures.ts";
+import type { Asked, Called, CalledOr, METHOD } from "../types/signatures.ts";
 import { around, scatterBy, scatterSlices, sumByIndex, totalDType, updatesAs } from "./by_index.ts";
 import { type Indices, indicesAlong, indicesFor } from "./indices.ts";
 
@@ -41,7 +41,7 @@ export interface Scatter<Options> {
     indices: IntegerTensor<I>,
     updates: Second<"same", T, U, X, Y>,
     options?: Options,
-  ): Tensor<Called<Shared<T, U, X, Y>, _>>;
+  ): Tensor<CalledOr<Shared<T, U, X, Y>, _>>;
   readonly [METHOD]?: {
     <
       T extends Tensor<AnyDType> = Tensor,
@@ -55,7 +55,7 @@ export interface Scatter<Options> {
       indices: IntegerTensor<I>,
       updates: Second<"same", T, U, X, Y>,
       options?: Options,
-    ): Tensor<Called<Shared<T, U, X, Y>, _>>;
+    ): Tensor<CalledOr<Shared<T, U, X, Y>, _>>;
   };
 }
 

@@ -12,7 +12,7 @@ import { commonBackend } from "../core/operands.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import type { Second, Shared, Within } from "../types/dtype_checks.ts";
-import type { Asked, Called, METHOD } from "../types/signatures.ts";
+import type { Asked, CalledOr, METHOD } from "../types/signatures.ts";
 
 /** Options of `tensordot`. */
 export interface TensordotOptions {
@@ -50,7 +50,7 @@ export interface Product<Options extends unknown[] = []> {
     a: Tensor<A> & Within<X>,
     b: Factor<B, X, Y>,
     ...options: Options
-  ): Tensor<Called<Shared<Tensor<A>, Tensor<B>, X, Y>, _>>;
+  ): Tensor<CalledOr<Shared<Tensor<A>, Tensor<B>, X, Y>, _>>;
   readonly [METHOD]?: <
     A extends AnyDType = DType,
     B extends AnyDType = DType,
@@ -61,7 +61,7 @@ export interface Product<Options extends unknown[] = []> {
     this: Tensor<A> & Within<X>,
     other: Factor<B, X, Y>,
     ...options: Options
-  ) => Tensor<Called<Shared<Tensor<A>, Tensor<B>, X, Y>, _>>;
+  ) => Tensor<CalledOr<Shared<Tensor<A>, Tensor<B>, X, Y>, _>>;
 }
 
 function mismatch(a: Shape, b: Shape, ofA: number, ofB: number): RangeError {

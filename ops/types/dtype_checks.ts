@@ -140,7 +140,9 @@ export type Result<R extends Rule, D extends AnyDType, X extends AnyDType> = R e
  * The dtype of whichever of the operands is a tensor.
  * @internal
  */
-export type DTypeOf<T> = T extends { readonly dtype: infer D } ? D & AnyDType : never;
+export type DTypeOf<T, Domain extends AnyDType = AnyDType> = T extends { readonly dtype: infer D }
+  ? D & Domain
+  : never;
 
 type TensorsIn<T> = Exclude<T, Scalar | Complex | null | undefined>;
 
@@ -173,7 +175,13 @@ type AreAlike<A, B, X extends AnyDType, Y extends AnyDType> = [A, B, X, Promoted
  */
 export type Shared<A, B, X extends AnyDType, Y extends AnyDType> = Keeps<A, B, X, Y> extends true ? DTypeOf<A>
   : Keeps<B, A, Y, X> extends true ? DTypeOf<B>
-  : Common<A, B>;
+  : [(X | Y) & ComplexDType] extends [never]
+    ? IsReal<A, X> | IsReal<B, Y> extends true ? Common<A, B> : OfComplex<A, B, X, Y>
+  : Meeting<A, B, X, Y>;
+
+/** With a complex scalar among the operands. */
+type OfComplex<A, B, X extends AnyDType, Y extends AnyDType> = [X | Y] extends [never] ? Common<A, B>
+  : Meeting<A, B, X, Y>;
 
 /**
  * Tells the checker that a result which generic code leaves open is real, if its bound is.

@@ -94,10 +94,13 @@ type NarrowestHolder<A, B> = FirstIn<
  * The dtype that two tensors meet in.
  * @internal
  */
-export type Promoted<A extends AnyDType, B extends AnyDType> = A extends "bool" ? B
+export type Promoted<A extends AnyDType, B extends AnyDType> = A extends DType
+  ? B extends DType ? RealPromoted<A, B> : A extends "float64" ? "complex128" : B
+  : B extends "float64" | "complex128" ? "complex128"
+  : A;
+
+type RealPromoted<A extends DType, B extends DType> = A extends "bool" ? B
   : B extends "bool" | A ? A
-  : A extends ComplexDType ? B extends "float64" | "complex128" ? "complex128" : A
-  : B extends ComplexDType ? A extends "float64" ? "complex128" : B
   : A extends FloatDType ? B extends FloatDType ? "float64" extends A | B ? "float64" : "float32" : A
   : B extends FloatDType ? B
   : NarrowestHolder<A, B>;
@@ -115,11 +118,15 @@ type Beside<A extends AnyDType, B extends AnyDType> = [B] extends [never]
   ? Extract<A, FloatDType | ComplexDType>
   : Promoted<A, B>;
 
+/** The test of `S & object` has an answer for a generic number too. */
+export type WithScalar<D extends AnyDType, S> = D extends DType
+  ? [S & object] extends [never] ? WithRealScalar<D, S>
+  : S extends Complex ? Unless<S, ComplexOf<D>>
+  : WithRealScalar<D, S>
+  : D;
+
 /** A `number` that is not a literal may be whole or not, so both dtypes are possible. */
-export type WithScalar<D extends AnyDType, S> = D extends ComplexDType ? D
-  // The first test answers for a generic number too.
-  : D extends FloatDType ? [S & object] extends [never] ? D : S extends Complex ? ComplexOf<D> : D
-  : S extends Complex ? ComplexOf<D>
+type WithRealScalar<D extends DType, S> = D extends FloatDType ? D
   : S extends boolean ? D
   : S extends bigint ? D extends "bool" ? "int64" : D
   : number extends S ? FloatOf<D> | (D extends "bool" ? "int32" : D)
@@ -132,19 +139,20 @@ export type WithScalar<D extends AnyDType, S> = D extends ComplexDType ? D
  */
 export type DefaultDType<S> = S extends bigint ? "int64"
   : S extends boolean ? "bool"
-  : S extends Complex ? "complex64"
+  : S extends Complex ? Unless<S, "complex64">
   : "float32";
 
 /**
- * The dtype that two operands meet in.
+ * The dtype that two real operands, or two scalars, meet in.
  * @internal
  */
-export type Common<A, B> = A extends Typed
-  ? B extends Typed ? Promoted<A["dtype"], B["dtype"]> : WithScalar<A["dtype"], B>
-  : B extends Typed ? WithScalar<B["dtype"], A>
+export type Common<A, B> = A extends { dtype: infer DA extends DType }
+  ? B extends { dtype: infer DB extends DType } ? RealPromoted<DA, DB> : WithRealScalar<DA, B>
+  : B extends { dtype: infer DB extends DType } ? WithRealScalar<DB, A>
   : Promoted<DefaultDType<A>, DefaultDType<B>>;
 
-type Typed = { readonly dtype: AnyDType };
+/** An operand of the type `any` takes every branch, but counts as real. */
+type Unless<Operand, D> = unknown extends Operand ? never : D;
 
 /**
  * The dtype in which values are added up: bools and integers get 64 bits.

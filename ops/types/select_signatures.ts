@@ -3,7 +3,7 @@ import type { AnyDType, DType, FloatDType } from "../../dispatch/dtype.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { CheckAll, DTypeOf, Keeps, Refused, Second, Shared, Within } from "./dtype_checks.ts";
 import type { AnyTensorLike, Common, TensorLike } from "./result_types.ts";
-import type { Asked, Called, METHOD } from "./signatures.ts";
+import type { Asked, CalledOr, METHOD } from "./signatures.ts";
 
 /** @internal */
 export interface Where {
@@ -17,7 +17,7 @@ export interface Where {
     condition: AnyTensorLike,
     a: A & Within<X>,
     b: Second<"same", A, B, X, Y>,
-  ): Tensor<Called<Shared<A, B, X, Y>, _>>;
+  ): Tensor<CalledOr<Shared<A, B, X, Y>, _>>;
   readonly [METHOD]?: {
     <
       A extends AnyTensorLike = TensorLike,
@@ -28,7 +28,7 @@ export interface Where {
     >(
       a: A & Within<X>,
       b: Second<"same", A, B, X, Y>,
-    ): Tensor<Called<Shared<A, B, X, Y>, _>>;
+    ): Tensor<CalledOr<Shared<A, B, X, Y>, _>>;
   };
 }
 
@@ -53,7 +53,8 @@ type Meet<T, B> = Common<T, B extends TensorLike ? B : boolean>;
  * @internal
  */
 export type ClipResult<T, Low, High, X extends DType, Y extends DType, Z extends DType> =
-  [Keeps<T, Low, X, Y>, Keeps<T, High, X, Z>] extends [true, true] ? DTypeOf<T> : Clipped<T, Low, High>;
+  [Keeps<T, Low, X, Y>, Keeps<T, High, X, Z>] extends [true, true] ? DTypeOf<T, DType>
+    : Clipped<T, Low, High>;
 
 /**
  * The bounds of `clip`, in each form. As in `AllWithin`, the second member only infers: the dtypes `Y` and `Z` of

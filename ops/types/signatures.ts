@@ -50,6 +50,13 @@ export type Called<D extends AnyDType, A extends Asked> =
   & ([A & number] extends [never] ? unknown : DType);
 
 /**
+ * The same for a result of several operands, whose intersection with anything would take the checker minutes.
+ * @internal
+ */
+export type CalledOr<D extends AnyDType, A extends Asked, Real extends DType = DType> = [A & number] extends
+  [never] ? D : Real;
+
+/**
  * Refuses a tensor that may be outside an op's domain.
  * @internal
  */
@@ -169,7 +176,7 @@ export interface Binary<R extends Rule, Domain = DType> {
   >(
     a: A & Within<X>,
     b: Second<R, A, B, X, Y, Domain>,
-  ): Tensor<Called<BinaryResult<R, A, B, X, Y>, _>>;
+  ): Tensor<CalledOr<BinaryResult<R, A, B, X, Y>, _, Result<R, DType, DType> & DType>>;
   readonly [METHOD]?: <
     A extends Tensor<AnyDType> = Tensor,
     B extends AnyTensorLike = TensorLike,
@@ -179,5 +186,5 @@ export interface Binary<R extends Rule, Domain = DType> {
   >(
     this: A & Within<X>,
     other: Second<R, A, B, X, Y, Domain>,
-  ) => Tensor<Called<BinaryResult<R, A, B, X, Y>, _>>;
+  ) => Tensor<CalledOr<BinaryResult<R, A, B, X, Y>, _, Result<R, DType, DType> & DType>>;
 }
