@@ -50,11 +50,14 @@ export type Called<D extends AnyDType, A extends Asked> =
   & ([A & number] extends [never] ? unknown : DType);
 
 /**
- * The same for a result of several operands, whose intersection with anything would take the checker minutes.
+ * The same for a result of several operands, whose intersection with anything would take the checker minutes. The
+ * table keeps inference from looking into it, which is slow too.
  * @internal
  */
-export type CalledOr<D extends AnyDType, A extends Asked, Real extends DType = DType> = [A & number] extends
-  [never] ? D : Real;
+export type CalledOr<D extends AnyDType, A extends Asked, Real extends DType = DType> = {
+  called: D;
+  erased: Real;
+}[[A & number] extends [never] ? "called" : "erased"];
 
 /**
  * Refuses a tensor that may be outside an op's domain.
@@ -128,10 +131,10 @@ export interface FixedOp<Args extends unknown[], R, First extends [unknown] = [t
 export interface Unary<R extends Rule, Domain = DType> {
   <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     t: Tensor<D> & Checked<R, X, Domain>,
-  ): Tensor<Result<R, Called<D, _>, X>>;
+  ): Tensor<CalledOr<Result<R, D, X>, _, Result<R, DType, DType> & DType>>;
   readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     this: Tensor<D> & Checked<R, X, Domain>,
-  ) => Tensor<Result<R, Called<D, _>, X>>;
+  ) => Tensor<CalledOr<Result<R, D, X>, _, Result<R, DType, DType> & DType>>;
 }
 
 /**
@@ -155,11 +158,11 @@ export interface UnaryWith<R extends Rule, Options, Domain = DType> {
   <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     t: Tensor<D> & Checked<R, X, Domain>,
     options?: Options | number,
-  ): Tensor<Result<R, Called<D, _>, X>>;
+  ): Tensor<CalledOr<Result<R, D, X>, _, Result<R, DType, DType> & DType>>;
   readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     this: Tensor<D> & Checked<R, X, Domain>,
     options?: Options,
-  ) => Tensor<Result<R, Called<D, _>, X>>;
+  ) => Tensor<CalledOr<Result<R, D, X>, _, Result<R, DType, DType> & DType>>;
 }
 
 /**
