@@ -47,7 +47,7 @@ type PlainValue<T> = T extends Tensor ? T
 type Loose<R> = R extends Tensor<AnyDType> ? Tensor
   : R extends Promise<infer Later> ? Promise<Loose<Later>>
   : R extends readonly Tensor<AnyDType>[] ? Tensor[]
-  : R extends { values: Tensor<AnyDType> } ? { [Key in keyof R]: Tensor }
+  : R extends { [Key in keyof R]: Tensor<AnyDType> } & object ? { [Key in keyof R]: Tensor }
   : R;
 
 /** Gives a function the name that stack traces and the console should show. */

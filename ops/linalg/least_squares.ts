@@ -1,6 +1,8 @@
 // The ops that take small singular values for zero.
+import { isComplex, workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { broadcastShapes } from "../../dispatch/layout.ts";
+import { floatDType } from "../../dispatch/promotion.ts";
 import { apply } from "../core/apply.ts";
 import { checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
@@ -10,7 +12,6 @@ import { commonBackend } from "../core/operands.ts";
 import { isTensor, type Tensor } from "../core/tensor.ts";
 import { adjoint, asColumn, identityLike, limitsOf } from "./matrices.ts";
 import { checkStack, inFloats, withRightSides } from "./operands.ts";
-import { inexactDType, isComplex, wideDType } from "./parts.ts";
 import { LEAST_SQUARES, SINGULAR_VALUES, SVD } from "./primitives.ts";
 import type { MatrixOp, Solver } from "./signatures.ts";
 
@@ -37,7 +38,7 @@ function checkShare(a: Tensor, options: unknown, name: string): Share {
   if (share === undefined) return undefined;
   if (isTensor(share)) {
     commonBackend([a, share]);
-    if (isComplex(share)) throw typeError(`${name} must be real, not ${share.dtype}`);
+    if (isComplex(share.dtype)) throw typeError(`${name} must be real, not ${share.dtype}`);
     broadcastShapes(a.shape.slice(0, -2), share.shape);
   } else if (typeof share !== "number") {
     throw typeError(`${name} must be a number or a tensor, not ${show(share)}`);
@@ -99,7 +100,7 @@ export const matrixRank: MatrixOp<"count", [options?: RankOptions]> = defineOp(
   (a, options) => {
     const share = checkShare(a, options, "rtol");
     return composite(() => {
-      const [s] = apply(SINGULAR_VALUES, [a.astype(wideDType(inexactDType(a.dtype)))], undefined);
+      const [s] = apply(SINGULAR_VALUES, [a.astype(workingDType(floatDType(a.dtype)))], undefined);
       return s.gt(cutoff(a, s, share)).countNonzero(-1);
     });
   },

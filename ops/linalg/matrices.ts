@@ -4,14 +4,13 @@ import { apply } from "../core/apply.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { DIAGONAL } from "../core/view_primitives.ts";
 import { diagonals } from "../create/grids.ts";
-import { conjugate } from "./parts.ts";
 
 /** The triangle that stands for a matrix. */
 export type Triangle = "lower" | "upper";
 
 /** The conjugate transpose. */
 export function adjoint(a: Tensor): Tensor {
-  return conjugate(a.matrixTranspose());
+  return a.matrixTranspose().conj();
 }
 
 export function hermitianPart(a: Tensor): Tensor {

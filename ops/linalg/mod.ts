@@ -16,5 +16,6 @@ export {
 } from "./factorizations.ts";
 export { lstsq, type LstsqOptions, matrixRank, pinv, type RankOptions } from "./least_squares.ts";
 export { matmul, tensordot, vecdot } from "./products.ts";
+export type { EighResult, EigResult, QrResult, SlogdetResult, SvdResult } from "./signatures.ts";
 export { inv, matrixPower, solve, solveTriangular, type TriangleOptions } from "./solving.ts";
 export { matrixNorm, type MatrixNormOptions, vectorNorm, type VectorNormOptions } from "./standard_norms.ts";

@@ -1,14 +1,13 @@
 // Checks the operands of linalg's ops, and takes them to the dtypes that the primitives compute in.
-import { isHalf } from "../../dispatch/dtype.ts";
+import { isComplex, isHalf, workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
-import { promote } from "../../dispatch/promotion.ts";
+import { floatDType, promote } from "../../dispatch/promotion.ts";
 import { apply } from "../core/apply.ts";
 import { checkMatrices } from "../core/arguments.ts";
 import { commonBackend } from "../core/operands.ts";
 import { withTemporaries } from "../core/ownership.ts";
 import type { Primitive } from "../core/primitive.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
-import { inexactDType, isComplex, wideDType } from "./parts.ts";
 
 /** The numbers of rows and columns. */
 export function checkStack(a: unknown): number[] {
@@ -26,11 +25,11 @@ export function checkSquare(a: unknown): void {
  */
 export function inFloats(operands: readonly Tensor[], fn: (...operands: Tensor[]) => Tensor[]): Tensor[] {
   commonBackend(operands);
-  const dtype = inexactDType(operands.map((t) => t.dtype).reduce((a, b) => promote(a, b))),
-    wide = wideDType(dtype);
+  const dtype = floatDType(operands.map((t) => t.dtype).reduce((a, b) => promote(a, b))),
+    wide = workingDType(dtype);
   return withTemporaries(() => {
     const results = fn(...operands.map((t) => t.dtype === wide ? t : t.astype(wide)));
-    return isHalf(dtype) ? results.map((t) => isComplex(t) ? t : t.astype(dtype)) : results;
+    return isHalf(dtype) ? results.map((t) => isComplex(t.dtype) ? t : t.astype(dtype)) : results;
   });
 }
 

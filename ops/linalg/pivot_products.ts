@@ -1,13 +1,13 @@
 // The determinant and what is akin to it, as products that neither overflow nor vanish on the way.
+import { isComplex } from "../../dispatch/dtype.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { asMatrix, asRow, identityLike, limitsOf } from "./matrices.ts";
-import { conjugate, isComplex } from "./parts.ts";
 import { callPivots, callSolve, callSvd } from "./stub_calls.ts";
 
 function signOfProduct(pivots: Tensor): Tensor {
   const sign = pivots.sign().prod(-1);
   // Complex factors let the magnitude drift from 1, and real ones may give -0.
-  return isComplex(sign) ? sign.sign() : sign.add(0);
+  return isComplex(sign.dtype) ? sign.sign() : sign.add(0);
 }
 
 export function signAndLogarithm(a: Tensor): Tensor[] {
@@ -42,6 +42,6 @@ export function cofactors(a: Tensor): Tensor {
   const inverse = callSolve(isRegular.where(a, identity), identity, undefined);
   const [s, u, vh] = callSvd(isRegular.where(identity, a), "thin");
   const sign = asMatrix(signOfProduct(callPivots(u.matmul(vh))));
-  const singular = conjugate(u.mul(asRow(productsOfOthers(s))).matmul(vh)).mul(sign);
+  const singular = u.mul(asRow(productsOfOthers(s))).matmul(vh).conj().mul(sign);
   return isRegular.where(inverse.matrixTranspose().mul(det), singular);
 }

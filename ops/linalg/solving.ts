@@ -1,13 +1,13 @@
 // Square systems of equations, inverses and powers.
 import { isHalf } from "../../dispatch/dtype.ts";
 import { typeError } from "../../dispatch/errors.ts";
+import { floatDType } from "../../dispatch/promotion.ts";
 import { checkFlag, checkInteger, checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { withTemporaries } from "../core/ownership.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { identityLike } from "./matrices.ts";
 import { checkSquare, inFloats, withRightSides } from "./operands.ts";
-import { inexactDType } from "./parts.ts";
 import type { MatrixOp, Solver } from "./signatures.ts";
 import { inverse, solveSystems } from "./systems.ts";
 
@@ -83,7 +83,7 @@ export const matrixPower: MatrixOp<"same", [exponent: number]> = defineOp<typeof
     checkSquare(a);
     const exponent = checkInteger("the exponent", given);
     if (exponent >= 0 && !isHalf(a.dtype)) return withTemporaries(() => power(a, exponent));
-    if (inexactDType(a.dtype) !== a.dtype) {
+    if (floatDType(a.dtype) !== a.dtype) {
       throw typeError(`a matrix of ${a.dtype} has no negative power; cast it to a float with astype`);
     }
     return inFloats([a], (a) => [power(exponent < 0 ? inverse(a) : a, Math.abs(exponent))])[0];

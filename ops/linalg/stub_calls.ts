@@ -1,7 +1,9 @@
 // Calls the stubs of linalg as they ask to be called: on parts, in range, and finite or all NaN.
+import { isComplex } from "../../dispatch/dtype.ts";
 import type { Shape } from "../../dispatch/layout.ts";
 import type { Stub } from "../../dispatch/registry.ts";
 import { stubs } from "../../dispatch/stubs.ts";
+import { fromPairs, toPairs } from "../complex/pairs.ts";
 import { apply } from "../core/apply.ts";
 import { UNIT_SCALE } from "../core/kernel_primitives.ts";
 import { kernelPrimitive } from "../core/primitive.ts";
@@ -10,10 +12,17 @@ import { iota } from "../create/ranges.ts";
 import { reduceIfAble } from "../reduce/reduce_if_able.ts";
 import { concat } from "../shape/joining.ts";
 import { adjoint, columnsOf, diagonalNumbers, identityLike, rowsOf, type Triangle } from "./matrices.ts";
-import { fromParts, toParts } from "./parts.ts";
 
 /** The axes of a matrix of parts, and those of each of its columns. */
 const MATRIX = [-3, -2, -1], COLUMN = [-3, -1];
+
+function toParts(t: Tensor): Tensor {
+  return isComplex(t.dtype) ? toPairs(t) : t.expandDims(-1);
+}
+
+function fromParts(parts: Tensor): Tensor {
+  return parts.shape.at(-1) === 2 ? fromPairs(parts) : parts.squeeze(-1);
+}
 
 /** Each output has the batch axes of the first input, and then its own. */
 function call<Attributes>(

@@ -7,6 +7,7 @@ import { accumulation, drawLike } from "./accumulate_cases.ts";
 import type { Tested } from "./backends.ts";
 import type { Tolerance } from "./compare.ts";
 import { cast, elementwise, type Family, type Variant } from "./families.ts";
+import { LINALG_OPS, matrices } from "./linalg_cases.ts";
 import { attention, convolution, network } from "./network_cases.ts";
 import { product } from "./product_cases.ts";
 import { Random } from "./random.ts";
@@ -20,6 +21,7 @@ import { type Domain, INTEGERS } from "./values.ts";
 /** What mod.ts exports, functions for the namespace `random`, for windows, layers and gelu's other form, and the stub that only gradients call. */
 const OPS = {
   ...tenon,
+  ...LINALG_OPS,
   ...TABLE_OPS,
   random: drawLike,
   sliceAt,
@@ -228,6 +230,8 @@ export const OP_TABLE: readonly OpRow[] = [
   movement("withAt", ["withFrom"]),
   { name: "convolution", arity: 2, dtypes: ALL.filter(isFloat), tolerance: "exact", family: network, stubs: ["convolve"], bindsWhole: true },
   { name: "attention",   arity: 3, dtypes: ALL.filter(isFloat), tolerance: "exact", family: network, stubs: ["attention", "attentionGradient"], bindsWhole: true },
+  { name: "eliminations", arity: 1, dtypes: ["float32", "float64"], tolerance: "exact", family: matrices, stubs: ["solve", "solveTriangular", "pivots", "cholesky"], bindsWhole: true },
+  { name: "spectra",     arity: 1, dtypes: ["float32", "float64"], tolerance: "exact", family: matrices, stubs: ["qr", "eigh", "svd"], bindsWhole: true },
   tabular("skippingNaN", 1, ALL.filter(isFloat)),
   tabular("nanToNum", 1, ALL.filter(isFloat)),
   tabular("slidingWindow", 1),

@@ -11,7 +11,6 @@ import {
   hermitianPart,
   rowsOf,
 } from "../../ops/linalg/matrices.ts";
-import { conjugate } from "../../ops/linalg/parts.ts";
 import { EIGH, SVD } from "../../ops/linalg/primitives.ts";
 import { solveSystems } from "../../ops/linalg/systems.ts";
 import { concat } from "../../ops/shape/joining.ts";
@@ -25,7 +24,7 @@ function conjugated(
 ): Partial<unknown> {
   return partial(
     needs,
-    (_, { cotangents }, ...values) => conjugate(formula(cotangents.map((g) => g && conjugate(g)), ...values)),
+    (_, { cotangents }, ...values) => formula(cotangents.map((g) => g && g.conj()), ...values).conj(),
   );
 }
 

@@ -1,9 +1,9 @@
 // The gradients of solutions and determinants. These are holomorphic, but for the pseudo-inverse and `slogdet`.
+import { isComplex } from "../../dispatch/dtype.ts";
 import { apply } from "../../ops/core/apply.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import { adjoint, asMatrix, type Triangle, triangleOf } from "../../ops/linalg/matrices.ts";
-import { conjugate, isComplex } from "../../ops/linalg/parts.ts";
 import { COFACTORS, LEAST_SQUARES } from "../../ops/linalg/primitives.ts";
 import { inverse, solveSystems } from "../../ops/linalg/systems.ts";
 import { type Partial, partial, type Rule, type Wanted } from "./partials.ts";
@@ -35,14 +35,14 @@ const SOLVE: Partial<Solving>[] = [
 /** Golub and Pereyra's formula, which holds while the rank stays the same. */
 const LEAST_SQUARES_RULE: Partial<undefined> = {
   ...partial(["result"], (cotangent, { index }, x, a, b, s, u, vh) => {
-    const ah = adjoint(a), factors = [s, adjoint(vh), adjoint(u)], g = conjugate(cotangent);
+    const ah = adjoint(a), factors = [s, adjoint(vh), adjoint(u)], g = cotangent.conj();
     const throughAdjoint = (t: Tensor): Tensor => apply(LEAST_SQUARES, [ah, t, ...factors], undefined)[0];
     const y = throughAdjoint(g);
-    if (index === 1) return conjugate(y);
+    if (index === 1) return y.conj();
     const outer = (left: Tensor, right: Tensor): Tensor => left.matmul(adjoint(right));
     const ofResidual = outer(b.sub(a.matmul(x)), apply(LEAST_SQUARES, [a, y, s, u, vh], undefined)[0]);
     const ofNullSpace = outer(throughAdjoint(x), g.sub(ah.matmul(y)));
-    return conjugate(ofResidual.add(ofNullSpace).sub(outer(y, x)));
+    return ofResidual.add(ofNullSpace).sub(outer(y, x)).conj();
   }),
   needsFrom: 0,
 };
@@ -51,8 +51,8 @@ const SLOGDET: Partial<undefined> = partial(
   ["x", "result", "indices"],
   (_, { cotangents }, a, sign, logarithm) => {
     const [ofSign, ofLogarithm = logarithm.zerosLike()] = cotangents;
-    const turn = ofSign && isComplex(a) ? ofSign.mul(sign) : undefined;
-    const factor = turn ? turn.sub(conjugate(turn)).mul(0.5).add(ofLogarithm) : ofLogarithm;
+    const turn = ofSign && isComplex(a.dtype) ? ofSign.mul(sign) : undefined;
+    const factor = turn ? turn.sub(turn.conj()).mul(0.5).add(ofLogarithm) : ofLogarithm;
     // A singular matrix gets NaN and no error, so that `where` can leave it out of a batch.
     return chainRule(
       asMatrix(factor),

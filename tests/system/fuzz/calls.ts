@@ -19,7 +19,11 @@ function functionsOf(holder: object, prefix = ""): [string, (...args: unknown[])
     .map(([name, { value }]) => [prefix + name, value]);
 }
 
-export const FUNCTIONS = new Map([...functionsOf(tenon), ...functionsOf(tenon.random, "random.")]);
+export const FUNCTIONS = new Map([
+  ...functionsOf(tenon),
+  ...functionsOf(tenon.random, "random."),
+  ...functionsOf(tenon.linalg, "linalg."),
+]);
 export const METHODS = new Map(functionsOf(tenon.Tensor.prototype));
 export const NAMES = [...new Set([...FUNCTIONS.keys(), ...METHODS.keys()])];
 
@@ -134,7 +138,19 @@ function signatures(t: Drawn, shapes: fc.Arbitrary<tenon.Shape>): Record<string,
     "putAlongAxis": [t, indices, operand, along],
     "cummax cummin": [t, along],
     "matmul dot outer divmod": [t, t],
-    "vecdot": [t, t, along],
+    "vecdot linalg.vecdot linalg.cross": [t, t, along],
+    "linalg.solve linalg.matmul linalg.outer linalg.tensordot": [t, t],
+    "linalg.solveTriangular": [t, t, options({ upper: flag })],
+    "linalg.lstsq": [t, t, options({ rcond: mostly(count, t) })],
+    "linalg.pinv linalg.matrixRank": [t, options({ rtol: mostly(count, t) })],
+    "linalg.cholesky": [t, options({ upper: flag })],
+    "linalg.qr": [t, options({ mode: pick("reduced", "complete") })],
+    "linalg.svd": [t, options({ fullMatrices: flag })],
+    "linalg.matrixPower": [t, integer],
+    "linalg.matrixNorm": [t, options({ keepdims: flag, ord: mostly(integer, pick("fro", "nuc")) })],
+    "linalg.vectorNorm": [t, options({ ...reducing, ord: integer })],
+    "linalg.diagonal": [t, options({ offset: integer })],
+    "linalg.trace": [t, options({ offset: integer, dtype })],
     "tensordot": [t, t, options({ axes: fc.oneof(count, fc.tuple(axes, axes)) })],
     "einsum": [pick("...,...", "...i,...i", "ij,kj->ik", "...,...->", "ii,", "i->j", "..,1"), t, t],
     "swapaxes": [t, axis, axis],
