@@ -121,7 +121,7 @@ export const eig: MatrixOp<"eig"> = defineOp("linalg.eig", (a) => {
 });
 
 /**
- * The eigenvalues that `eig` gives.
+ * The eigenvalues alone, as in `eig`.
  *
  * ```ts
  * await imag(linalg.eigvals(tensor([[0, -1], [1, 0]], { device: "cpu" }))).toArray(); // [1, -1]

@@ -86,9 +86,32 @@ function vectorsOf(t: Matrix, z: Matrix, factors: readonly number[], wasReal: bo
   return vectors;
 }
 
+/** Of the matrix that `factors` have balanced to `a`. */
+function eigenpairs(a: Matrix, factors: readonly number[], withVectors: boolean): Matrix[] {
+  const wasReal = a.isReal, scale = unitScaleOf(a.all());
+  multiply(a.all(), scale);
+  const q = toHessenberg(a), zh = withVectors ? q.adjoint() : undefined;
+  toSchur(a, zh);
+  const values = Matrix.ofColumns([a.diagonal()]);
+  divide(values.all(), real(scale));
+  return zh ? [values, vectorsOf(a, zh.adjoint(), factors, wasReal)] : [values];
+}
+
+/** Whether each pair leaves a residual that is a few roundings of `a`. */
+function areAccurate(a: Matrix, [values, vectors]: readonly Matrix[]): boolean {
+  const n = a.rows, bound = 8 * n * Number.EPSILON * lengthOf(a.all());
+  for (let k = 0; k < n; k++) {
+    const residual = new Matrix(n, 1, false).all();
+    subtract(residual, minus(ZERO, values.at(k, 0)), vectors.column(k));
+    for (let j = 0; j < n; j++) subtract(residual, vectors.at(j, k), a.column(j));
+    if (!(lengthOf(residual) <= bound)) return false;
+  }
+  return true;
+}
+
 /** The values, and the vectors if they are wanted. */
 export function eig(a: Matrix, withVectors: boolean): Matrix[] {
-  const n = a.rows, wasReal = a.isReal;
+  const n = a.rows;
   if (!a.re.every(Number.isFinite) || !a.im.every(Number.isFinite)) {
     const unknown = [new Matrix(n, 1, false), new Matrix(n, n, false)];
     for (const { re, im } of unknown) im.set(re.fill(NaN));
@@ -97,11 +120,14 @@ export function eig(a: Matrix, withVectors: boolean): Matrix[] {
   // Lengths must not overflow, but an entry that is small now may count once the matrix is balanced.
   const room = unitScaleOf(a.all()) < 2 ** -1000 ? 2 ** -24 : 1;
   multiply(a.all(), room);
-  const factors = balance(a), scale = unitScaleOf(a.all());
-  multiply(a.all(), scale);
-  const q = toHessenberg(a), zh = withVectors ? q.adjoint() : undefined;
-  toSchur(a, zh);
-  const values = Matrix.ofColumns([a.diagonal()]);
-  for (const factor of [scale, room]) divide(values.all(), real(factor));
-  return zh ? [values, vectorsOf(a, zh.adjoint(), factors, wasReal)] : [values];
+  const balanced = new Matrix(n, n, a.isReal);
+  assign(balanced.all(), a.all());
+  const factors = balance(balanced);
+  let results = eigenpairs(balanced, factors, withVectors);
+  // Balancing helps the values, but undoing it magnifies the vectors' errors. If that shows, it is left out.
+  if (withVectors && factors.some((factor) => factor !== 1) && !areAccurate(a, results)) {
+    results = eigenpairs(a, factors.fill(1), true);
+  }
+  divide(results[0].all(), real(room));
+  return results;
 }

@@ -121,5 +121,6 @@ forMatrices("eig gives eigenvectors of length 1", SIDES, [], async (matrices, n)
   await small("the residual", sizesOf(a.matmul(v).sub(v.mul(values.expandDims(1)))));
   await small("the lengths", v.norm({ axis: 1 }).sub(1).norm({ axis: -1 }), 1);
   await small("the total", values.sum(-1).sub(linalg.trace(a)).abs());
-  await assertAll(values.eq(await fetched(linalg.eigvals(given))), "the values of eigvals");
+  const others = await fetched(linalg.eigvals(given));
+  await small("eigvals", values.expandDims(1).sub(others.expandDims(2)).abs().min(-1).max(-1));
 });

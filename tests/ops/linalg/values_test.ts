@@ -230,6 +230,10 @@ scopedTest("eig copes with cycles, defective matrices and bad scales", async () 
     await assertClose(a.matmul(v).sub(v.mul(eigenvalues)).norm(), 0, 1e-13);
     await assertClose(v.norm({ axis: 0 }), ones([a.shape[0]]), 1e-14);
   }
+  // Balancing would spoil the vectors of some of these.
+  const sparse = matrices.noise(100, 5, 5).mul(20).sub(20).exp().mul(matrices.noise(100, 5, 5).gt(0.3));
+  const { eigenvalues, eigenvectors: v } = linalg.eig(sparse);
+  await assertClose(sparse.matmul(v).sub(v.mul(eigenvalues.expandDims(1))).norm(), 0, 1e-13);
   const symmetric = matrices.noise(5, 5), even = symmetric.add(symmetric.transpose());
   await assertClose(
     linalg.eigvals(even.mul(grades).div(grades.expandDims(1))).real().sort(),
