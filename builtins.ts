@@ -6,7 +6,7 @@ import { registerBackend, registerHost, useBackend } from "./dispatch/devices.ts
 import { registerFuser } from "./dispatch/graph/run.ts";
 import type { Kernel as UserKernel } from "./dispatch/kernel.ts";
 import { adaptLaterKernels, type Kernel, markBuiltIn, registerKernel } from "./dispatch/registry.ts";
-import type { stubs } from "./dispatch/stubs.ts";
+import { stubs } from "./dispatch/stubs.ts";
 import { mapValues } from "./dispatch/tables.ts";
 import type * as primitives from "./ops/elementwise/primitives.ts";
 import "./ops/complex/lower.ts";
@@ -17,7 +17,9 @@ import "./ops/methods.ts";
 type AllKernels = Record<keyof typeof primitives | "chainRule" | "geluTanh" | keyof typeof stubs, unknown>;
 
 function registerKernels(device: string, kernels: AllKernels): void {
-  for (const [name, kernel] of Object.entries(kernels)) registerKernel(name, device, kernel as Kernel);
+  for (const [key, kernel] of Object.entries(kernels)) {
+    registerKernel(stubs[key as keyof typeof stubs]?.name ?? key, device, kernel as Kernel);
+  }
 }
 
 const cpuBackend = new Cpu(), cpuInJavaScript = arrayBufferBackend("cpu", "CPU (JavaScript, one thread)");

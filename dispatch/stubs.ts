@@ -250,14 +250,15 @@ export const stubs: { readonly [Name in keyof Attributes]: Stub<Attributes[Name]
   argsort: defineStub("argsort"),
   topk: defineStub("topk"),
   searchsorted: defineStub("searchsorted"),
-  solve: defineStub("solve"),
-  solveTriangular: defineStub("solveTriangular"),
-  pivots: defineStub("pivots"),
-  cholesky: defineStub("cholesky"),
-  qr: defineStub("qr"),
-  eigh: defineStub("eigh"),
-  svd: defineStub("svd"),
-  eig: defineStub("eig"),
+  // The bare names stay free for the stubs of programs that bring their own.
+  solve: defineStub("linalg.solve"),
+  solveTriangular: defineStub("linalg.solveTriangular"),
+  pivots: defineStub("linalg.pivots"),
+  cholesky: defineStub("linalg.cholesky"),
+  qr: defineStub("linalg.qr"),
+  eigh: defineStub("linalg.eigh"),
+  svd: defineStub("linalg.svd"),
+  eig: defineStub("linalg.eig"),
 };
 
 /** A built-in backend's kernels for these stubs: a missing one fails the type check. */

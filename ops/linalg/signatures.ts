@@ -1,64 +1,64 @@
 // The types of linalg's ops and of their results.
-import type { AnyDType, ComplexDType, DType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { BinaryResult, Second, Within } from "../types/dtype_checks.ts";
-import type { ComplexOf, FloatOf, RealOf } from "../types/result_types.ts";
+import type { ComplexOf, FloatOf, MagnitudeOf } from "../types/result_types.ts";
 import type { Asked, AskingFor, TotalOf } from "../types/signatures.ts";
 
-/** What `linalg.slogdet` gives. */
+/** What `linalg.slogdet` gives for matrices of `D`. */
 export interface SlogdetResult<D extends AnyDType = DType> {
   /** The determinant over its magnitude, or 0. */
-  sign: Tensor<D>;
+  sign: Tensor<FloatOf<D>>;
   /** The natural logarithm of its magnitude. */
-  logabsdet: Tensor<RealOf<D>>;
+  logabsdet: Tensor<MagnitudeOf<D>>;
 }
 
-/** What `linalg.qr` gives. */
+/** What `linalg.qr` gives for matrices of `D`. */
 export interface QrResult<D extends AnyDType = DType> {
   /** Its columns are orthonormal. */
-  q: Tensor<D>;
+  q: Tensor<FloatOf<D>>;
   /** It is upper triangular. */
-  r: Tensor<D>;
+  r: Tensor<FloatOf<D>>;
 }
 
-/** What `linalg.svd` gives. */
+/** What `linalg.svd` gives for matrices of `D`. */
 export interface SvdResult<D extends AnyDType = DType> {
   /** Its columns are the left singular vectors. */
-  u: Tensor<D>;
+  u: Tensor<FloatOf<D>>;
   /** The singular values, largest first. */
-  s: Tensor<RealOf<D>>;
+  s: Tensor<MagnitudeOf<D>>;
   /** Its rows are the conjugates of the right singular vectors. */
-  vh: Tensor<D>;
+  vh: Tensor<FloatOf<D>>;
 }
 
-/** What `linalg.eigh` gives. */
+/** What `linalg.eigh` gives for matrices of `D`. */
 export interface EighResult<D extends AnyDType = DType> {
   /** Least first. */
-  eigenvalues: Tensor<RealOf<D>>;
+  eigenvalues: Tensor<MagnitudeOf<D>>;
   /** One in each column. */
-  eigenvectors: Tensor<D>;
+  eigenvectors: Tensor<FloatOf<D>>;
 }
 
-/** What `linalg.eig` gives. */
-export interface EigResult<D extends AnyDType = ComplexDType> {
+/** What `linalg.eig` gives for matrices of `D`. */
+export interface EigResult<D extends AnyDType = DType> {
   /** In no set order. */
-  eigenvalues: Tensor<D>;
+  eigenvalues: Tensor<ComplexOf<D>>;
   /** One in each column. */
-  eigenvectors: Tensor<D>;
+  eigenvectors: Tensor<ComplexOf<D>>;
 }
 
 /** @internal */
 export interface MatrixResults<D extends AnyDType> {
   same: Tensor<D>;
   float: Tensor<FloatOf<D>>;
-  real: Tensor<RealOf<FloatOf<D>>>;
+  real: Tensor<MagnitudeOf<D>>;
   complex: Tensor<ComplexOf<D>>;
   count: Tensor<"int32">;
-  slogdet: SlogdetResult<FloatOf<D>>;
-  qr: QrResult<FloatOf<D>>;
-  svd: SvdResult<FloatOf<D>>;
-  eigh: EighResult<FloatOf<D>>;
-  eig: EigResult<ComplexOf<D>>;
+  slogdet: SlogdetResult<D>;
+  qr: QrResult<D>;
+  svd: SvdResult<D>;
+  eigh: EighResult<D>;
+  eig: EigResult<D>;
 }
 
 /**

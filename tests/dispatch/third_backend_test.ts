@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { arrayBufferBackend, referenceKernels } from "../../backends/reference/mod.ts";
 import { planIteration, registerBackend, registerKernel } from "../../dispatch.ts";
+import { stubs } from "../../dispatch/stubs.ts";
 import { describeDevice, init, memory, scope, tensor } from "../../mod.ts";
 
 const allocated = new Set(), opened = [];
@@ -125,7 +126,7 @@ Deno.test("variance and norm need none of the stubs that only guard their range"
   const guards = ["unitScale", "rootSumOfSquares"];
   registerBackend("older", { open: () => arrayBufferBackend("older", "the reference, less two kernels") });
   for (const [name, kernel] of Object.entries(referenceKernels)) {
-    if (!guards.includes(name)) registerKernel(name, "older", kernel);
+    if (!guards.includes(name)) registerKernel(stubs[name] ?? name, "older", kernel);
   }
   await init("older");
   const t = tensor([3, -4]);

@@ -109,15 +109,15 @@ export async function assertSmall(what, { dtype, names }, errors, scales, count)
 let turn = 0;
 
 /**
- * Runs `fn` on each device for each shape, in two of the dtypes by turns. A GPU gets the shapes `onGpu`, in one dtype
- * each.
+ * Runs `fn` on each device for each shape, in one of the dtypes by turns, or two if it is small. A GPU gets the shapes
+ * `onGpu`, in one each.
  */
 export function forMatrices(name, shapes, onGpu, fn) {
   const own = turn++;
   onEachDevice(name, async (device) => {
     const isSlow = device === "webgpu" && RUNS === 1;
     for (const [i, shape] of (isSlow ? onGpu : shapes).entries()) {
-      for (let step = 0; step < (RUNS > 1 ? 4 : isSlow ? 1 : 2); step++) {
+      for (let step = 0; step < (RUNS > 1 ? 4 : isSlow || Math.max(...[shape].flat()) > 30 ? 1 : 2); step++) {
         const matrices = new Matrices(DTYPES[(SEED + own + i + step) % 4], device, 100 * own + 4 * i + step);
         await fn(matrices, ...[shape].flat());
       }

@@ -22,7 +22,7 @@ function assertIncludes(seen, wanted, what) {
 Deno.test("every registered stub has a row in the op table", () => {
   const covered = OP_TABLE.flatMap((row) => row.stubs ?? [row.name]);
   // The one kernel of `eig` is the reference's, so there is nothing to compare.
-  covered.push("eig");
+  covered.push("linalg.eig");
   assertIncludes(covered, Object.keys(listRegistered().stubs), "the op table");
 });
 
