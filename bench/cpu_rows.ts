@@ -1,4 +1,5 @@
 // The rows of a default run on the CPU, with their hand-written loops and their NumPy expressions.
+import { FFT_ROWS } from "./fft_rows.ts";
 import { GRADIENT_ROWS } from "./gradient_rows.ts";
 import { CPU_JOB_ROWS } from "./job_rows.ts";
 import { LINALG_ROWS } from "./linalg_rows.ts";
@@ -115,6 +116,7 @@ export const CPU_ROWS: readonly Row[] = [
   ...CPU_SCATTER_ROWS,
   ...CPU_JOB_ROWS,
   ...CPU_TABLE_ROWS,
+  ...FFT_ROWS,
   ...LINALG_ROWS,
   ...GRADIENT_ROWS,
 ];

@@ -1,5 +1,6 @@
 // What the benchmark measures. A new piece of work is one entry in ROWS.
 import { type DType, fuse, type Tensor } from "../mod.ts";
+import { FFT_ROWS } from "./fft_rows.ts";
 import { GRADIENT_ROWS } from "./gradient_rows.ts";
 import type { InputSpec } from "./inputs.ts";
 import { GPU_JOB_ROWS } from "./job_rows.ts";
@@ -295,5 +296,6 @@ export const ROWS: readonly Row[] = [
   ...GRADIENT_ROWS,
   ...GPU_JOB_ROWS,
   ...GPU_TABLE_ROWS,
+  ...FFT_ROWS,
   ...LINALG_ROWS,
 ];

@@ -167,6 +167,25 @@ export interface LinalgAttributes {
   eig: undefined;
 }
 
+/**
+ * A discrete Fourier transform along one axis, in float32 or float64. A complex operand has a further last axis, for
+ * its two parts. Either operand has from 1 to `length` points: the input's others are zeros, and the output's are dropped.
+ */
+export interface FftAttributes {
+  readonly axis: number;
+  readonly length: number;
+  /** Whether the exponent is positive. */
+  readonly inverse: boolean;
+  readonly scale: number;
+  /** The operand that has only real parts, if any. */
+  readonly real?: "input" | "output";
+  /**
+   * With a real output: whether the input is at most the first half of its points, and the rest are their conjugates.
+   * A point that is its own mirror image counts as real.
+   */
+  readonly hermitian?: boolean;
+}
+
 /** Each stub's attributes. */
 interface Attributes extends LinalgAttributes {
   /** Casts its one input to the output's dtype, broadcasting it. With equal dtypes it copies the bits. */
@@ -208,6 +227,7 @@ interface Attributes extends LinalgAttributes {
   /** Two stacks of matrices in the output's dtype, whose batch axes broadcast. The inner axis is not empty. */
   matmul: undefined;
   convolve: ConvolveAttributes;
+  fft: FftAttributes;
   attention: AttentionAttributes;
   attentionGradient: AttentionGradientAttributes;
   sort: SortAttributes;
@@ -244,6 +264,7 @@ export const stubs: { readonly [Name in keyof Attributes]: Stub<Attributes[Name]
   randomWords: defineStub("randomWords"),
   matmul: defineStub("matmul"),
   convolve: defineStub("convolve"),
+  fft: defineStub("fft"),
   attention: defineStub("attention"),
   attentionGradient: defineStub("attentionGradient"),
   sort: defineStub("sort"),

@@ -6,6 +6,7 @@ import type { Tensor } from "../ops/core/tensor.ts";
 import * as views from "../ops/core/view_primitives.ts";
 import * as move from "../ops/create/move.ts";
 import * as linalg from "../ops/linalg/primitives.ts";
+import * as fourier from "../ops/fft/primitive.ts";
 import * as network from "../ops/network/primitives.ts";
 import * as statistics from "../ops/reduce/statistic_primitives.ts";
 import * as overlap from "../ops/shape/overlap_add.ts";
@@ -19,6 +20,7 @@ export type Primitives =
   & typeof statistics
   & typeof move
   & typeof linalg
+  & typeof fourier
   & typeof network
   & typeof overlap
   & typeof signals;
@@ -30,6 +32,7 @@ const PRIMITIVES: Primitives = {
   ...statistics,
   ...move,
   ...linalg,
+  ...fourier,
   ...network,
   ...overlap,
   ...signals,

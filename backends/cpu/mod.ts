@@ -5,6 +5,7 @@ import { mapValues } from "../../dispatch/tables.ts";
 import { assemble } from "./kernels/assemble.ts";
 import { attention } from "./kernels/attention/mod.ts";
 import { type CpuKernel, DECLINED } from "./kernels/define.ts";
+import { fft } from "./kernels/fft/mod.ts";
 import { iota, randomWords } from "./kernels/generate.ts";
 import { linalgKernels } from "./kernels/linalg/mod.ts";
 import { elementwiseKernel } from "./kernels/map.ts";
@@ -39,6 +40,7 @@ const KERNELS: Record<keyof typeof RULES, CpuKernel> & Kernels<Block> = {
   cummin: scanKernel("cummin"),
   cumprod: scanKernel("cumprod"),
   cumsum: scanKernel("cumsum"),
+  fft,
   findSteps,
   gather,
   iota,

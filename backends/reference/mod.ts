@@ -8,6 +8,7 @@ import { astype } from "./cast.ts";
 import { comparisons } from "./compare.ts";
 import { convolve } from "./convolve.ts";
 import { divisions } from "./division.ts";
+import { fft } from "./fft.ts";
 import { floats } from "./floats.ts";
 import { gather } from "./gather.ts";
 import { linalgKernels } from "./linalg/mod.ts";
@@ -50,6 +51,7 @@ export const referenceKernels = {
   astype,
   matmul,
   convolve,
+  fft,
   attention,
   attentionGradient: attention,
   gather,

@@ -3,6 +3,7 @@ import type { Kernel } from "../../dispatch/registry.ts";
 import type { Kernels } from "../../dispatch/stubs.ts";
 import { mapValues } from "../../dispatch/tables.ts";
 import { attention } from "./kernels/attention/mod.ts";
+import { fft } from "./kernels/fft/mod.ts";
 import { gather } from "./kernels/gather.ts";
 import { linalgKernels } from "./kernels/linalg/mod.ts";
 import { elementwiseKernel } from "./kernels/map.ts";
@@ -48,6 +49,7 @@ export const KERNELS: Record<keyof typeof RULES, Kernel<undefined, GpuMemory>> &
   ...mapValues(reducers, reductionKernel),
   matmul,
   convolve,
+  fft,
   attention,
   attentionGradient: attention,
   ...linalgKernels,

@@ -1,7 +1,7 @@
 // Convolution of two vectors: one fused product and sum over the sliding windows of the longer. It is a primitive so
 // that its gradients are convolutions too, and store no windows.
 import { withArithmetic } from "../../dispatch/context.ts";
-import { isHalf } from "../../dispatch/dtype.ts";
+import { isFloat, isHalf } from "../../dispatch/dtype.ts";
 import { MAX_ELEMENTS } from "../../dispatch/layout.ts";
 import { composite } from "../core/composite.ts";
 import { ZERO } from "../core/operands.ts";
@@ -10,11 +10,14 @@ import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import { iota } from "../create/ranges.ts";
 import { concat } from "../shape/joining.ts";
+import { convolveBySpectra, lengthOf } from "./spectral_convolution.ts";
 
 /** Up to so many taps are written out as one elementwise formula, which joins the work around it. */
 const FEW_TAPS = 8;
+/** Floats with more taps than this, and more results, go through their spectra. */
+const MANY_TAPS = 512;
 
-const lengthOf = (t: Tensor): number => t.shape.at(-1)!;
+
 const part = (t: Tensor, start: number, count: number): Tensor =>
   t.slice("...", { start, stop: start + count });
 
@@ -61,11 +64,12 @@ export const VECTOR_CONVOLUTION: CompositePrimitive<{ trim: readonly number[] }>
     composite(() => {
       const [signal, taps] = operands.toSorted((a, b) => lengthOf(b) - lengthOf(a));
       const { dtype, shape, storage: { backend } } = viewOf(signal), gap = lengthOf(taps) - 1;
-      if (signal.size === 0) {
-        return [filled(shape.with(-1, lengthOf(signal) + gap - trim[0] - trim[1]), ZERO, { dtype, backend })];
-      }
-      return [
-        withArithmetic("flushing", () => slideOver(signal, taps.flip(-1), gap - trim[0], gap - trim[1])),
-      ];
+      const start = trim[0], stop = lengthOf(signal) + gap - trim[1];
+      if (signal.size === 0) return [filled(shape.with(-1, stop - start), ZERO, { dtype, backend })];
+      const isLong = isFloat(dtype) && Math.min(lengthOf(taps), stop - start) > MANY_TAPS;
+      return [withArithmetic("flushing", () =>
+        isLong
+          ? convolveBySpectra(signal, taps, { start, stop })
+          : slideOver(signal, taps.flip(-1), gap - trim[0], gap - trim[1]))];
     }),
 };

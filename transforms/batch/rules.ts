@@ -191,6 +191,7 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   MATMUL: matmulRule,
   CONVOLUTION: asBatchAxis,
   VECTOR_CONVOLUTION: asBatchAxis,
+  FFT: alongAxis,
   ATTENTION: asBatchAxis,
   ATTENTION_GRADIENT: asBatchAxis,
 

@@ -14,6 +14,7 @@ import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_ta
 import { ATTENTION_GRADIENT_RULE, ATTENTION_RULE } from "./attention_rules.ts";
 import { CONVOLUTION_RULE, VECTOR_CONVOLUTION_RULE } from "./convolution_rules.ts";
 import { FACTORIZATION_RULES } from "./factorization_rules.ts";
+import { FFT_RULE } from "./fft_rule.ts";
 import {
   CONSTANT,
   type Need,
@@ -174,6 +175,7 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
   MATMUL: MATMUL_RULE,
   CONVOLUTION: CONVOLUTION_RULE,
   VECTOR_CONVOLUTION: VECTOR_CONVOLUTION_RULE,
+  FFT: FFT_RULE,
   ATTENTION: ATTENTION_RULE,
   ATTENTION_GRADIENT: ATTENTION_GRADIENT_RULE,
   ...SOLVING_RULES,
