@@ -3,7 +3,14 @@ import { type AnyDType, type DType, isComplex } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { checkLimits, MAX_ELEMENTS, type Shape } from "../../dispatch/layout.ts";
 import { complexDType } from "../../dispatch/promotion.ts";
-import { checkAxes, checkAxis, checkChoice, checkInteger, checkIntegers, checkOptions } from "../core/arguments.ts";
+import {
+  checkAxes,
+  checkAxis,
+  checkChoice,
+  checkInteger,
+  checkIntegers,
+  checkOptions,
+} from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { withTemporaries } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
@@ -41,7 +48,10 @@ export type ToComplex<Options, Domain extends AnyDType = AnyDType> = <D extends 
  * A transform of half a spectrum.
  * @internal
  */
-export type ToReal<Options> = <D extends AnyDType>(t: Tensor<D>, options?: Options) => Tensor<RealOf<ComplexOf<D>>>;
+export type ToReal<Options> = <D extends AnyDType>(
+  t: Tensor<D>,
+  options?: Options,
+) => Tensor<RealOf<ComplexOf<D>>>;
 
 /** The axes, and the length that is asked for along each, if any. */
 interface Request {
@@ -52,7 +62,11 @@ interface Request {
 
 function alongOne(shape: Shape, options: unknown): Request {
   const { n, axis = -1, norm } = checkOptions(options, ["n", "axis", "norm"]);
-  return { axes: [checkAxis(axis, shape.length)], lengths: [n === undefined ? n : checkInteger("n", n)], norm };
+  return {
+    axes: [checkAxis(axis, shape.length)],
+    lengths: [n === undefined ? n : checkInteger("n", n)],
+    norm,
+  };
 }
 
 function alongSeveral(shape: Shape, options: unknown, usual = shape.length): Request {
@@ -74,10 +88,16 @@ function stepsOf(shape: Shape, { axes, lengths, norm }: Request, kind: Kind, inv
     const own = i === axes.length - 1 ? kind : "whole";
     const length = lengths[i] ?? (own === "fromHalf" ? 2 * (shape[axis] - 1) : shape[axis]);
     if (length < 1 || length > MAX_ELEMENTS) {
-      throw rangeError(`a transform needs from 1 to ${MAX_ELEMENTS} points, and axis ${axis} would have ${length}`);
+      throw rangeError(
+        `a transform needs from 1 to ${MAX_ELEMENTS} points, and axis ${axis} would have ${length}`,
+      );
     }
     result[axis] = own === "toHalf" ? Math.floor(length / 2) + 1 : length;
-    const scale = rule === "ortho" ? 1 / Math.sqrt(length) : inverse === (rule === "backward") ? 1 / length : 1;
+    const scale = rule === "ortho"
+      ? 1 / Math.sqrt(length)
+      : inverse === (rule === "backward")
+      ? 1 / length
+      : 1;
     return { kind: own, axis, length, inverse, scale };
   });
   checkLimits(result);
@@ -85,11 +105,18 @@ function stepsOf(shape: Shape, { axes, lengths, norm }: Request, kind: Kind, inv
 }
 
 /** An op along one axis, two by default, or any number. */
-export function defineTransform<F>(name: string, rank: 1 | 2 | "any", kind: Kind, direction: "forward" | "inverse"): F {
+export function defineTransform<F>(
+  name: string,
+  rank: 1 | 2 | "any",
+  kind: Kind,
+  direction: "forward" | "inverse",
+): F {
   return defineOp<(t: Tensor, options: unknown) => Tensor>(`fft.${name}`, (t, options) => {
     const { shape, dtype } = viewOf(t);
     if (kind === "toHalf" && isComplex(dtype)) throw typeError(`it takes real values, not ${dtype}`);
-    const request = rank === 1 ? alongOne(shape, options) : alongSeveral(shape, options, rank === 2 ? 2 : undefined);
+    const request = rank === 1
+      ? alongOne(shape, options)
+      : alongSeveral(shape, options, rank === 2 ? 2 : undefined);
     const steps = stepsOf(shape, request, kind, direction === "inverse");
     if (steps.length === 0) return t.astype<DType>(complexDType(dtype));
     return withTemporaries(() => steps.reduce(alongAxis, t));

@@ -40,7 +40,8 @@ export type Shift = <D extends AnyDType>(t: Tensor<D>, options?: ShiftOptions) =
 
 function frequencies(name: "fftfreq" | "rfftfreq"): Frequencies {
   return defineOp<Frequencies>(`fft.${name}`, (length, options) => {
-    const given = checkOptions(options, ["d", ...CREATION_KEYS]), { dtype, backend } = targetOf(given, "float32");
+    const given = checkOptions(options, ["d", ...CREATION_KEYS]),
+      { dtype, backend } = targetOf(given, "float32");
     const n = checkInteger("n", length), d = given.d === undefined ? 1 : checkNumber("d", given.d);
     if (!isFloat(dtype)) throw typeError(`frequencies need a real float dtype, not ${dtype}`);
     if (n < 1) throw rangeError(`n must be at least 1, not ${n}`);
@@ -58,7 +59,9 @@ function shift(name: string, sign: number): Shift {
   return defineOp<Shift>(`fft.${name}`, (t, options) => {
     const { shape } = viewOf(t), { axes: given = [...shape.keys()] } = checkOptions(options, ["axes"]);
     const axis = checkAxes(given, shape.length), own = t as Tensor;
-    return axis.length === 0 ? alias(own) : own.roll(axis.map((i) => sign * Math.floor(shape[i] / 2)), { axis });
+    return axis.length === 0
+      ? alias(own)
+      : own.roll(axis.map((i) => sign * Math.floor(shape[i] / 2)), { axis });
   });
 }
 

@@ -47,7 +47,11 @@ function spoiled(signal: Tensor, taps: Tensor): Tensor {
  * Some results of the full convolution along the last axis. A NaN or an infinity would spoil its whole block, so it
  * is taken out, and only the results that it has a part in become NaN.
  */
-export function convolveBySpectra(signal: Tensor, taps: Tensor, wanted: { start: number; stop: number }): Tensor {
+export function convolveBySpectra(
+  signal: Tensor,
+  taps: Tensor,
+  wanted: { start: number; stop: number },
+): Tensor {
   const finite = (t: Tensor): Tensor => t.isFinite().where(t, 0);
   const results = inBlocks(finite(signal), finite(taps)).slice("...", wanted);
   return spoiled(signal, taps).slice("...", wanted).where(NaN, results).astype(taps.dtype);

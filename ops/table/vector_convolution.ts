@@ -17,7 +17,6 @@ const FEW_TAPS = 8;
 /** Floats with more taps than this, and more results, go through their spectra. */
 const MANY_TAPS = 512;
 
-
 const part = (t: Tensor, start: number, count: number): Tensor =>
   t.slice("...", { start, stop: start + count });
 

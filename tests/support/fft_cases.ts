@@ -19,6 +19,11 @@ export const signals: Family = ({ dtypes }, dtype, turn, everything) => {
       const values = Array.from({ length: rows * n }, () => random.between(-9, 9));
       return { operands: [place(random, dtype, values, [rows, n], { margin: random.between(0, 1) })] };
     });
-    return (everything ? [false, true] : [false]).map((portable) => ({ form: dtype, layout: `rows of ${n}`, portable, cases }));
+    return (everything ? [false, true] : [false]).map((portable) => ({
+      form: dtype,
+      layout: `rows of ${n}`,
+      portable,
+      cases,
+    }));
   });
 };

@@ -35,7 +35,12 @@ export function pointOf(x: ArrayLike<number>, k: number, sign = -1): number[] {
 }
 
 /** The norm of the difference is at most `bound` times that of `expected`. */
-export function assertClose(actual: ArrayLike<number>, expected: ArrayLike<number>, bound: number, what = ""): void {
+export function assertClose(
+  actual: ArrayLike<number>,
+  expected: ArrayLike<number>,
+  bound: number,
+  what = "",
+): void {
   assert.equal(actual.length, expected.length, what);
   let error = 0, size = 0;
   for (let i = 0; i < actual.length; i++) {

@@ -15,9 +15,15 @@ function assertTransforms(name, rows, n, dtype) {
     const z = complexes([rows, n], dtype, n), isForward = name === "fft";
     const result = fft[name](z, { norm: isForward ? "backward" : "forward" });
     const [x, y] = await Promise.all([z, result].map((t) => valuesOf(t.slice(-1))));
-    const count = Math.min(n, n > 10_000 ? 24 : 100), points = Array.from({ length: count }, (_, i) => i * 7919 % n);
+    const count = Math.min(n, n > 10_000 ? 24 : 100),
+      points = Array.from({ length: count }, (_, i) => i * 7919 % n);
     const expected = points.flatMap((k) => pointOf(x, k, isForward ? -1 : 1));
-    assertClose(points.flatMap((k) => [y[2 * k], y[2 * k + 1]]), expected, BOUNDS[dtype], `${name} ${n} ${dtype}`);
+    assertClose(
+      points.flatMap((k) => [y[2 * k], y[2 * k + 1]]),
+      expected,
+      BOUNDS[dtype],
+      `${name} ${n} ${dtype}`,
+    );
   });
 }
 
@@ -26,18 +32,23 @@ for (const [tested, portable] of [[REFERENCE, false], [CPU, false], [CPU, true]]
     await tested.use({ portable });
     const short = Array.from({ length: 36 }, (_, i) => i + 1);
     for (const n of [...short, 67, 143, 257, 360, 1024, 1031, 2187, 4096, 4290, 17 * 512, 2 ** 15]) {
-      for (const [i, dtype] of DTYPES.entries()) await assertTransforms((n + i) % 2 ? "fft" : "ifft", 1 + n % 5, n, dtype);
+      for (const [i, dtype] of DTYPES.entries()) {
+        await assertTransforms((n + i) % 2 ? "fft" : "ifft", 1 + n % 5, n, dtype);
+      }
     }
   });
 }
 
 /** Each costs a shader or more, so they take turns. */
-const inTurn = (list, count) => RUNS > 1 ? list : list.filter((_, i) => (i + SEED) % Math.ceil(list.length / count) === 0);
+const inTurn = (list, count) =>
+  RUNS > 1 ? list : list.filter((_, i) => (i + SEED) % Math.ceil(list.length / count) === 0);
 
 testOn(WEBGPU, "lengths of every kind follow the definition", async () => {
   await WEBGPU.use();
   // One stage, several, stages that leave threads idle, a convolution, and two passes.
-  for (const [rows, n] of [[3, 1], [70, 3], [5, 1024], [9, 60], [3, 17], [1, 8192]]) await assertTransforms("fft", rows, n, "float32");
+  for (const [rows, n] of [[3, 1], [70, 3], [5, 1024], [9, 60], [3, 17], [1, 8192]]) {
+    await assertTransforms("fft", rows, n, "float32");
+  }
   for (const n of inTurn([64, 143, 23, 2187, 4096], 1)) await assertTransforms("ifft", 3, n, "float64");
   await WEBGPU.use({ unroll: true });
   await assertTransforms("ifft", 33, 32, "float32");
@@ -72,7 +83,13 @@ testEachBackend("any layout and axis, cut or filled, real or complex", async (te
             ? [{ axis: 1, n: 8 }, { axis: 0, n: 8 }]
             : [{ axis: 1 }, { axis: 1, n: length - 1 }, { axis: 0, n: length }, { n: length + 1 }];
           for (const options of choices) {
-            await assertAsReference(tested, {}, dtype, () => fft[name](input(), options), `${name} ${layout} ${length}`);
+            await assertAsReference(
+              tested,
+              {},
+              dtype,
+              () => fft[name](input(), options),
+              `${name} ${layout} ${length}`,
+            );
           }
         }
       }
@@ -83,8 +100,20 @@ testEachBackend("any layout and axis, cut or filled, real or complex", async (te
 testEachBackend("several passes, along an inner axis, from real points and to them", async (tested) => {
   for (const n of tested.compilesSlowly ? [4096] : [5000, 4099]) {
     const options = { axis: 1, n };
-    await assertAsReference(tested, {}, "float32", () => fft.rfft(reals([2, 3000, 3], "float32"), options), "rfft");
-    await assertAsReference(tested, {}, "float32", () => fft.irfft(complexes([2, 2000, 3], "float32"), options), "irfft");
+    await assertAsReference(
+      tested,
+      {},
+      "float32",
+      () => fft.rfft(reals([2, 3000, 3], "float32"), options),
+      "rfft",
+    );
+    await assertAsReference(
+      tested,
+      {},
+      "float32",
+      () => fft.irfft(complexes([2, 2000, 3], "float32"), options),
+      "irfft",
+    );
   }
 });
 
@@ -104,17 +133,31 @@ testOn(CPU, "three passes, and the same bits at any number of threads", async ()
   });
 });
 
-testOn(WEBGPU, "a batch past the binding limit goes in parts, and a transform past it is refused", async () => {
-  const settings = { maxBindingBytes: 2048, maxWorkgroups: 2 };
-  for (const shape of [[70, 4, 2], [3, 4, 150]]) {
-    await assertAsReference(WEBGPU, settings, "float32", () => fft.fft(complexes(shape, "float32"), { axis: 1 }));
-  }
-  await assertAsReference(WEBGPU, settings, "float32", () => fft.fft(complexes([300, 4], "float32").slice("::9")));
-  assert.throws(
-    () => scope(() => fft.fft(reals([300], "float32"))),
-    /^RangeError: Cannot run fft.fft: a transform of 300 points needs 2400 bytes .* binding limit of 2048/,
-  );
-});
+testOn(
+  WEBGPU,
+  "a batch past the binding limit goes in parts, and a transform past it is refused",
+  async () => {
+    const settings = { maxBindingBytes: 2048, maxWorkgroups: 2 };
+    for (const shape of [[70, 4, 2], [3, 4, 150]]) {
+      await assertAsReference(
+        WEBGPU,
+        settings,
+        "float32",
+        () => fft.fft(complexes(shape, "float32"), { axis: 1 }),
+      );
+    }
+    await assertAsReference(
+      WEBGPU,
+      settings,
+      "float32",
+      () => fft.fft(complexes([300, 4], "float32").slice("::9")),
+    );
+    assert.throws(
+      () => scope(() => fft.fft(reals([300], "float32"))),
+      /^RangeError: Cannot run fft.fft: a transform of 300 points needs 2400 bytes .* binding limit of 2048/,
+    );
+  },
+);
 
 testEachBackend("a compiled function keeps its tables when the cache drops them", async (tested) => {
   await tested.use();
@@ -131,7 +174,9 @@ testEachBackend("a compiled function keeps its tables when the cache drops them"
         assert.deepEqual(await compiled(z).data(), await fft.fft(z).data());
         assert.equal(caches.size, 1);
         for (const cache of caches) {
-          for (let i = 0; i < 300; i++) cache.get("float32", `filler ${seed} ${i}`, () => [new Float64Array(64).fill(9)]);
+          for (let i = 0; i < 300; i++) {
+            cache.get("float32", `filler ${seed} ${i}`, () => [new Float64Array(64).fill(9)]);
+          }
           cache.finish();
           cache.finish();
         }

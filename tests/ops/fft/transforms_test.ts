@@ -28,7 +28,10 @@ testOn(CPU, "a transform's pullback is its transpose, and its tangent is itself"
     await scope(async () => {
       const map = realMap(name, options), [x, v] = [1, 2].map((seed) => reals([2, 3, 4], "float64", seed));
       const weights = reals(map(x).shape, "float64", 3), loss = (t) => map(t).mul(weights).sum();
-      const units = Array.from({ length: x.size }, (_, i) => x.flatten().zerosLike().with([i], 1).reshape(x.shape));
+      const units = Array.from(
+        { length: x.size },
+        (_, i) => x.flatten().zerosLike().with([i], 1).reshape(x.shape),
+      );
       assertClose(await valuesOf(grad(loss)(x)), await valuesOf(stack(units.map(loss))), 1e-13, name);
       assertClose(await valuesOf(jvp(map, [x], [v])[1]), await valuesOf(map(v)), 1e-14, name);
     });
@@ -40,7 +43,12 @@ testOn(CPU, "vmap gives what a loop gives, and fuse the same bits as op by op", 
   for (const [name, options] of CALLS) {
     await scope(async () => {
       const map = realMap(name, options), batch = reals([2, 5, 3, 4], "float32"), entries = batch.unstack(1);
-      assertClose(await valuesOf(vmap(map, { inAxes: 1 })(batch)), await valuesOf(stack(entries.map(map))), 3e-7, name);
+      assertClose(
+        await valuesOf(vmap(map, { inAxes: 1 })(batch)),
+        await valuesOf(stack(entries.map(map))),
+        3e-7,
+        name,
+      );
       const chain = (x) => map(x.mul(3)).add(1);
       assert.deepEqual(await fuse(chain)(entries[0]).data(), await chain(entries[0]).data(), name);
     });

@@ -40,7 +40,8 @@ testEachBackend("what is not finite gives NaN where it takes part, and nowhere e
 testOn(CPU, "16-bit floats are rounded once, and a huge value disturbs only its neighbourhood", async () => {
   await CPU.use();
   await scope(async () => {
-    const halves = ones(2000, { dtype: "float16" }), result = halves.convolve(halves.slice(":700"), { mode: "valid" });
+    const halves = ones(2000, { dtype: "float16" }),
+      result = halves.convolve(halves.slice(":700"), { mode: "valid" });
     assert.deepEqual(await result.data(), new Float16Array(1301).fill(700));
     const far = ones(20_000).with([0], 1e20).convolve(ones(600), { mode: "valid" }).slice("4800:");
     assertClose(await valuesOf(far), Array(far.size).fill(600), 5e-7);
@@ -62,6 +63,8 @@ testOn(CPU, "gradients and batches", async () => {
 
 testOn(CPU, "a million taps take no quadratic time", async () => {
   await CPU.use();
-  using result = scope(() => ones(2 ** 20).convolve(ones(2 ** 20)).slice({ start: 2 ** 19 - 1, step: 2 ** 19 }));
+  using result = scope(() =>
+    ones(2 ** 20).convolve(ones(2 ** 20)).slice({ start: 2 ** 19 - 1, step: 2 ** 19 })
+  );
   assertClose(await valuesOf(result), [2 ** 19, 2 ** 20, 2 ** 19], 5e-7);
 });

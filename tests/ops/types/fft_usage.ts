@@ -2,7 +2,12 @@
 import { fft, type Tensor } from "../../../mod.ts";
 import { typeOf } from "./type_of.ts";
 
-export function known(half: Tensor<"float16">, stamps: Tensor<"int64">, z: Tensor<"complex128">, any: Tensor): void {
+export function known(
+  half: Tensor<"float16">,
+  stamps: Tensor<"int64">,
+  z: Tensor<"complex128">,
+  any: Tensor,
+): void {
   typeOf(fft.fft(half)).is<Tensor<"complex64">>();
   typeOf(fft.rfft(stamps, { n: 8, norm: "ortho" })).is<Tensor<"complex128">>();
   typeOf(fft.ifftn(z, { axes: [0] })).is<Tensor<"complex128">>();
