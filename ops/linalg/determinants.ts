@@ -11,7 +11,10 @@ import type { MatrixOp } from "./signatures.ts";
  * await linalg.det(tensor([[1, 2], [4, 4]])).item(); // -4
  * ```
  */
-export const det: MatrixOp<"float"> = defineOp("linalg.det", (a) => onSquare(DET, a, undefined)[0]);
+export const det: MatrixOp<"float"> = defineOp<typeof det>(
+  "linalg.det",
+  (a) => onSquare(DET, a, undefined)[0],
+);
 
 /**
  * The sign of each determinant and the logarithm of its magnitude. For a singular matrix they are 0 and -Infinity.
@@ -21,7 +24,7 @@ export const det: MatrixOp<"float"> = defineOp("linalg.det", (a) => onSquare(DET
  * [await sign.item(), await logabsdet.item()]; // [-1, 0]
  * ```
  */
-export const slogdet: MatrixOp<"slogdet"> = defineOp("linalg.slogdet", (a) => {
+export const slogdet: MatrixOp<"slogdet"> = defineOp<typeof slogdet>("linalg.slogdet", (a) => {
   const [sign, logabsdet] = onSquare(SLOGDET, a, undefined);
   return { sign, logabsdet };
 });

@@ -48,7 +48,7 @@ export const diagonal: MatrixOp<"same", [options?: OffsetOptions]> = defineOp<ty
  * await linalg.trace(tensor([[1, 2], [3, 4]])).item(); // 5
  * ```
  */
-export const trace: Trace<OffsetOptions> = defineOp("linalg.trace", (a, options) => {
+export const trace: Trace<OffsetOptions> = defineOp<typeof trace>("linalg.trace", (a, options) => {
   checkOptions(options, ["offset", "dtype"]);
   const { offset, dtype } = options ?? {};
   using entries = diagonal(a, { offset });

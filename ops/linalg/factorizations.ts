@@ -28,7 +28,7 @@ export interface SvdOptions {
  * await linalg.cholesky(tensor([[4, 2], [2, 10]])).toArray(); // [[2, 0], [1, 3]]
  * ```
  */
-export const cholesky: MatrixOp<"float", [options?: TriangleOptions]> = defineOp(
+export const cholesky: MatrixOp<"float", [options?: TriangleOptions]> = defineOp<typeof cholesky>(
   "linalg.cholesky",
   (a, options) => {
     checkSquare(a);
@@ -44,7 +44,7 @@ export const cholesky: MatrixOp<"float", [options?: TriangleOptions]> = defineOp
  * await linalg.qr(tensor([[3], [4]])).r.toArray(); // [[-5]]
  * ```
  */
-export const qr: MatrixOp<"qr", [options?: QrOptions]> = defineOp("linalg.qr", (a, options) => {
+export const qr: MatrixOp<"qr", [options?: QrOptions]> = defineOp<typeof qr>("linalg.qr", (a, options) => {
   checkStack(a);
   const mode = checkChoice("mode", checkOptions(options, ["mode"]).mode, ["reduced", "complete"]);
   const [q, r] = inFloats([a], (a) => apply(QR, [a], { complete: mode === "complete" }));
@@ -60,13 +60,16 @@ export const qr: MatrixOp<"qr", [options?: QrOptions]> = defineOp("linalg.qr", (
  * [u.shape, s.shape, vh.shape]; // [[5, 3], [3], [3, 3]]
  * ```
  */
-export const svd: MatrixOp<"svd", [options?: SvdOptions]> = defineOp("linalg.svd", (a, options) => {
-  checkStack(a);
-  const { fullMatrices } = checkOptions(options, ["fullMatrices"]);
-  const full = checkFlag("fullMatrices", fullMatrices, { fallback: true });
-  const [s, u, vh] = inFloats([a], (a) => apply(SVD, [a], { full }));
-  return { u, s, vh };
-});
+export const svd: MatrixOp<"svd", [options?: SvdOptions]> = defineOp<typeof svd>(
+  "linalg.svd",
+  (a, options) => {
+    checkStack(a);
+    const { fullMatrices } = checkOptions(options, ["fullMatrices"]);
+    const full = checkFlag("fullMatrices", fullMatrices, { fallback: true });
+    const [s, u, vh] = inFloats([a], (a) => apply(SVD, [a], { full }));
+    return { u, s, vh };
+  },
+);
 
 /**
  * The singular values of each matrix, largest first.
@@ -75,7 +78,7 @@ export const svd: MatrixOp<"svd", [options?: SvdOptions]> = defineOp("linalg.svd
  * await linalg.svdvals(tensor([[1, 0], [0, -2]])).toArray(); // [2, 1]
  * ```
  */
-export const svdvals: MatrixOp<"real"> = defineOp("linalg.svdvals", (a) => {
+export const svdvals: MatrixOp<"real"> = defineOp<typeof svdvals>("linalg.svdvals", (a) => {
   checkStack(a);
   return inFloats([a], (a) => apply(SINGULAR_VALUES, [a], undefined))[0];
 });
@@ -90,7 +93,7 @@ export const svdvals: MatrixOp<"real"> = defineOp("linalg.svdvals", (a) => {
  * await eigenvectors.abs().toArray(); // [[0, 1], [1, 0]]
  * ```
  */
-export const eigh: MatrixOp<"eigh"> = defineOp("linalg.eigh", (a) => {
+export const eigh: MatrixOp<"eigh"> = defineOp<typeof eigh>("linalg.eigh", (a) => {
   const [eigenvalues, eigenvectors] = onSquare(EIGH, a, undefined);
   return { eigenvalues, eigenvectors };
 });
@@ -102,7 +105,7 @@ export const eigh: MatrixOp<"eigh"> = defineOp("linalg.eigh", (a) => {
  * await linalg.eigvalsh(tensor([[5, 0], [0, 2]])).toArray(); // [2, 5]
  * ```
  */
-export const eigvalsh: MatrixOp<"real"> = defineOp(
+export const eigvalsh: MatrixOp<"real"> = defineOp<typeof eigvalsh>(
   "linalg.eigvalsh",
   (a) => onSquare(EIGH_VALUES, a, undefined)[0],
 );
@@ -115,7 +118,7 @@ export const eigvalsh: MatrixOp<"real"> = defineOp(
  * linalg.eig(tensor([[0, -1], [1, 0]], { device: "cpu" })).eigenvectors.dtype; // "complex64"
  * ```
  */
-export const eig: MatrixOp<"eig"> = defineOp("linalg.eig", (a) => {
+export const eig: MatrixOp<"eig"> = defineOp<typeof eig>("linalg.eig", (a) => {
   const [eigenvalues, eigenvectors] = onSquare(EIG, a, { withVectors: true });
   return { eigenvalues, eigenvectors };
 });
@@ -127,7 +130,7 @@ export const eig: MatrixOp<"eig"> = defineOp("linalg.eig", (a) => {
  * await imag(linalg.eigvals(tensor([[0, -1], [1, 0]], { device: "cpu" }))).toArray(); // [1, -1]
  * ```
  */
-export const eigvals: MatrixOp<"complex"> = defineOp(
+export const eigvals: MatrixOp<"complex"> = defineOp<typeof eigvals>(
   "linalg.eigvals",
   (a) => onSquare(EIG, a, { withVectors: false })[0],
 );

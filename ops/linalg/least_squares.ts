@@ -69,10 +69,13 @@ function leastSquares(a: Tensor, b: Tensor, share: Share): Tensor {
  * await linalg.lstsq(tensor([[2], [0]]), tensor([6, 1])).toArray(); // [3]
  * ```
  */
-export const lstsq: Solver<[options?: LstsqOptions]> = defineOp("linalg.lstsq", (a, b, options) => {
-  const share = checkShare(a, options, "rcond");
-  return withRightSides(a, b, (a, b) => leastSquares(a, b, share));
-});
+export const lstsq: Solver<[options?: LstsqOptions]> = defineOp<typeof lstsq>(
+  "linalg.lstsq",
+  (a, b, options) => {
+    const share = checkShare(a, options, "rcond");
+    return withRightSides(a, b, (a, b) => leastSquares(a, b, share));
+  },
+);
 
 /**
  * The pseudo-inverse of each matrix.
@@ -81,12 +84,15 @@ export const lstsq: Solver<[options?: LstsqOptions]> = defineOp("linalg.lstsq", 
  * await linalg.pinv(tensor([[2, 0], [0, 0]])).abs().toArray(); // [[0.5, 0], [0, 0]]
  * ```
  */
-export const pinv: MatrixOp<"float", [options?: RankOptions]> = defineOp("linalg.pinv", (a, options) => {
-  const share = checkShare(a, options, "rtol"), [rows, columns] = a.shape.slice(-2);
-  // The identity has the shorter side.
-  const ofWide = (a: Tensor): Tensor => leastSquares(a, identityLike(a, Math.min(rows, columns)), share);
-  return inFloats([a], (a) => [rows > columns ? adjoint(ofWide(adjoint(a))) : ofWide(a)])[0];
-});
+export const pinv: MatrixOp<"float", [options?: RankOptions]> = defineOp<typeof pinv>(
+  "linalg.pinv",
+  (a, options) => {
+    const share = checkShare(a, options, "rtol"), [rows, columns] = a.shape.slice(-2);
+    // The identity has the shorter side.
+    const ofWide = (a: Tensor): Tensor => leastSquares(a, identityLike(a, Math.min(rows, columns)), share);
+    return inFloats([a], (a) => [rows > columns ? adjoint(ofWide(adjoint(a))) : ofWide(a)])[0];
+  },
+);
 
 /**
  * How many singular values of each matrix do not count as zero. A matrix with NaN or infinity has none.
@@ -95,7 +101,7 @@ export const pinv: MatrixOp<"float", [options?: RankOptions]> = defineOp("linalg
  * await linalg.matrixRank(tensor([[1, 2], [2, 4]])).item(); // 1
  * ```
  */
-export const matrixRank: MatrixOp<"count", [options?: RankOptions]> = defineOp(
+export const matrixRank: MatrixOp<"count", [options?: RankOptions]> = defineOp<typeof matrixRank>(
   "linalg.matrixRank",
   (a, options) => {
     const share = checkShare(a, options, "rtol");

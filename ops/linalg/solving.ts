@@ -29,7 +29,7 @@ export function checkUpper(options: unknown): boolean {
  * await linalg.solve(tensor([[2, 1], [1, 1]]), tensor([4, 3])).toArray(); // [1, 2]
  * ```
  */
-export const solve: Solver = defineOp("linalg.solve", (a, b) => {
+export const solve: Solver = defineOp<typeof solve>("linalg.solve", (a, b) => {
   checkSquare(a);
   return withRightSides(a, b, solveSystems);
 }, { surplus: "refused" });
@@ -41,7 +41,7 @@ export const solve: Solver = defineOp("linalg.solve", (a, b) => {
  * await linalg.solveTriangular(tensor([[2, 9], [1, 1]]), tensor([4, 3])).toArray(); // [2, 1]
  * ```
  */
-export const solveTriangular: Solver<[options?: TriangleOptions]> = defineOp(
+export const solveTriangular: Solver<[options?: TriangleOptions]> = defineOp<typeof solveTriangular>(
   "linalg.solveTriangular",
   (a, b, options) => {
     checkSquare(a);
@@ -57,7 +57,7 @@ export const solveTriangular: Solver<[options?: TriangleOptions]> = defineOp(
  * await linalg.inv(tensor([[2, 1], [1, 1]])).toArray(); // [[1, -1], [-1, 2]]
  * ```
  */
-export const inv: MatrixOp<"float"> = defineOp("linalg.inv", (a) => {
+export const inv: MatrixOp<"float"> = defineOp<typeof inv>("linalg.inv", (a) => {
   checkSquare(a);
   return inFloats([a], (a) => [inverse(a)])[0];
 });

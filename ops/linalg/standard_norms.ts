@@ -36,7 +36,7 @@ export interface MatrixNormOptions {
  * await linalg.vectorNorm(tensor([[1, -2], [3, 4]]), { ord: 1 }).item(); // 10
  * ```
  */
-export const vectorNorm: MatrixOp<"real", [options?: VectorNormOptions]> = defineOp(
+export const vectorNorm: MatrixOp<"real", [options?: VectorNormOptions]> = defineOp<typeof vectorNorm>(
   "linalg.vectorNorm",
   (t, options) => {
     checkOptions(options, ["axis", "keepdims", "ord"]);
@@ -67,7 +67,7 @@ const ORDERS: readonly unknown[] = ["fro", "nuc", 1, -1, 2, -2, Infinity, -Infin
  * await linalg.matrixNorm(tensor([[3, 0], [0, -4]]), { ord: "nuc" }).item(); // 7
  * ```
  */
-export const matrixNorm: MatrixOp<"real", [options?: MatrixNormOptions]> = defineOp(
+export const matrixNorm: MatrixOp<"real", [options?: MatrixNormOptions]> = defineOp<typeof matrixNorm>(
   "linalg.matrixNorm",
   (a, options) => {
     checkStack(a);
