@@ -21,7 +21,7 @@ function row(title: string, name: Name, shape: Shape): Row {
   return {
     name: `fft ${title}`,
     inputs: [{ dtype: "float32", values: "small", shape: isReal ? shape : [...shape, 2] }],
-    tenon: (a) => scope(() => toPairs(fft[name](isReal ? a : fromPairs(a)))),
+    tenon: (a) => scope(() => toPairs(name === "rfft" ? fft.rfft(a) : fft[name](fromPairs(a)))),
     torch: `torch.view_as_real(torch.fft.${name}(${isReal ? "a" : "torch.view_as_complex(a)"}))`,
     numpy: `np.fft.${name}(${isReal ? "a" : "a.view('complex64')[..., 0]"}).view('float32')`,
     jax: inJax(name),

@@ -17,7 +17,7 @@ import { ComplexLanes, type Points } from "./lanes.ts";
 /** A point of each lane takes a cell: two registers. */
 const CELL = 32;
 /** Columns that lie apart are moved in tiles: enough groups for two cache lines, and rows that stay in the cache. */
-const TILE_GROUPS = 4, TILE_ROWS = 32;
+const TILE_GROUPS = 4, TILE_ROWS = 32, FETCHED_ROWS = 64;
 
 /** What is noted of each lane's column. */
 const NOTES = ["source", "sourcePoint", "target", "targetPoint", "fine", "coarse"] as const;
@@ -87,7 +87,6 @@ function build(k: KernelBuilder<Args>, form: PassForm): void {
   const table = tableAddress(k, (args) => args.twiddles), groups = k.int((args) => args.groups);
   const rows = k.int((args) => args.groups > 1 ? TILE_ROWS : points),
     last = k.int((args) => args.columns - 1);
-  const FETCHED_ROWS = k.int(() => (globalThis as any).CK?.fetch ?? 64);
   const middle = k.int(({ source }) => source.middle ?? 0);
   const scale = local(splatRegister(dtype, k.scalar(dtype, ({ target }) => target.scale ?? 1)));
   // The padding keeps the groups in different sets of the cache.
@@ -135,7 +134,7 @@ function build(k: KernelBuilder<Args>, form: PassForm): void {
       ) {
         forRange(0, points, rows, (first) => {
           when(
-            groups.gt(1).and(first.and(FETCHED_ROWS.sub(1)).eq(0)).and(FETCHED_ROWS.gt(0)),
+            groups.gt(1).and(first.and(FETCHED_ROWS - 1).eq(0)),
             () => fetch(first),
           );
           forRange(0, groups, 1, (group) => {
