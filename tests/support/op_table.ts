@@ -7,6 +7,7 @@ import { accumulation, drawLike } from "./accumulate_cases.ts";
 import type { Tested } from "./backends.ts";
 import type { Tolerance } from "./compare.ts";
 import { cast, elementwise, type Family, type Variant } from "./families.ts";
+import { fourier, signals } from "./fft_cases.ts";
 import { LINALG_OPS, matrices } from "./linalg_cases.ts";
 import { attention, convolution, network } from "./network_cases.ts";
 import { product } from "./product_cases.ts";
@@ -28,6 +29,7 @@ const OPS = {
   withAt,
   convolution,
   attention,
+  fourier,
   chainRule: ofTwo("chainRule", chainRule),
   geluTanh: ofOne("geluTanh", (t) => t.gelu({ approximate: "tanh" })),
 };
@@ -232,6 +234,7 @@ export const OP_TABLE: readonly OpRow[] = [
   { name: "attention",   arity: 3, dtypes: ALL.filter(isFloat), tolerance: "exact", family: network, stubs: ["attention", "attentionGradient"], bindsWhole: true },
   { name: "eliminations", arity: 1, dtypes: ["float32", "float64"], tolerance: "exact", family: matrices, stubs: ["linalg.solve", "linalg.solveTriangular", "linalg.pivots", "linalg.cholesky"], bindsWhole: true },
   { name: "spectra",     arity: 1, dtypes: ["float32", "float64"], tolerance: "exact", family: matrices, stubs: ["linalg.qr", "linalg.eigh", "linalg.svd"], bindsWhole: true },
+  { name: "fourier",     arity: 1, dtypes: ["float32", "float64"], tolerance: "exact", family: signals, stubs: ["fft"], bindsWhole: true },
   tabular("skippingNaN", 1, ALL.filter(isFloat)),
   tabular("nanToNum", 1, ALL.filter(isFloat)),
   tabular("slidingWindow", 1),

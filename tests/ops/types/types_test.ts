@@ -9,6 +9,7 @@ const PROGRAMS = [
   "./position_usage.ts",
   "./network_usage.ts",
   "./table_usage.ts",
+  "./fft_usage.ts",
   "./linalg_usage.ts",
   "./stub_usage.ts",
 ];

@@ -11,7 +11,7 @@ const CREATORS = words("arange empty eye fromBytes full linspace ones random ten
 const NO_OPS = words(
   `Tensor broadcastShapes canCast finfo iinfo isDtype resultType describeDevice init keep memory
   scope decodeNpy decodeNpz decodeSafetensors decodeSafetensorsMetadata encodeNpy encodeNpz encodeSafetensors
-  inspectFile load picture save tree linalg nn optim
+  inspectFile load picture save tree fft linalg nn optim
   checkpoint compile customVjp fuse grad hessian jacobian jvp valueAndGrad vjp vmap`,
 );
 

@@ -1,6 +1,6 @@
 // Every exported value shows a sentence and an example on hover, and each example gives what its comment says.
 import assert from "node:assert/strict";
-import { init, linalg, nn, optim, random } from "../../../mod.ts";
+import { fft, init, linalg, nn, optim, random } from "../../../mod.ts";
 import { gpuTest } from "../../support/gpu_test.ts";
 
 const urlOf = (path) => new URL(`../../../${path}`, import.meta.url).href;
@@ -14,7 +14,7 @@ async function documentation(urls) {
   return JSON.parse(new TextDecoder().decode(stdout)).nodes;
 }
 
-const NAMESPACES = ["nn/mod.ts", "nn/optim/mod.ts", "ops/linalg/mod.ts"].map(urlOf);
+const NAMESPACES = ["nn/mod.ts", "nn/optim/mod.ts", "ops/fft/mod.ts", "ops/linalg/mod.ts"].map(urlOf);
 const OVERLOADED = ["ops/index/bincount.ts", "ops/index/repeating.ts", "ops/reduce/diff.ts"];
 
 // In one run, an entry point would only refer to what it takes from the other files.
@@ -91,7 +91,7 @@ async function runExamples(device, chosen) {
 }
 
 Deno.test("every export has a sentence, and an example of up to three lines that uses it and gives a result", () => {
-  const namespaces = { linalg, nn, optim },
+  const namespaces = { fft, linalg, nn, optim },
     members = [random, ...Object.values(namespaces)].flatMap(Object.keys);
   for (const name of [...exported.flat().filter((name) => !(name in namespaces)), ...members]) {
     assert.ok(hovers.some((hover) => hover.name === name), `${name} is not documented`);

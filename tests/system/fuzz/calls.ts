@@ -22,6 +22,7 @@ function functionsOf(holder: object, prefix = ""): [string, (...args: unknown[])
 export const FUNCTIONS = new Map([
   ...functionsOf(tenon),
   ...functionsOf(tenon.random, "random."),
+  ...functionsOf(tenon.fft, "fft."),
   ...functionsOf(tenon.linalg, "linalg."),
 ]);
 export const METHODS = new Map(functionsOf(tenon.Tensor.prototype));
@@ -52,6 +53,7 @@ const spec = fc.oneof(
   window,
 );
 const mode = pick("constant", "edge", "reflect", "symmetric", "wrap");
+const norm = pick("backward", "ortho", "forward");
 const values = fc.oneof(scalar, list(integer), list(list(integer)), buffer);
 const here = fc.constant(new Recipe("this device", (device) => device));
 const creation = options({ dtype, device: here }), along = options({ axis });
@@ -139,6 +141,13 @@ function signatures(t: Drawn, shapes: fc.Arbitrary<tenon.Shape>): Record<string,
     "cummax cummin": [t, along],
     "matmul dot outer divmod": [t, t],
     "vecdot linalg.vecdot linalg.cross": [t, t, along],
+    "fft.fft fft.ifft fft.rfft fft.irfft fft.hfft fft.ihfft": [t, options({ n: count, axis, norm })],
+    "fft.fftn fft.ifftn fft.rfftn fft.irfftn fft.fft2 fft.ifft2 fft.rfft2 fft.irfft2": [
+      t,
+      options({ s: lengths, axes: list(axis), norm }),
+    ],
+    "fft.fftfreq fft.rfftfreq": [count, options({ d: scalar, dtype, device: here })],
+    "fft.fftshift fft.ifftshift": [t, options({ axes })],
     "linalg.solve linalg.matmul linalg.outer linalg.tensordot": [t, t],
     "linalg.solveTriangular": [t, t, options({ upper: flag })],
     "linalg.lstsq": [t, t, options({ rcond: mostly(count, t) })],
