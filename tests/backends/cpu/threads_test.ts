@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Throttle } from "../../../backends/cpu/runtime/throttle.ts";
 import { backendFor, useBackend } from "../../../dispatch/devices.ts";
-import { describeDevice, fuse, init, ones, random, scope } from "../../../mod.ts";
+import { describeDevice, eye, fuse, init, linalg, ones, random, scope } from "../../../mod.ts";
 import { withInputs } from "./inputs.ts";
 import { LARGE_CASES } from "./large_cases.ts";
 import { insistOnSharing, shared, useAllThreads } from "./sharing.ts";
@@ -47,6 +47,14 @@ const ROUNDING_CASES = {
     }),
   "products cut for each thread": ({ terms }) =>
     terms("float32", [401, 523]).matmul(terms("float32", [523, 397])),
+  "factorizations": ({ terms }) => {
+    const a = terms("float32", [300, 300]),
+      part = a.slice(":150", ":170"),
+      many = terms("float64", [999, 5, 5]);
+    const definite = a.matmul(a.transpose()).add(eye(300)), { eigh, qr, svd } = linalg;
+    const factors = [qr(a), eigh(a), svd(part), svd(many)].flatMap(Object.values);
+    return [linalg.solve(a, a.flip()), linalg.cholesky(definite), linalg.inv(many), ...factors];
+  },
   "normal draws": () => random.normal([100_003], { seed: 1 }),
 };
 

@@ -36,9 +36,9 @@ export class Matrices {
     return isComplex(this.dtype) ? complex(part(), part()) : part();
   }
 
-  /** A product of reflections. */
-  unitary(n) {
-    let q = identity(n);
+  /** The first columns of a product of reflections. */
+  unitary(n, columns = n) {
+    let q = eye(n, columns, { dtype: "float64", device: "cpu" });
     for (let i = 0; i < Math.min(n, 8); i++) {
       const v = this.noise(n, 1);
       q = q.sub(v.mul(adjoint(v).matmul(q)).mul(2).div(v.norm().square()));
@@ -56,8 +56,8 @@ export class Matrices {
     const series = (length, value) =>
       reals(Array.from({ length }, (_, i) => value(i / Math.max(length - 1, 1), i)));
     const ofSpectrum = (value) => {
-      const u = this.unitary(m).slice(":", { stop: k });
-      const v = isHermitian ? u : this.unitary(n).slice(":", { stop: k });
+      const u = this.unitary(m, k);
+      const v = isHermitian ? u : this.unitary(n, k);
       const values = series(k, (...at) => value(...at) * (form === "hermitian" ? this.random.sign() : 1));
       return u.mul(values).matmul(adjoint(v));
     };

@@ -1,126 +1,20 @@
-// The factorizations and solvers, judged as LAPACK's are: by residuals and orthogonality.
-import assert from "node:assert/strict";
-import { linalg } from "../../../mod.ts";
-import { adjoint, assertSmall, fetched, forMatrices, identity, sizesOf } from "./matrices.ts";
+// Sizes around those at which the kernels change their ways.
+import { forMatrices } from "./matrices.ts";
+import * as check from "./residuals.ts";
 
 const SIDES = [1, 2, 3, 8, 33, 70, 130], ON_GPU = [8, 33];
 const SHAPES = [[1, 1], [2, 2], [5, 1], [1, 4], [8, 8], [9, 33], [33, 33], [70, 31], [130, 67], [129, 129]];
 
-/** Matrices of each kind on the device, their values, and checks that name the kind. */
-async function drawn(matrices, m, n, form) {
-  const { names, all } = matrices.kinds(m, n, form), [given, a] = await matrices.placed(all);
-  const small = (what, errors, scales = sizesOf(a)) =>
-    assertSmall(`at ${m} × ${n}, ${what}`, { dtype: matrices.dtype, names }, errors, scales, Math.max(m, n));
-  const orthonormal = (what, q) =>
-    small(what, sizesOf(adjoint(q).matmul(q).sub(identity(q.shape.at(-1)))), 1);
-  return { given, a, small, orthonormal };
-}
-
-const all = (results) => Promise.all(Object.values(results).map(fetched));
-const assertAll = async (condition, what) => assert(await condition.all().item(), what);
-
-forMatrices("solve, inv and solveTriangular leave small residuals", SIDES, ON_GPU, async (matrices, n) => {
-  const { given, a, small } = await drawn(matrices, n, n, "regular");
-  const [right, b] = await matrices.placed(matrices.noise(a.shape[0], n, matrices.random.pick([1, 3, 35])));
-  const solves = async (what, a, result, b) => {
-    const x = await fetched(result);
-    await small(what, sizesOf(a.matmul(x).sub(b)), sizesOf(a).mul(sizesOf(x)));
-  };
-  await solves("solve", a, linalg.solve(given, right), b);
-  await solves("inv", a, linalg.inv(given), identity(n));
-  // The triangle of any matrix may be too near to singular for the dtype's range.
-  const definite = await drawn(matrices, n, n, "definite");
-  await solves("the lower solve", definite.a.tril(), linalg.solveTriangular(definite.given, right), b);
-  await solves(
-    "the upper solve",
-    definite.a.triu(),
-    linalg.solveTriangular(definite.given, right, { upper: true }),
-    b,
-  );
-});
-
-forMatrices("cholesky gives a triangle whose square is the matrix", SIDES, ON_GPU, async (matrices, n) => {
-  const { given, a, small } = await drawn(matrices, n, n, "definite"),
-    l = await fetched(linalg.cholesky(given));
-  await small("the residual", sizesOf(l.matmul(adjoint(l)).sub(a)));
-  await assertAll(l.triu(1).eq(0), "a triangle");
-  await assertAll(linalg.diagonal(l).eq(linalg.diagonal(l).real().abs()), "a positive diagonal");
-});
-
-forMatrices("slogdet agrees with the singular values", SIDES.slice(0, 5), ON_GPU, async (matrices, n) => {
-  const { given, a, small } = await drawn(matrices, n, n, "regular"),
-    [sign, size] = await all(linalg.slogdet(given));
-  const { u, s, vh } = linalg.svd(a), condition = s.slice(":", 0).div(s.slice(":", -1));
-  await small("the logarithm", size.sub(s.log().sum(-1)).abs(), condition.add(size.abs()));
-  await small("the sign", sign.sub(linalg.eigvals(u.matmul(vh)).prod(-1)).abs(), condition);
-});
-
-forMatrices(
-  "qr gives orthonormal columns and a triangle",
-  SHAPES,
-  [[33, 9], [9, 33]],
-  async (matrices, m, n) => {
-    const { given, a, small, orthonormal } = await drawn(matrices, m, n, "any");
-    for (const [mode, inner] of [["reduced", Math.min(m, n)], ["complete", m]].slice(m > n ? 0 : 1)) {
-      const [q, r] = await all(linalg.qr(given, { mode }));
-      assert.deepEqual([q.shape.slice(1), r.shape.slice(1)], [[m, inner], [inner, n]]);
-      await small("the residual", sizesOf(q.matmul(r).sub(a)));
-      await orthonormal("q", q);
-      await assertAll(r.tril(-1).eq(0), "a triangle");
-      await assertAll(linalg.diagonal(r).imag().eq(0), "a real diagonal");
-    }
-  },
-);
-
-forMatrices("eigh gives orthonormal eigenvectors", SIDES, ON_GPU, async (matrices, n) => {
-  const { given, a, small, orthonormal } = await drawn(matrices, n, n, "hermitian");
-  const [values, v] = await all(linalg.eigh(given));
-  await small("the residual", sizesOf(a.matmul(v).sub(v.mul(values.expandDims(1)))));
-  await orthonormal("v", v);
-  await assertAll(values.diff().ge(0), "rising values");
-  await small("eigvalsh", values.sub(await fetched(linalg.eigvalsh(given))).norm({ axis: -1 }));
-});
-
-forMatrices("svd gives orthonormal singular vectors", SHAPES, [[33, 33], [5, 9]], async (matrices, m, n) => {
-  const { given, a, small, orthonormal } = await drawn(matrices, m, n, "any"), k = Math.min(m, n);
-  const values = await fetched(linalg.svdvals(given));
-  for (const fullMatrices of m === n ? [true] : [true, false]) {
-    const [u, s, vh] = await all(linalg.svd(given, { fullMatrices }));
-    assert.deepEqual(
-      [u.shape.slice(1), vh.shape.slice(1)],
-      fullMatrices ? [[m, m], [n, n]] : [[m, k], [k, n]],
-    );
-    const product = u.slice("...", { stop: k }).mul(s.expandDims(1)).matmul(vh.slice(":", { stop: k }));
-    await small("the residual", sizesOf(product.sub(a)));
-    await orthonormal("u", u);
-    await orthonormal("v", adjoint(vh));
-    await assertAll(s.diff({ append: 0 }).le(0), "falling values that are not negative");
-    await small("svdvals", s.sub(values).norm({ axis: -1 }));
-  }
-});
-
+forMatrices("solve, inv and solveTriangular leave small residuals", SIDES, ON_GPU, check.solves);
+forMatrices("cholesky gives a triangle whose square is the matrix", SIDES, ON_GPU, check.cholesky);
+forMatrices("slogdet agrees with the singular values", SIDES.slice(0, 5), ON_GPU, check.slogdet);
+forMatrices("qr gives orthonormal columns and a triangle", SHAPES, [[33, 9], [9, 33]], check.qr);
+forMatrices("eigh gives orthonormal eigenvectors", SIDES, ON_GPU, check.eigh);
+forMatrices("svd gives orthonormal singular vectors", SHAPES, [[33, 33], [5, 9]], check.svd);
 forMatrices(
   "lstsq leaves a residual that is orthogonal to the columns",
   SHAPES.slice(0, 7),
   [[9, 5]],
-  async (matrices, m, n) => {
-    const { given, a: raw, small } = await drawn(matrices, m, n, "any");
-    const [right, b] = await matrices.placed(matrices.noise(m, 2));
-    const size = sizesOf(raw).slice(":", null, null), scale = size.eq(0).where(1, size);
-    const a = raw.div(scale), x = (await fetched(linalg.lstsq(given, right))).mul(scale);
-    await small("the slope", sizesOf(adjoint(a).matmul(a.matmul(x).sub(b))), sizesOf(x).add(sizesOf(b)));
-    const p = (await fetched(linalg.pinv(given))).mul(scale);
-    await small("pinv's product", sizesOf(p.matmul(b).sub(x)), sizesOf(p).square().add(1).mul(sizesOf(b)));
-    await small("a pinv a", sizesOf(a.matmul(p).matmul(a).sub(a)), sizesOf(p).add(1));
-  },
+  check.lstsq,
 );
-
-forMatrices("eig gives eigenvectors of length 1", SIDES, [], async (matrices, n) => {
-  if (matrices.device === "webgpu") return;
-  const { given, a, small } = await drawn(matrices, n, n, "any"), [values, v] = await all(linalg.eig(given));
-  await small("the residual", sizesOf(a.matmul(v).sub(v.mul(values.expandDims(1)))));
-  await small("the lengths", v.norm({ axis: 1 }).sub(1).norm({ axis: -1 }), 1);
-  await small("the total", values.sum(-1).sub(linalg.trace(a)).abs());
-  const others = await fetched(linalg.eigvals(given));
-  await small("eigvals", values.expandDims(1).sub(others.expandDims(2)).abs().min(-1).max(-1));
-});
+forMatrices("eig gives eigenvectors of length 1", SIDES, [], check.eig);
