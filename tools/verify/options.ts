@@ -2,16 +2,18 @@
 import { parseArgs } from "node:util";
 import { BACKENDS } from "../../tests/support/backends.ts";
 import { OP_TABLE } from "../../tests/support/op_table.ts";
+import { JOBS } from "./jobs.ts";
 import { PAIR_OPS } from "./pairs/plan.ts";
 import type { VerifyOptions } from "./run.ts";
 
 const USAGE = `Compares a device with the reference, native and portable.
 
   --device NAME    webgpu (the default) or cpu
-  --ops NAME,NAME  only these ops; "fuse" stands for random fused programs
+  --ops NAME,NAME  only these ops, "fuse" for random fused programs, or these whole programs:
+                   ${Object.keys(JOBS).join(", ")}
   --seed N         other values, forms and layouts (default 0)
   --runs N         N times as many cases
-  --short          each op in one dtype, which the seed picks
+  --short          each op in one dtype, which the seed picks, and the programs in float32
   --thorough       every operand form in every layout; under Deno, then a billion operand pairs
   --isolated       in a browser, isolate the page from other origins, so that the CPU has threads
   --pairs N        only N random operand pairs of the exact ops (not in a browser)`;
@@ -51,7 +53,8 @@ function parse(args: string[]): CommandLine | undefined {
   if (!devices.includes(device)) {
     throw new RangeError(`--device takes ${devices.join(" or ")}, not "${device}"`);
   }
-  const known: string[] = [...OP_TABLE.map(({ name }) => name), "fuse"], names = ops?.split(",") ?? known;
+  const known: string[] = [...OP_TABLE.map(({ name }) => name), "fuse", ...Object.keys(JOBS)],
+    names = ops?.split(",") ?? known;
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) {
     throw new RangeError(`there is no op "${unknown}"; the ops are ${known.join(", ")}`);

@@ -1,15 +1,24 @@
-// Checks the op table on a device and prints ops by dtypes. It runs in Deno and in browsers.
+// Checks the op table and whole programs on a device, and prints a report. It runs in Deno and in browsers.
 import { type DType, DTYPE_NAMES } from "../../dispatch/dtype.ts";
 import { checkPrograms } from "../../tests/transforms/property.ts";
 import { BACKENDS, type Tested } from "../../tests/support/backends.ts";
 import { checkVariant, type Effort, showError } from "../../tests/support/check.ts";
 import { rotate, type Variant } from "../../tests/support/families.ts";
 import { OP_TABLE, type OpRow, variantsFor, variantsOf } from "../../tests/support/op_table.ts";
+import manifest from "../../deno.json" with { type: "json" };
+import { checkJob, type JobDType } from "./check_job.ts";
+import { JOBS } from "./jobs.ts";
 
 export interface VerifyOptions extends Effort {
   readonly device: string;
   readonly ops: readonly string[];
   readonly depth: "short" | "usual" | "thorough";
+}
+
+/** What went wrong, and the name that `--ops` has for it. */
+interface Fault {
+  readonly name: string;
+  readonly message: string;
 }
 
 type Print = (line: string) => void;
@@ -36,7 +45,7 @@ async function checkCell(
   row: OpRow,
   dtype: DType,
   options: VerifyOptions,
-  faults: string[],
+  faults: Fault[],
 ): Promise<string> {
   if (!row.dtypes.includes(dtype)) return "-";
   const variants = variantsAt(row, dtype, options), wrong = new Set<string>();
@@ -44,14 +53,15 @@ async function checkCell(
     const backend = await testedBy(options).use({ portable: variant.portable });
     const fault = await checkVariant(row, variant, backend, options);
     if (!fault) continue;
-    faults.push(fault);
+    faults.push({ name: row.name, message: fault });
     wrong.add(variant.portable ? "P" : "N");
   }
   return variants.length === 0 ? "." : [...wrong].sort().join("") || "ok";
 }
 
-async function printTable(options: VerifyOptions, print: Print): Promise<string[]> {
-  const rows = OP_TABLE.filter(({ name }) => options.ops.includes(name)), faults: string[] = [];
+async function printTable(options: VerifyOptions, print: Print): Promise<Fault[]> {
+  const rows = OP_TABLE.filter(({ name }) => options.ops.includes(name)), faults: Fault[] = [];
+  if (rows.length === 0) return faults;
   const width = Math.max(...rows.map(({ name }) => name.length));
   const line = (name: string, cells: readonly string[]): string =>
     [name.padEnd(width), ...cells.map((cell, i) => cell.padStart(DTYPE_NAMES[i].length))].join(" ");
@@ -68,27 +78,70 @@ async function printTable(options: VerifyOptions, print: Print): Promise<string[
 /** How many random programs are fused in each mode. */
 const PROGRAMS = { short: 3, usual: 20, thorough: 200 };
 
-async function checkFusion(options: VerifyOptions, print: Print): Promise<string[]> {
+async function checkFusion(options: VerifyOptions, print: Print): Promise<Fault[]> {
   const { depth, seed, runs } = options;
-  const faults: string[] = [], search = { seed, runs: runs * PROGRAMS[depth], steps: [5, 14] } as const;
+  const faults: Fault[] = [], search = { seed, runs: runs * PROGRAMS[depth], steps: [5, 14] } as const;
   for (const name of ["native", "portable"]) {
     const backend = await testedBy(options).use({ portable: name === "portable" });
     const fault = await checkPrograms(backend, { ...search, name }) ??
       await checkPrograms(backend, { ...search, name, runs: Math.ceil(search.runs / 4), half: "wide" });
     print(`fuse, ${name}: ${fault ? "wrong" : "ok"}`);
-    if (fault) faults.push(fault);
+    if (fault) faults.push({ name: "fuse", message: fault });
   }
   return faults;
+}
+
+async function checkJobs(options: VerifyOptions, print: Print): Promise<Fault[]> {
+  const faults: Fault[] = [], isShort = options.depth === "short";
+  const dtypes: JobDType[] = isShort ? ["float32"] : ["float32", "float64"];
+  for (const name of Object.keys(JOBS).filter((name) => options.ops.includes(name))) {
+    for (const mode of isShort ? ["native"] : ["native", "portable"]) {
+      const backend = await testedBy(options).use({ portable: mode === "portable" }), before = faults.length;
+      for (const dtype of dtypes) {
+        const fault = await checkJob(name, dtype, options.seed, backend);
+        if (fault) faults.push({ name, message: `${name}, ${dtype}, ${mode}\n  ${fault}` });
+      }
+      print(`${name}, ${mode}: ${faults.length > before ? "wrong" : "ok"}`);
+    }
+  }
+  return faults;
+}
+
+/** All that a bug report needs. */
+function summaryOf(
+  options: VerifyOptions,
+  description: string,
+  faults: readonly Fault[],
+  ms: number,
+): string {
+  const { device, depth, seed, runs, ops } = options, wrong = [...new Set(faults.map(({ name }) => name))];
+  const system = "Deno" in globalThis ? ` on ${Deno.build.target}` : "";
+  const flags = `--device ${device} --seed ${seed} --runs ${runs}${depth === "usual" ? "" : ` --${depth}`}`;
+  return [
+    `\nTenon ${manifest.version}, ${navigator.userAgent}${system}`,
+    `Device: ${description}`,
+    `Checked ${ops.length} ops and programs in ${(ms / 1000).toFixed(0)} s, with ${flags}`,
+    faults.length === 0
+      ? "Every result matches the reference."
+      : `Failed checks: ${faults.length}. To repeat them, add --ops ${wrong}. The first:\n${
+        faults[0].message
+      }`,
+  ].join("\n");
 }
 
 /** Whether the device agreed with the reference everywhere. */
 export async function verify(options: VerifyOptions, print: Print): Promise<boolean> {
   try {
-    print(`Device: ${(await testedBy(options).use()).description}\nSeed: ${options.seed}\n`);
-    const faults = options.ops.some((name) => name !== "fuse") ? await printTable(options, print) : [];
-    if (options.ops.includes("fuse")) faults.push(...await checkFusion(options, print));
-    if (faults.length === 0) print("Every result matches the reference.");
-    else print(`\nFailed checks: ${faults.length}. The first:\n${faults[0]}`);
+    const start = performance.now();
+    const describe = async (): Promise<string> => `${(await testedBy(options).use()).description}`;
+    // A driver that crashes leaves no summary.
+    print(`Device: ${await describe()}\nSeed: ${options.seed}\n`);
+    const faults = [
+      ...await printTable(options, print),
+      ...options.ops.includes("fuse") ? await checkFusion(options, print) : [],
+      ...await checkJobs(options, print),
+    ];
+    print(summaryOf(options, await describe(), faults, performance.now() - start));
     return faults.length === 0;
   } catch (error) {
     print(showError(error));
