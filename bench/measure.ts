@@ -22,7 +22,7 @@ export function messageOf(error: unknown): string {
 }
 
 /** The time of one call, without the drain, from several batches. */
-export async function timePerCall(
+async function timePerCall(
   trial: Trial,
   { budget, best }: Timing,
   maxCalls = Infinity,

@@ -137,6 +137,11 @@ export function reachesItsEnds(dtype: DType): boolean {
   return isFloat(dtype) && dtype !== "float16";
 }
 
+/** The dtype of 32 or 64 bits in which terms are added or multiplied. A bool counts the true ones. */
+export function totalDType(dtype: DType): DType {
+  return DTYPES[dtype].bytes >= 8 ? dtype : isFloat(dtype) ? "float32" : "int32";
+}
+
 /** 16-bit floats compute in float32. */
 export function workingDType<D extends DType>(dtype: D): D | "float32" {
   return isHalf(dtype) ? "float32" : dtype;

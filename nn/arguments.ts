@@ -2,7 +2,7 @@
 import { type FloatDType, isFloat } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import type { Shape } from "../dispatch/layout.ts";
-import { checkInteger } from "../ops/core/arguments.ts";
+import { checkInteger, checkNumber } from "../ops/core/arguments.ts";
 import { commonBackend, promoteOperands } from "../ops/core/operands.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 
@@ -53,8 +53,8 @@ export function given(operands: Readonly<Record<string, unknown>>): Record<strin
 }
 
 /** A finite number from `least` to `most`. */
-export function checkNumber(name: string, value: unknown, least = -Infinity, most = Infinity): number {
-  if (typeof value !== "number") throw typeError(`${name} must be a number, not ${show(value)}`);
+export function checkFinite(name: string, given: unknown, least = -Infinity, most = Infinity): number {
+  const value = checkNumber(name, given);
   if (Number.isFinite(value) && value >= least && value <= most) return value;
   const range = most < Infinity
     ? `from ${least} to ${most}`
@@ -66,7 +66,7 @@ export function checkNumber(name: string, value: unknown, least = -Infinity, mos
 
 /** A finite number above zero. */
 export function checkPositive(name: string, value: unknown): number {
-  const number = checkNumber(name, value);
+  const number = checkFinite(name, value);
   if (number <= 0) throw rangeError(`${name} must be above 0, not ${number}`);
   return number;
 }

@@ -14,7 +14,7 @@ import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { filled } from "../ops/create/filled.ts";
 import { ATTENTION } from "../ops/network/attention.ts";
 import type { FloatTensor } from "../ops/types/dtype_checks.ts";
-import { checkNumber, floatDTypeOf, layoutError } from "./arguments.ts";
+import { checkFinite, floatDTypeOf, layoutError } from "./arguments.ts";
 
 /** Options of `attention`. */
 export interface AttentionOptions {
@@ -92,7 +92,7 @@ function attend(q: Tensor, k: Tensor, v: Tensor, given: unknown): Tensor {
   const { scale = 1 / Math.sqrt(width), keyLength = keys } = options,
     length = checkKeyLength(keyLength, keys);
   const mask = options.mask === undefined ? undefined : checkMask(options.mask, [...batch, queries, keys]);
-  const attributes = { scale: checkNumber("scale", scale), causal: checkFlag("causal", options.causal) };
+  const attributes = { scale: checkFinite("scale", scale), causal: checkFlag("causal", options.causal) };
   const backend = commonBackend([q, k, v, length, mask ?? 0]), shape = [...batch, queries, v.shape.at(-1)!];
   const read = isTensor(length) ? keys : length;
   checkLimits(shape);

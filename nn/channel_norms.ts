@@ -7,7 +7,7 @@ import { composite } from "../ops/core/composite.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import type { FloatTensor } from "../ops/types/dtype_checks.ts";
-import { checkNumber, floatDTypeOf, given, layoutError } from "./arguments.ts";
+import { checkFinite, floatDTypeOf, given, layoutError } from "./arguments.ts";
 import { affine, checkEps, type NormOptions, standardize } from "./normalize.ts";
 import { computeIn, flushing } from "./precision.ts";
 
@@ -153,7 +153,7 @@ export const batchNormTraining: <D extends DType, S extends DType, X extends DTy
       throw typeError(`the running statistics must be { mean, variance }, not ${show(running)}`);
     }
     checkChannels(x, { mean: running.mean, variance: running.variance });
-    const count = x.size / x.shape[1], share = checkNumber("momentum", momentum, 0, 1);
+    const count = x.size / x.shape[1], share = checkFinite("momentum", momentum, 0, 1);
     return composite(() => {
       const [normal, mean, variance] = byOwnStatistics(x.astype(workingDType(dtype)), floor);
       const y = scaleChannels(normal, { weight, bias }).astype(dtype);

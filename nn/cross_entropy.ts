@@ -11,7 +11,7 @@ import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { chainRule } from "../ops/elementwise/variants.ts";
 import type { FloatTensor } from "../ops/types/dtype_checks.ts";
 import type { CustomPrimitive } from "../transforms/primitive_table.ts";
-import { checkNumber, floatDTypeOf, layoutError } from "./arguments.ts";
+import { checkFinite, floatDTypeOf, layoutError } from "./arguments.ts";
 import { checkedLabels, isClass } from "./labels.ts";
 import { checkReduction, type LossOptions, reduced } from "./losses.ts";
 import { computeIn, flushing } from "./precision.ts";
@@ -97,7 +97,7 @@ export const crossEntropy: <D extends DType, X extends DType = DType>(
   const dtype = floatDTypeOf({ logits }),
     hasShares = checkTarget(logits, target),
     how = checkReduction(reduction);
-  const smoothing = checkNumber("labelSmoothing", labelSmoothing, 0, 1),
+  const smoothing = checkFinite("labelSmoothing", labelSmoothing, 0, 1),
     backend = commonBackend([logits, target]);
   if (hasShares && ignoreIndex !== undefined) throw typeError("ignoreIndex needs integer labels, not shares");
   const ignored = ignoreIndex === undefined ? -100 : checkInteger("ignoreIndex", ignoreIndex);

@@ -6,7 +6,7 @@ import type { Tensor } from "../ops/core/tensor.ts";
 import type { Seed } from "../ops/create/random/options.ts";
 import { checkSeed, draw } from "../ops/create/random/source.ts";
 import type { FloatTensor } from "../ops/types/dtype_checks.ts";
-import { checkNumber, floatDTypeOf } from "./arguments.ts";
+import { checkFinite, floatDTypeOf } from "./arguments.ts";
 import { computeIn } from "./precision.ts";
 
 /** Options of `nn.dropout`. */
@@ -29,7 +29,7 @@ export const dropout: <D extends DType, X extends DType = DType>(
 ) => Tensor<D> = defineOp<typeof dropout>("nn.dropout", (x, rate, options) => {
   const dtype = floatDTypeOf({ x }), seed = checkSeed(checkOptions(options, ["seed"]).seed);
   const source = { backend: commonBackend([x, seed]), seed, shape: x.shape };
-  if (checkNumber("rate", rate, 0, 1) === 0) return x.slice();
+  if (checkFinite("rate", rate, 0, 1) === 0) return x.slice();
   return computeIn(dtype, (wide) => {
     const kept = draw(source, "dropout", "uint32").ge(Math.round(rate * 2 ** 32));
     return kept.where(wide(x).mul(rate < 1 ? 1 / (1 - rate) : 0), 0);

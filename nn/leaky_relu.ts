@@ -3,7 +3,7 @@ import { checkOptions } from "../ops/core/arguments.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import type { FloatTensor } from "../ops/types/dtype_checks.ts";
-import { checkNumber, floatDTypeOf } from "./arguments.ts";
+import { checkFinite, floatDTypeOf } from "./arguments.ts";
 import { computeIn } from "./precision.ts";
 
 /** Options of `nn.leakyRelu`. */
@@ -23,7 +23,7 @@ export const leakyRelu: <D extends DType, X extends DType = DType>(
   x: FloatTensor<D, X>,
   options?: LeakyReluOptions,
 ) => Tensor<D> = defineOp<typeof leakyRelu>("nn.leakyRelu", (x, options) => {
-  const { slope = 0.01 } = checkOptions(options, ["slope"]), factor = checkNumber("slope", slope);
+  const { slope = 0.01 } = checkOptions(options, ["slope"]), factor = checkFinite("slope", slope);
   return computeIn(floatDTypeOf({ x }), (wide) => {
     const values = wide(x);
     return values.gt(0).where(values, values.mul(factor));

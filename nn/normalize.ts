@@ -5,7 +5,7 @@ import { apply } from "../ops/core/apply.ts";
 import { composite } from "../ops/core/composite.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import type { CustomPrimitive } from "../transforms/primitive_table.ts";
-import { checkNumber } from "./arguments.ts";
+import { checkFinite } from "./arguments.ts";
 import { flushing } from "./precision.ts";
 
 /** Options of the norms. The tensors have one entry for each feature or channel. */
@@ -19,7 +19,7 @@ export interface NormOptions<D extends DType = DType> {
 }
 
 export function checkEps(eps: unknown, usual = 1e-5): number {
-  return eps === undefined ? usual : checkNumber("eps", eps, 0);
+  return eps === undefined ? usual : checkFinite("eps", eps, 0);
 }
 
 function countOf(t: Tensor, axes: readonly number[]): number {

@@ -53,7 +53,7 @@ const BITS_OF_WIDTH: Readonly<Record<number, DType>> = { 1: "uint8", 2: "uint16"
 /**
  * Copies between views of one dtype, as integers, so that a NaN keeps its payload. Both may have any strides.
  */
-export function copyBits(input: View<ArrayBuffer>, output: View<ArrayBuffer>): void {
+function copyBits(input: View<ArrayBuffer>, output: View<ArrayBuffer>): void {
   const width = DTYPES[input.dtype].bytes, dtype = BITS_OF_WIDTH[width], size = sizeOf(output.shape);
   if (size > 0 && sameShape(input.shape, output.shape) && isRowMajor(input) && isRowMajor(output)) {
     const bytes = new Uint8Array(input.storage.memory, input.offset * width, size * width);

@@ -17,7 +17,7 @@ import {
   toBits,
 } from "../numerics/format.ts";
 import { realSumOf } from "./loops.ts";
-import type { Matrix, Ports, Routine, Team } from "./machine.ts";
+import type { Matrix, Ports, Routine } from "./machine.ts";
 import type { Sheet } from "./sheet.ts";
 
 /** The columns of a table of floats. Each merge has the rows of its own columns. */
@@ -43,7 +43,7 @@ export const FLOATS = {
 /** Likewise of integers: a rank's column, a column's pole, a pole's first column, a kept value's column, the poles. */
 export const INDICES = { order: 0, pole: 1, leader: 2, source: 3, poles: 4, count: 5 } as const;
 
-const NO_POLE = 2 ** 32 - 1;
+export const NO_POLE = 2 ** 32 - 1;
 
 /** No scale is smaller, and no root nearer to its pole. */
 const FLOOR = { float32: 2 ** -120, float64: 2 ** -300 } as const;
@@ -55,7 +55,7 @@ const toleranceOf = (type: Type): number => 2 ** -(formatOf(type).fractionBits +
 export type Tables = { floats: Matrix; indices: Matrix; size: number };
 
 /** The merge that has a column. */
-class Merge {
+export class Merge {
   readonly start: Value;
   readonly end: Value;
   readonly floats: Sheet;
@@ -253,68 +253,5 @@ export const MEND: Routine<Tables, boolean> = {
       merge.fromRoot(last, own),
     );
     team.once(() => when(exists, () => floats.store(row, FLOATS.mended, absolute(weight))));
-  },
-};
-
-/** Stores the vector of a root. With the `joint`, the row that joins the halves of a bidiagonal, it is the left one. */
-function storeRootVector(team: Team, merge: Merge, root: Value, into: Sheet, joint?: Value): void {
-  const { start, floats, indices, zero } = merge, end = merge.polesEnd(), exists = root.lt(end);
-  const nearest = absolute(floats.load(root, FLOATS.distance));
-  // Either factor keeps the squares in range.
-  const ratioAt = (row: Value): Value => {
-    const pole = merge.pole(row);
-    return (joint ? pole : nearest).fastDiv(merge.fromRoot(root, pole));
-  };
-  const squares = realSumOf(team, zero, start, exists.select(end, 0), (row) => {
-    const ratio = ratioAt(row);
-    return ratio.fastMul(floats.load(row, FLOATS.mended)).pin().fastMul(ratio);
-  });
-  const unit = constant(floats.type, 1).div((joint ? squares.fastAdd(1) : squares).sqrt());
-  team.along(start, exists.select(merge.end, 0), (i) => {
-    const pole = indices.load(i, INDICES.pole), row = pole.min(end.sub(1));
-    const stretch = floats.load(row, FLOATS.mended).fastDiv(floats.load(row, FLOATS.weight)).fastSqrt();
-    const entry = pole.eq(NO_POLE).select(
-      zero,
-      floats.load(i, FLOATS.z).fastMul(stretch).fastMul(ratioAt(row)),
-    );
-    into.store(i, 0, (joint ? i.eq(joint).select(-1, entry) : entry).fastMul(unit));
-  });
-}
-
-/** Stores the vector of a kept value: a column of the reflection that gathers its pole's z in the leader. */
-function storeKeptVector(team: Team, merge: Merge, column: Value, into: Sheet, isLeft: boolean): void {
-  const { start, floats, indices, zero } = merge, exists = column.ge(merge.polesEnd());
-  const source = exists.select(indices.load(column, INDICES.source), start),
-    pole = indices.load(source, INDICES.pole);
-  // The rows of the pole at 0 are zero, and need no turning.
-  const turns = pole.ne(NO_POLE).and(isLeft ? pole.ne(start) : true), row = turns.select(pole, start);
-  const leader = turns.select(indices.load(row, INDICES.leader), start), lead = floats.load(leader, FLOATS.z);
-  const norm = floats.load(row, FLOATS.weight).sqrt(), raised = absolute(lead).fastAdd(norm);
-  const factor = floats.load(source, FLOATS.z).div(norm.fastMul(raised));
-  team.along(start, exists.select(merge.end, 0), (i) => {
-    const z = i.eq(leader).select(hasSign(lead).select(raised.fastMul(-1), raised), floats.load(i, FLOATS.z));
-    const turn = turns.and(indices.load(i, INDICES.pole).eq(pole)).select(z.fastMul(factor), zero);
-    into.store(i, 0, i.eq(source).select(constant(zero.type, 1), zero).fastSub(turn));
-  });
-}
-
-/** A group for each column stores its vector in terms of the halves' vectors. A bidiagonal has left ones too. */
-export const VECTORS: Routine<Tables & { right: Matrix; left?: Matrix }, boolean> = {
-  name: "vectors",
-  writes: ["right", "left"],
-  build(team, ports, squares) {
-    const column = team.group, merge = new Merge(ports, column, squares);
-    for (const side of [ports.right, ports.left]) {
-      if (!side) continue;
-      const into = side.from(0, column.sub(merge.start)), isLeft = side === ports.left;
-      storeRootVector(
-        team,
-        merge,
-        column,
-        into,
-        isLeft ? merge.start.add(ports.size.shr(1)).sub(1) : undefined,
-      );
-      storeKeptVector(team, merge, column, into, isLeft);
-    }
   },
 };

@@ -6,7 +6,8 @@ import { arrange } from "./arrange.ts";
 import { type Banded, reduceToBand } from "./band.ts";
 import type { Launch, Machine, Matrix, Routine } from "./machine.ts";
 import { bands, block, columns, newMatrix, rowsOf, threadsFor, transposed, upsideDown } from "./matrices.ts";
-import { DEFLATE, FLOATS, INDICES, MEND, RANK, ROOTS, VECTORS } from "./merge.ts";
+import { DEFLATE, FLOATS, INDICES, MEND, RANK, ROOTS } from "./merge.ts";
+import { VECTORS } from "./merge_vectors.ts";
 import { multiply } from "./product.ts";
 import { Reflection } from "./reflectors.ts";
 

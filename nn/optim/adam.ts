@@ -2,7 +2,7 @@ import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { checkOptions } from "../../ops/core/arguments.ts";
 import { defineOp } from "../../ops/core/define_op.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
-import { checkNumber } from "../arguments.ts";
+import { checkFinite } from "../arguments.ts";
 import { type Optimizer, optimizer } from "./optimizer.ts";
 import { checkRate, type Rate } from "./schedules.ts";
 
@@ -22,7 +22,7 @@ function checkBetas(betas: unknown): number[] {
   if (!Array.isArray(betas) || betas.length !== 2) {
     throw typeError(`betas must be a list of two numbers, not ${show(betas)}`);
   }
-  const checked = Array.from(betas, (beta) => checkNumber("each of betas", beta, 0, 1));
+  const checked = Array.from(betas, (beta) => checkFinite("each of betas", beta, 0, 1));
   if (checked.includes(1)) throw rangeError(`betas must be below 1, not ${show(betas)}`);
   return checked;
 }
@@ -38,8 +38,8 @@ function adamWith(name: string, options: unknown, { decoupled }: { decoupled: bo
     ["rate", "betas", "eps", "weightDecay"],
   );
   const [first, second] = checkBetas(betas),
-    floor = checkNumber("eps", eps, 0),
-    decay = checkNumber("weightDecay", weightDecay, 0);
+    floor = checkFinite("eps", eps, 0),
+    decay = checkFinite("weightDecay", weightDecay, 0);
   return optimizer(name, {
     rate: checkRate(rate),
     slots: ["mean", "square"],

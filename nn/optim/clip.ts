@@ -5,7 +5,7 @@ import type { Tensor } from "../../ops/core/tensor.ts";
 import { zeros } from "../../ops/create/filled.ts";
 import { div } from "../../ops/elementwise/arithmetic.ts";
 import { mapTensors, showPath } from "../../transforms/walk.ts";
-import { checkNumber, floatDTypeOf } from "../arguments.ts";
+import { checkFinite, floatDTypeOf } from "../arguments.ts";
 import { computeIn, flushing } from "../precision.ts";
 
 function globalNorm(grads: unknown): Tensor {
@@ -28,7 +28,7 @@ function globalNorm(grads: unknown): Tensor {
 export const clipByGlobalNorm: <G>(grads: G, maxNorm: number) => [G, Tensor<FloatDType>] = defineOp<
   (grads: unknown, maxNorm: number) => unknown
 >("optim.clipByGlobalNorm", (grads, maxNorm) => {
-  if (maxNorm !== Infinity) checkNumber("maxNorm", maxNorm, 0);
+  if (maxNorm !== Infinity) checkFinite("maxNorm", maxNorm, 0);
   return composite(() => {
     const norm = globalNorm(grads), scale = div(maxNorm, norm.add(1e-6)).minimum(1);
     const scaled = (grad: Tensor): Tensor =>

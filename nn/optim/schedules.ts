@@ -6,7 +6,7 @@ import { composite } from "../../ops/core/composite.ts";
 import { defineOp } from "../../ops/core/define_op.ts";
 import { checkIntegerTensor } from "../../ops/core/integer_tensor.ts";
 import { isTensor, type Tensor } from "../../ops/core/tensor.ts";
-import { checkNumber, floatDTypeOf } from "../arguments.ts";
+import { checkFinite, floatDTypeOf } from "../arguments.ts";
 
 /** A learning rate: a number, a 0-d float tensor, or a function that makes one from the count of earlier updates. */
 export type Rate = number | Tensor | ((step: Tensor<"int32">) => Tensor | number);
@@ -21,7 +21,7 @@ export interface CosineOptions {
 }
 
 function checkValue(rate: unknown): Tensor | number {
-  if (!isTensor(rate)) return checkNumber("rate", rate, 0);
+  if (!isTensor(rate)) return checkFinite("rate", rate, 0);
   floatDTypeOf({ rate });
   if (rate.ndim > 0) throw rangeError(`rate must be a 0-d tensor, not one of shape ${show(rate.shape)}`);
   return rate;
@@ -53,7 +53,7 @@ export const cosine: (rate: number, steps: number, options?: CosineOptions) => S
   typeof cosine
 >("optim.cosine", (rate, steps, options) => {
   const { end = 0 } = checkOptions(options, ["end"]);
-  const low = checkNumber("end", end, 0), fall = checkNumber("rate", rate, 0) - low;
+  const low = checkFinite("end", end, 0), fall = checkFinite("rate", rate, 0) - low;
   if (checkCount("steps", steps) === 0) throw rangeError("steps must be at least 1, not 0");
   // As a squared sine of the steps that are left, it keeps its digits near the end.
   return schedule(

@@ -1,7 +1,7 @@
 import { rangeError } from "../../dispatch/errors.ts";
 import { checkFlag, checkOptions } from "../../ops/core/arguments.ts";
 import { defineOp } from "../../ops/core/define_op.ts";
-import { checkNumber } from "../arguments.ts";
+import { checkFinite } from "../arguments.ts";
 import { type Optimizer, optimizer } from "./optimizer.ts";
 import { checkRate, type Rate } from "./schedules.ts";
 
@@ -32,7 +32,7 @@ export const sgd: (options?: SgdOptions) => Optimizer = defineOp<typeof sgd>("op
     "nesterov",
     "weightDecay",
   ]);
-  const kept = checkNumber("momentum", momentum, 0), decay = checkNumber("weightDecay", weightDecay, 0);
+  const kept = checkFinite("momentum", momentum, 0), decay = checkFinite("weightDecay", weightDecay, 0);
   const looksAhead = checkFlag("nesterov", nesterov);
   if (looksAhead && kept === 0) throw rangeError("nesterov needs a momentum above 0");
   return optimizer("optim.sgd", {

@@ -1,4 +1,4 @@
-import { type DType, isFloat } from "../../dispatch/dtype.ts";
+import { type DType, isFloat, totalDType } from "../../dispatch/dtype.ts";
 import { typeError } from "../../dispatch/errors.ts";
 import { sumDType } from "../../dispatch/promotion.ts";
 import { checkInteger, checkOptions, checkShape } from "../core/arguments.ts";
@@ -10,7 +10,7 @@ import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { IntegerTensor } from "../types/dtype_checks.ts";
 import type { SumOf } from "../types/result_types.ts";
 import type { METHOD } from "../types/signatures.ts";
-import { sumByIndex, totalDType } from "./by_index.ts";
+import { sumByIndex } from "./by_index.ts";
 
 /** Options of `bincount`. */
 export interface BincountOptions {

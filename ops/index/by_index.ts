@@ -1,6 +1,6 @@
 // Brings the operands of the ops that write by index to the three axes that their primitives take.
 import type { Backend } from "../../dispatch/backend.ts";
-import { type DType, DTYPES, isFloat, isInteger } from "../../dispatch/dtype.ts";
+import { type DType, isInteger } from "../../dispatch/dtype.ts";
 import { indexError, typeError } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import type { ScatterAttributes } from "../../dispatch/stubs.ts";
@@ -10,11 +10,6 @@ import { SCATTER_EXTREME, SCATTER_MUL, SCATTER_SET, SUM_BY_INDEX } from "../core
 import { isTensor, type Tensor } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import type { TensorLike } from "../types/result_types.ts";
-
-/** The dtype of 32 or 64 bits in which terms of `dtype` are added or multiplied. */
-export function totalDType(dtype: DType): DType {
-  return DTYPES[dtype].bytes >= 8 ? dtype : isFloat(dtype) ? "float32" : "int32";
-}
 
 /** Totals of a shape that is [outer, length, inner]. The terms hold an [outer, inner] block for each index. */
 export function sumByIndex(

@@ -1,5 +1,5 @@
 // Ops that give a tensor with updates at some indices.
-import type { AnyDType, DType } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, totalDType } from "../../dispatch/dtype.ts";
 import { broadcastShapes } from "../../dispatch/layout.ts";
 import { checkAxis, checkAxisOptions, checkChoice, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
@@ -10,7 +10,7 @@ import type { AxisOption } from "../shape/axes.ts";
 import type { IntegerTensor, Second, Shared, Within } from "../types/dtype_checks.ts";
 import type { AnyTensorLike, TensorLike } from "../types/result_types.ts";
 import type { Asked, Called, CalledOr, METHOD } from "../types/signatures.ts";
-import { around, scatterBy, scatterSlices, sumByIndex, totalDType, updatesAs } from "./by_index.ts";
+import { around, scatterBy, scatterSlices, sumByIndex, updatesAs } from "./by_index.ts";
 import { type Indices, indicesAlong, indicesFor } from "./indices.ts";
 
 /** Options of `scatterAdd`. */

@@ -9,7 +9,8 @@ import { movementOf } from "../../vector/access.ts";
 import { type CpuKernel, type CpuView, DECLINED } from "../define.ts";
 import { BLOCK_BYTES } from "../matmul/block.ts";
 import { shareOut } from "../tasks.ts";
-import { launchAttention, stripBytes } from "./kernel.ts";
+import { launchAttention } from "./kernel.ts";
+import { stripBytes } from "./strips.ts";
 
 /** The strips of a task share the packing of each block. They should stay in the second-level cache. */
 const MAX_STRIPS = 16, MAX_STRIPS_BYTES = 2 ** 19, TASKS_PER_THREAD = 4;

@@ -1,6 +1,6 @@
 // Multiplies matrices a tile of results at a time. Panels of the operands are packed, so that the innermost loop
 // reads neighbouring memory whatever the layouts and dtypes, and keeps a small block of sums in registers.
-import { type DType, DTYPES, isFloat } from "../../../../dispatch/dtype.ts";
+import { type DType, DTYPES, totalDType } from "../../../../dispatch/dtype.ts";
 import type { Patches } from "../../../../dispatch/plan_convolution.ts";
 import type { Program, Term } from "../../../../compiler/program.ts";
 import {
@@ -29,11 +29,6 @@ const DEPTH_BYTES = 1024;
 export const MAX_TILE_ROWS = 480, MAX_TILE_BYTES = 1024;
 /** Rows a power of two apart would share their sets of the cache. */
 const SUMS_PITCH = MAX_TILE_BYTES + 64;
-
-/** The dtype in which products are added up. A bool counts the true ones. */
-export function sumDTypeOf(dtype: DType): DType {
-  return DTYPES[dtype].bytes === 8 ? dtype : isFloat(dtype) ? "float32" : "int32";
-}
 
 export interface MatmulForm {
   readonly dtype: DType;
@@ -84,7 +79,7 @@ class Tile {
     readonly columns: Expression,
     firstColumn: Expression,
   ) {
-    this.#type = sumDTypeOf(form.dtype);
+    this.#type = totalDType(form.dtype);
     this.#bytes = DTYPES[this.#type].bytes;
     this.#lanes = k.lanes(BLOCK_BYTES / this.#bytes);
     this.#stripPitch = DEPTH_BYTES / this.#bytes * BLOCK_BYTES + 64;

@@ -1,4 +1,5 @@
 // The matrix product by itself, and with an epilogue: within it where that pays and keeps its bits, or else after it.
+import { totalDType } from "../../../../dispatch/dtype.ts";
 import { isRowMajor, rowMajor, sameShape, sizeOf } from "../../../../dispatch/layout.ts";
 import { findKernel } from "../../../../dispatch/registry.ts";
 import { stubs } from "../../../../dispatch/stubs.ts";
@@ -10,7 +11,6 @@ import { runProgram } from "../map.ts";
 import { remembered } from "../plans.ts";
 import { orderOf } from "../reduce/mod.ts";
 import { withTemporaries } from "../temporaries.ts";
-import { sumDTypeOf } from "./kernel.ts";
 import { jobOf, multiply, type Plan, planOf, type Product, reductionOf, storeIn } from "./product.ts";
 import { paysInTiles } from "./tiles.ts";
 
@@ -30,7 +30,7 @@ function planJoined(product: Product, { program }: Job<CpuView>): Plan | null {
   // How a reduction is run depends on all of its views and steps.
   const sums = isReduction
     ? undefined
-    : viewOver(storage, sumDTypeOf(dtype), rowMajor([splits, sizeOf(shape)]));
+    : viewOver(storage, totalDType(dtype), rowMajor([splits, sizeOf(shape)]));
   const own = orderOf(reductionOf(product, plan, sums), plan.shape.length - 1);
   const wanted = orderOf(reductionOf(alone, plain, sums), plain.shape.length - 1);
   // Lanes that share a result would all run its epilogue.

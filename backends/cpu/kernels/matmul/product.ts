@@ -1,6 +1,6 @@
 // Plans and runs a matrix product with its epilogue. Each sum takes its terms in an order that the shapes decide,
 // however the results are shared among threads.
-import { type DType, isFloat } from "../../../../dispatch/dtype.ts";
+import { type DType, isFloat, totalDType } from "../../../../dispatch/dtype.ts";
 import { rowMajorStrides, type Shape, sizeOf } from "../../../../dispatch/layout.ts";
 import type { Iteration, Walk } from "../../../../dispatch/plan.ts";
 import type { Patches } from "../../../../dispatch/plan_convolution.ts";
@@ -12,7 +12,6 @@ import { total } from "../../reducers.ts";
 import type { CpuView } from "../define.ts";
 import { runReduceProgram } from "../reduce/mod.ts";
 import { withTemporaries } from "../temporaries.ts";
-import { sumDTypeOf } from "./kernel.ts";
 import { multiplyInTiles, partOf } from "./tiles.ts";
 
 /** A matrix of at most this many results would leave most of a block idle. */
@@ -87,7 +86,7 @@ export function reductionOf({ factors, epilogue }: Product, plan: Plan, sums?: C
   if (sums) views.splice(0, 2, lay(sums, walkOfSplits(shape, sums.shape[1])));
   const term = sums
     ? program.input(sums.dtype)
-    : program.apply(PRODUCT, factors.map(() => program.input(dtype)), sumDTypeOf(dtype));
+    : program.apply(PRODUCT, factors.map(() => program.input(dtype)), totalDType(dtype));
   return {
     program,
     inputs: views,
@@ -107,7 +106,7 @@ export function multiply(product: Product, plan: Plan, job: Job<CpuView>): void 
   if (plan.isReduction) return reduce(reductionOf(product, plan));
   if (splits === 1) return multiplyInTiles(plan, factors, job, span, 0, patches);
   withTemporaries(storage.backend, (temporary) => {
-    const results = sizeOf(shape.slice(0, -1)), sums = temporary(sumDTypeOf(dtype), [splits, results]);
+    const results = sizeOf(shape.slice(0, -1)), sums = temporary(totalDType(dtype), [splits, results]);
     const iteration = { shape, walks: [walks[0], walks[1], walkOfSplits(shape, 0)] };
     multiplyInTiles(iteration, factors, jobOf(storeIn(sums), sums.dtype), span, results, patches);
     reduce(reductionOf(product, plan, sums));

@@ -1,5 +1,5 @@
 // Cuts a matrix product into tiles, and shares them among threads. No sum's order depends on that.
-import { type DType, DTYPES } from "../../../../dispatch/dtype.ts";
+import { type DType, DTYPES, totalDType } from "../../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../../dispatch/layout.ts";
 import type { Iteration } from "../../../../dispatch/plan.ts";
 import type { Patches } from "../../../../dispatch/plan_convolution.ts";
@@ -12,7 +12,7 @@ import { copyInto } from "../map.ts";
 import { shareOut } from "../tasks.ts";
 import { withTemporaries } from "../temporaries.ts";
 import { BLOCK_BYTES, BLOCK_ROWS } from "./block.ts";
-import { launchTiles, MAX_TILE_BYTES, MAX_TILE_ROWS, sumDTypeOf } from "./kernel.ts";
+import { launchTiles, MAX_TILE_BYTES, MAX_TILE_ROWS } from "./kernel.ts";
 
 /** Smaller tiles spend too much of their time packing. */
 const MIN_TILE_ROWS = 24, MIN_TILE_BYTES = 256, TILES_PER_THREAD = 3;
@@ -74,7 +74,7 @@ function transposed({ shape, walks }: Iteration): Iteration {
 export function paysInTiles(given: Iteration, dtype: DType, isCostly: boolean): boolean {
   const turns = packsSoonerTransposed(given), { shape, walks } = turns ? transposed(given) : given;
   const across = walks.slice(2).filter(({ strides }) => Math.abs(strides.at(-2)!) > 1).length;
-  const columns = shape.at(-2)!, padded = partOf(columns, 1, BLOCK_BYTES / DTYPES[sumDTypeOf(dtype)].bytes);
+  const columns = shape.at(-2)!, padded = partOf(columns, 1, BLOCK_BYTES / DTYPES[totalDType(dtype)].bytes);
   // A turned product stores across its tiles in any case.
   return across <= Number(turns) && (padded <= MAX_PADDING * columns || !isCostly);
 }
@@ -119,7 +119,7 @@ function launch(
   const views = [...factors, ...outputs, ...inputs];
   const { shape, walks: [a, ...rest] } = iteration, [rows, columns, depth] = shape.slice(-3);
   const [{ dtype, storage }] = factors, cpu = storage.backend as Cpu;
-  const { bytes } = DTYPES[sumDTypeOf(dtype)],
+  const { bytes } = DTYPES[totalDType(dtype)],
     matrices = sizeOf(shape.slice(0, -3)) * Math.ceil(depth / span);
   const blockRows = rows > 8 * BLOCK_ROWS ? BLOCK_ROWS : partOf(rows, Math.ceil(rows / BLOCK_ROWS), 1);
   const wanted = cpu.maxThreads === 1 ? 1 : TILES_PER_THREAD * cpu.maxThreads / matrices;
