@@ -35,6 +35,11 @@ export function pairsLayout({ shape, strides, offset }: Layout): Layout {
   return { shape: [...shape, 2], strides: [...strides.map((stride) => 2 * stride), 1], offset: 2 * offset };
 }
 
+/** Where the real (0) or the imaginary (1) parts of complex elements lie. */
+export function partLayout({ shape, strides, offset }: Layout, part: number): Layout {
+  return { shape, strides: strides.map((stride) => 2 * stride), offset: 2 * offset + part };
+}
+
 /** A view that a kernel can take: a real one itself, or the parts of a complex one. */
 export function pairsView(view: View): View {
   return isComplex(view.dtype) ? viewOver(view.storage, partDType(view.dtype), pairsLayout(view)) : view;

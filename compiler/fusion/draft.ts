@@ -5,7 +5,7 @@ import type { OutlineNode, ViewSlot } from "../../dispatch/graph/outline.ts";
 import type { Layout, Shape } from "../../dispatch/layout.ts";
 import type { Cost, Demand, Domain, Target } from "../target.ts";
 import { plainLayout, pushThrough } from "./compose.ts";
-import { domainOf } from "./ops.ts";
+import { domainOf, isPairing } from "./ops.ts";
 
 /** What the scheduler has decided about a node. */
 export interface NodePlan {
@@ -40,6 +40,8 @@ export interface Store {
   readonly node: number;
   readonly item: number;
   readonly layout: Layout;
+  /** Which of each pair of the output it fills. The layout then counts in pairs. */
+  readonly part?: number;
 }
 
 /** These bound the time that a kernel takes to compile. */
@@ -64,9 +66,20 @@ export class Draft {
 
   /** Adds an output. `layout` lays the node's output over the kernel's shape. */
   store(plan: NodePlan, layout: Layout): boolean {
-    const item = this.#compute(plan, layout);
+    if (!isPairing(plan.node)) return this.#store(plan, this.#compute(plan, layout), layout);
+    // A window of memory that reaches the imaginary parts covers the real ones too, so those come first.
+    return [1, 0].every((part) => {
+      const item = plan.inlined[part]
+        ? this.#compute(plan.sources[part]!, layout)
+        : this.#load(plan, part, layout);
+      if (item === undefined) this.failedInput = part;
+      return this.#store(plan, item, layout, part);
+    });
+  }
+
+  #store(plan: NodePlan, item: number | undefined, layout: Layout, part?: number): boolean {
     if (item === undefined) return false;
-    this.stores.push({ node: plan.index, item, layout });
+    this.stores.push({ node: plan.index, item, layout, part });
     this.#operands.push({ layout, bytes: DTYPES[plan.node.outputs[0].dtype].bytes });
     return true;
   }

@@ -70,7 +70,10 @@ export function joinEpilogues(
   }
 
   steps.forEach((step, i) => {
-    const place = isElementwise(step) ? join(step) : undefined;
+    // The outputs of an epilogue each have a storage of their own.
+    const place = isElementwise(step) && step.writes.length === step.kernel.stores.length
+      ? join(step)
+      : undefined;
     if (place !== undefined) places[i] = [];
     for (const storage of step.reads) read.add(storage);
     for (const storage of step.writes) madeAt.set(storage, place ?? i);

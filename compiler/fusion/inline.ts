@@ -8,7 +8,7 @@ import { Program } from "../program.ts";
 import { type Cost, COSTLY_WORK, type Domain, type Target } from "../target.ts";
 import { isSkewed, plainLayout, pushThrough, stretchResults } from "./compose.ts";
 import { Draft, type Item, type NodePlan } from "./draft.ts";
-import { addToProgram, domainOf, isFusible } from "./ops.ts";
+import { addToProgram, domainOf, isFusible, isPairing } from "./ops.ts";
 
 /** Up to this many items, computing a value again is cheaper than storing and loading it. */
 const CHEAP_WEIGHT = 4;
@@ -137,10 +137,11 @@ class Inliner {
 
   decide(plan: NodePlan): void {
     const { sources, inlined } = plan;
-    if (!isFusible(plan.node, this.target)) return this.#update(plan);
+    const pairs = isPairing(plan.node);
+    if (!pairs && !isFusible(plan.node, this.target)) return this.#update(plan);
     sources.forEach((source, i) =>
       inlined[i] = source !== undefined && isFusible(source.node, this.target) &&
-        !this.#isCostlyToRepeat(source, plan) && !(source.domain && this.streamed.has(plan))
+        !this.#isCostlyToRepeat(source, plan) && !(source.domain && (pairs || this.streamed.has(plan)))
     );
     this.#chooseDomain(plan);
     this.#update(plan);
@@ -165,6 +166,12 @@ class Inliner {
   }
 }
 
+/** A pairing is planned as an elementwise op, with one element for each pair. */
+function overPairs(node: OutlineNode): OutlineNode {
+  const { shape, strides } = node.inputs[0] as ViewSlot;
+  return { ...node, outputs: [{ ...node.outputs[0], shape, strides }] };
+}
+
 export function planInlining(outline: Outline, target: Target): NodePlan[] {
   const producers = new Map<number, NodePlan>(), readers = new Map<NodePlan, NodePlan[]>();
   const plans = outline.map((node, index): NodePlan => {
@@ -173,7 +180,7 @@ export function planInlining(outline: Outline, target: Target): NodePlan[] {
     );
     const inlined = sources.map(() => false);
     const plan = {
-      node,
+      node: isPairing(node) ? overPairs(node) : node,
       index,
       cost: costOfNode(node, target),
       sources,

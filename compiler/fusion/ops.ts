@@ -11,6 +11,11 @@ export function isFusible({ stub, outputs, axes }: OutlineNode, { rules, reducer
   return stub in (axes ? reducers : rules);
 }
 
+/** Whether the node joins the parts of complex numbers. It can end a kernel, which then stores each in its places. */
+export function isPairing({ stub }: OutlineNode): boolean {
+  return stub === "interleave";
+}
+
 /** What a reduction goes over. Other nodes give undefined. */
 export function domainOf({ inputs: [input], axes }: OutlineNode): Domain | undefined {
   return axes && input.kind === "view" ? { shape: input.shape, axes } : undefined;

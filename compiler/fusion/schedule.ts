@@ -4,7 +4,7 @@ import type { Shape } from "../../dispatch/layout.ts";
 import type { Demand, Target } from "../target.ts";
 import type { Draft, Item, NodePlan, Store } from "./draft.ts";
 import { draftFor, planInlining, storeIn } from "./inline.ts";
-import { isFusible } from "./ops.ts";
+import { isFusible, isPairing } from "./ops.ts";
 
 export interface FusedKernel {
   readonly shape: Shape;
@@ -42,7 +42,8 @@ class Stage {
 
   /** Adds a node: to the groups that it shares work with, as far as a kernel has room. */
   add(plan: NodePlan, target: Target): void {
-    const own: Group = { members: [plan], draft: isFusible(plan.node, target) ? draftOf([plan]) : undefined };
+    const fuses = isFusible(plan.node, target) || isPairing(plan.node);
+    const own: Group = { members: [plan], draft: fuses ? draftOf([plan]) : undefined };
     for (const group of new Set(workOf(own).map((key) => this.#latest.get(key)))) {
       const joined = group && draftOf([...group.members, ...own.members]);
       if (!joined?.fits(target)) continue;

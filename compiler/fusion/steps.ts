@@ -9,7 +9,7 @@ import {
   type ViewSlot,
 } from "../../dispatch/graph/outline.ts";
 import { isRowMajor, sameShape } from "../../dispatch/layout.ts";
-import type { View } from "../../dispatch/view.ts";
+import { partLayout, type View } from "../../dispatch/view.ts";
 import { describeSteps, Program, type Term } from "../program.ts";
 import type { Job, Target } from "../target.ts";
 import { addToProgram } from "./ops.ts";
@@ -29,7 +29,7 @@ export class KernelStep implements Step {
     );
     this.call = kernel.stores[0].node;
     this.reads = this.loads.map(({ storage }) => storage);
-    this.writes = kernel.stores.map(({ node }) => outline[node].outputs[0].storage);
+    this.writes = [...new Set(kernel.stores.map(({ node }) => outline[node].outputs[0].storage))];
   }
 
   /**
@@ -63,7 +63,9 @@ export class KernelStep implements Step {
   }
 
   outputsIn(frame: Frame): View[] {
-    return this.kernel.stores.map(({ node, layout }) => viewIn(frame, this.outline[node].outputs[0], layout));
+    return this.kernel.stores.map(({ node, layout, part }) =>
+      viewIn(frame, this.outline[node].outputs[0], part === undefined ? layout : partLayout(layout, part))
+    );
   }
 
   jobIn(frame: Frame): Job {

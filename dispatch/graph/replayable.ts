@@ -8,7 +8,7 @@ import type { Executable } from "./executable.ts";
 import { type Graph, storagesOf } from "./graph.ts";
 import { type Frame, splitGraph } from "./outline.ts";
 import { backendsOf, executableFor, fuserOf, isGuest, type Replay } from "./run.ts";
-import { dropDeadNodes, shareCommonNodes } from "./simplify.ts";
+import { simplify } from "./simplify.ts";
 
 /** Which inputs may be overwritten seldom changes, and each choice has a replay of its own. */
 const MAX_REPLAYS = 4;
@@ -33,7 +33,7 @@ export class Replayable {
 
   /** `inputs` have no memory. Of the storages that the graph writes, only those of `results` may be held. */
   constructor(recorded: Graph, inputs: readonly Storage[], readonly results: readonly View[]) {
-    const graph = dropDeadNodes(shareCommonNodes(recorded));
+    const graph = simplify(recorded);
     inputs.forEach((storage, i) => this.#numbers.set(storage, i));
     const guests = graph.flatMap((node) => storagesOf(node.inputs.filter((input) => isGuest(node, input))));
     for (const storage of [...storagesOf(results), ...guests]) if (storage.pending) this.#makeAnew(storage);

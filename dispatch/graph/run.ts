@@ -6,7 +6,7 @@ import { ExecutableCache } from "./cache.ts";
 import { Executable, type Step, stepFor } from "./executable.ts";
 import { type Graph, type GraphNode, storagesOf } from "./graph.ts";
 import { type Frame, type Outline, splitGraph } from "./outline.ts";
-import { dropDeadNodes, shareCommonNodes } from "./simplify.ts";
+import { simplify } from "./simplify.ts";
 
 /** One kernel that a fused call ran. */
 export interface KernelReport {
@@ -112,7 +112,7 @@ function runOnSeveral(graph: Graph, options: RunOptions): void {
 
 /** Computes a graph's results. */
 export function runGraph(recorded: Graph, options: RunOptions): void {
-  const graph = dropDeadNodes(shareCommonNodes(recorded));
+  const graph = simplify(recorded);
   if (graph.length === 0) return;
   const [{ backend }] = graph;
   if (graph.every((node) => node.backend === backend)) runOn(backend, graph, options);

@@ -1,4 +1,5 @@
 import type { Storage } from "../storage.ts";
+import { stubs } from "../stubs.ts";
 import { isView, type Operand, type View, viewOver } from "../view.ts";
 import { type Graph, type GraphNode, isResult, layoutKey, storagesOf } from "./graph.ts";
 
@@ -81,4 +82,27 @@ export function shareCommonNodes(graph: Graph): Graph {
     else node.outputs.forEach(({ storage }, i) => replaced.set(storage, twin.outputs[i].storage));
     return node;
   });
+}
+
+/** Lets a node that reads one part of new complex numbers read what that was made from, so that the two can fuse. */
+function readThroughPairs(graph: Graph): Graph {
+  if (!graph.some(({ stub }) => stub === stubs.interleave)) return graph;
+  const partsIn = new Map<Storage, readonly View[]>();
+  const redirect = (input: Operand): Operand => {
+    if (input.kind !== "view" || !partsIn.has(input.storage)) return input;
+    const { shape, offset } = input, { storage, dtype } = partsIn.get(input.storage)![offset % 2];
+    const strides = input.strides.map((stride, axis) => shape[axis] > 1 ? stride / 2 : 0);
+    if (!strides.every(Number.isInteger)) return input;
+    return viewOver(storage, dtype, { shape, strides, offset: Math.floor(offset / 2) });
+  };
+  return graph.map((recorded) => {
+    const node = { ...recorded, inputs: recorded.inputs.map(redirect) };
+    if (node.stub === stubs.interleave) partsIn.set(node.outputs[0].storage, node.inputs as View[]);
+    return node;
+  });
+}
+
+/** A graph with the same results, and no node that is needless. */
+export function simplify(graph: Graph): Graph {
+  return dropDeadNodes(shareCommonNodes(readThroughPairs(graph)));
 }

@@ -4,7 +4,7 @@ import { type DType, partDType } from "../../dispatch/dtype.ts";
 import { broadcastShapes, checkLimits, rowMajor } from "../../dispatch/layout.ts";
 import { complexDType } from "../../dispatch/promotion.ts";
 import { stubs } from "../../dispatch/stubs.ts";
-import { pairsLayout, type View } from "../../dispatch/view.ts";
+import { pairsLayout, partLayout, type View } from "../../dispatch/view.ts";
 import { apply } from "../core/apply.ts";
 import { composite } from "../core/composite.ts";
 import { FILL } from "../core/kernel_primitives.ts";
@@ -12,11 +12,11 @@ import { kernelPrimitive } from "../core/primitive.ts";
 import type { Tensor } from "../core/tensor.ts";
 
 const INTERLEAVE = kernelPrimitive(stubs.interleave, ([{ dtype, shape }]: View[]) => {
-  const whole = rowMajor(shape), pairs = pairsLayout(whole), strides = pairs.strides.slice(0, -1);
+  const whole = rowMajor(shape), pairs = pairsLayout(whole);
   checkLimits(pairs.shape);
   return {
     outputs: [{ dtype, shape: pairs.shape }],
-    attributes: { places: [0, 1].map((offset) => ({ shape, strides, offset })) },
+    attributes: { places: [0, 1].map((part) => partLayout(whole, part)) },
     layouts: [whole],
     dtype: complexDType(dtype),
   };

@@ -2,7 +2,7 @@
 import { type DType, partDType } from "../../dispatch/dtype.ts";
 import { checkLimits, type Layout, rowMajor, sizeOf } from "../../dispatch/layout.ts";
 import { complexDType } from "../../dispatch/promotion.ts";
-import { pairsLayout } from "../../dispatch/view.ts";
+import { pairsLayout, partLayout } from "../../dispatch/view.ts";
 import { commonBackend } from "../core/operands.ts";
 import type { CompositePrimitive, ViewPrimitive } from "../core/primitive.ts";
 import { interleave } from "./interleave.ts";
@@ -35,10 +35,7 @@ export const FROM_PAIRS: ViewPrimitive<undefined> = {
 /** The real parts (0) or the imaginary ones (1). */
 export const PART: ViewPrimitive<{ index: number }> = {
   kind: "view",
-  layouts(input, { index }) {
-    const { strides, offset } = pairsLayout(input);
-    return [{ shape: input.shape, strides: strides.slice(0, -1), offset: offset + index }];
-  },
+  layouts: (input, { index }) => [partLayout(input, index)],
   dtype: partDType,
 };
 

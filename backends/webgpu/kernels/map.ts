@@ -65,8 +65,10 @@ export function planMap(
 
   const accesses = views.map((view, i) => accessOf(gpu, view, shape, walks[i]));
   const inputs = accesses.splice(results.length), threads = Math.ceil(size / lanes);
+  const twins: number[] = [];
+  for (let i = 1; i < results.length; i++) if (views[i].storage === views[i - 1].storage) twins.push(i);
   return {
-    form: { key: program.key, steps: program.steps, results, lanes, dense, classes, rank },
+    form: { key: program.key, steps: program.steps, results, twins, lanes, dense, classes, rank },
     args: { shape, threads, inputs, outputs: accesses, scalars: program.scalars },
   };
 }

@@ -15,6 +15,8 @@ export interface MapForm {
   readonly steps: readonly Step[];
   /** The step that each output stores. */
   readonly results: readonly number[];
+  /** The outputs that lie in the binding of the one before, since no memory may be bound twice for writing. */
+  readonly twins?: readonly number[];
   /** How many elements a thread takes. With more than one, they are a whole vector of each output. */
   readonly lanes: number;
   /** Whether the outputs' vectors lie in the order of the threads. */
@@ -145,11 +147,13 @@ export function compute({ steps, results, lanes }: MapForm, leaves: readonly Lea
 
 export function storeResults(
   position: Position,
-  { steps, results, lanes, dense }: MapForm,
+  { steps, results, twins, lanes, dense }: MapForm,
   computed: readonly Memory[],
 ): void {
+  let buffer: Memory;
   results.forEach((step, i) => {
-    const pick: Pick = (args) => args.outputs[i], buffer = position.k.output(i, steps[step].dtype);
+    const pick: Pick = (args) => args.outputs[i];
+    if (!twins?.includes(i)) buffer = position.k.output(i, steps[step].dtype);
     if (lanes === 1) buffer.store(firstElement(position, pick).at, computed[i].load(0));
     else {buffer.storeVector(
         dense ? ownVector(position, pick) : firstElement(position, pick).at.div(lanes),
@@ -158,8 +162,8 @@ export function storeResults(
   });
 }
 
-export function keyOfMap({ key, results, lanes, dense, classes, rank }: MapForm): string {
-  return `${key}${listKey(results)} ${lanes} ${dense} ${listKey(classes)} ${rank}`;
+export function keyOfMap({ key, results, twins = [], lanes, dense, classes, rank }: MapForm): string {
+  return `${key}${listKey(results)} ${listKey(twins)} ${lanes} ${dense} ${listKey(classes)} ${rank}`;
 }
 
 export const launchMap: Launcher<MapForm, MapArgs> = defineKernel({
