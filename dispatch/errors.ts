@@ -50,6 +50,8 @@ export function show(value: unknown, depth = 0): string {
   if (typeof value !== "object" || value === null) return String(value);
   if (value instanceof Promise) return "a promise (is an await missing?)";
   if (ArrayBuffer.isView(value)) return "a typed array";
+  const { re, im } = value as Record<string, unknown>;
+  if (typeof re === "number" && typeof im === "number") return `{ re: ${re}, im: ${im} }`;
   if (!Array.isArray(value)) return classNames.get(Object.getPrototypeOf(value)) ?? "an object";
   if (depth > 0) return "[…]";
   const items = Array.from({ length: Math.min(value.length, 12) }, (_, i) => show(value[i], 1));

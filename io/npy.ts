@@ -1,5 +1,5 @@
 import { backendFor } from "../dispatch/devices.ts";
-import { DTYPES } from "../dispatch/dtype.ts";
+import { type AnyDType, DTYPES } from "../dispatch/dtype.ts";
 import { rangeError, show } from "../dispatch/errors.ts";
 import { checkLimits, sizeOf } from "../dispatch/layout.ts";
 import { checkInteger, checkOptions } from "../ops/core/arguments.ts";
@@ -55,7 +55,7 @@ export function* openNpy(file: Source): Steps<Entry> {
 /**
  * The array in a NumPy .npy file of version 1 to 3, in either byte order and in C or Fortran order.
  * datetime64 and timedelta64 give their int64 counts, in the file's own unit, with NaT as the least int64.
- * Pickled, string, structured or complex data is a `TypeError`. A malformed or truncated file, or a header of
+ * Pickled, string or structured data is a `TypeError`. A malformed or truncated file, or a header of
  * over 65,535 bytes, is a `RangeError`. As in NumPy, bytes after the array are ignored.
  *
  * ```ts
@@ -84,7 +84,8 @@ export async function npyParts(t: unknown, options: unknown): Promise<Parts> {
  * decodeNpy(await encodeNpy(zeros([2, 3]))).shape; // [2, 3]
  * ```
  */
-export const encodeNpy: (t: Tensor, options?: NpyOptions) => Promise<Uint8Array<ArrayBuffer>> = defineAsyncOp(
-  "encodeNpy",
-  (t, options) => npyParts(t, options).then(joinParts),
-);
+export const encodeNpy: (t: Tensor<AnyDType>, options?: NpyOptions) => Promise<Uint8Array<ArrayBuffer>> =
+  defineAsyncOp(
+    "encodeNpy",
+    (t, options) => npyParts(t, options).then(joinParts),
+  );

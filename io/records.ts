@@ -1,5 +1,6 @@
 // What the formats share: their options, and the names under which two of them hold tensors.
 import { withPart } from "../dispatch/context.ts";
+import type { AnyDType } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { isPlainObject } from "../ops/core/arguments.ts";
 import { type Tensor, viewOf } from "../ops/core/tensor.ts";
@@ -24,8 +25,8 @@ export type TensorRecord = Record<string, Tensor>;
  * An array or object `T`, with `Tensor` in the place of each leaf.
  * @internal
  */
-export type Branches<T> = T extends Tensor | ((...args: never) => unknown) ? never
-  : T extends object ? { readonly [Key in keyof T]: Tensor | Branches<T[Key]> }
+export type Branches<T> = T extends Tensor<AnyDType> | ((...args: never) => unknown) ? never
+  : T extends object ? { readonly [Key in keyof T]: Tensor<AnyDType> | Branches<T[Key]> }
   : never;
 
 /**

@@ -51,7 +51,7 @@ export function* openSafetensors(file: Source): Steps<Catalog> {
 }
 
 /**
- * The tensors in a .safetensors file, by name. Complex numbers and floats of at most 8 bits are a `TypeError`,
+ * The tensors in a .safetensors file, by name. Floats of at most 8 bits are a `TypeError`,
  * unless `names` leaves them out. A malformed or truncated file, or a header of over 16 MiB, is a `RangeError`.
  *
  * ```ts
@@ -101,8 +101,8 @@ export async function safetensorsParts(tensors: unknown, options: unknown): Prom
 }
 
 /**
- * The bytes of a .safetensors file. It holds all 13 dtypes, under any name but `__metadata__`. Nested tensors
- * get dotted names.
+ * The bytes of a .safetensors file. It holds every dtype but complex128, under any name but `__metadata__`.
+ * Nested tensors get dotted names.
  *
  * ```ts
  * const bytes = await encodeSafetensors({ x: zeros(2), y: ones(3) });

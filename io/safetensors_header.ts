@@ -1,5 +1,5 @@
 // The part of a .safetensors file before its data: a 64-bit length and a JSON object.
-import { type DType, DTYPES } from "../dispatch/dtype.ts";
+import { type AnyDType, type DType, DTYPES } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { checkLimits, type Shape, sizeOf } from "../dispatch/layout.ts";
 import { isPlainObject } from "../ops/core/arguments.ts";
@@ -33,7 +33,7 @@ export const METADATA_KEY = "__metadata__";
 /** Parsed JSON can take twenty times its length in memory. A tensor's entry is about 100 bytes. */
 const MAX_HEADER_BYTES = 2 ** 24;
 
-const TAGS: Readonly<Record<DType, string>> = {
+const TAGS: Readonly<Partial<Record<AnyDType, string>>> = {
   bool: "BOOL",
   int8: "I8",
   int16: "I16",
@@ -47,12 +47,19 @@ const TAGS: Readonly<Record<DType, string>> = {
   bfloat16: "BF16",
   float32: "F32",
   float64: "F64",
+  complex64: "C64",
 };
 const DTYPE_OF_TAG = new Map<unknown, DType>(
   Object.entries(TAGS).map(([dtype, tag]) => [tag, dtype as DType]),
 );
-/** Complex numbers and floats of at most 8 bits. */
+/** Complex numbers of another precision, and floats of at most 8 bits. */
 const OTHER_TAGS = /^(C\d+|F[468](_\w+)?)$/;
+
+function tagOf(dtype: DType): string {
+  const tag = TAGS[dtype];
+  if (tag) return tag;
+  throw typeError(`the format has no ${dtype}; use astype("complex64"), or an .npz file`);
+}
 
 export function nameOfTag(tag: string): string {
   return DTYPE_OF_TAG.get(tag) ?? tag;
@@ -148,7 +155,7 @@ export function encodeHeader(
 ): Parts {
   const fields = entries.map((
     { name, dtype, shape, start, end },
-  ) => [name, { dtype: TAGS[dtype], shape, data_offsets: [start, end] }]);
+  ) => [name, { dtype: inEntry(name, () => tagOf(dtype)), shape, data_offsets: [start, end] }]);
   const text = new TextEncoder().encode(
     JSON.stringify(Object.fromEntries([[METADATA_KEY, metadata], ...fields])),
   );

@@ -1,5 +1,6 @@
 // `save`: it picks a format, and leaves the rest to it and to the file system.
 import { captureContext } from "../dispatch/context.ts";
+import type { AnyDType } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { checkOptions } from "../ops/core/arguments.ts";
 import { defineAsyncOp } from "../ops/core/define_op.ts";
@@ -28,7 +29,7 @@ export interface SaveOptions extends NpyOptions, NpzOptions, SafetensorsOptions 
  */
 export const save: <T>(
   path: string | URL,
-  value: Tensor | Readonly<TensorRecord> | TensorTree<T>,
+  value: Tensor<AnyDType> | Readonly<TensorRecord> | TensorTree<T>,
   options?: SaveOptions,
 ) => Promise<void> = defineAsyncOp("save", async (path, value, options) => {
   const target = checkPath(path);

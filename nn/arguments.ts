@@ -1,5 +1,5 @@
 // Checks of the arguments that several layers share.
-import { type FloatDType, isFloat } from "../dispatch/dtype.ts";
+import { type FloatDType, isComplex, isFloat } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import type { Shape } from "../dispatch/layout.ts";
 import { checkInteger, checkNumber } from "../ops/core/arguments.ts";
@@ -14,7 +14,8 @@ export function floatDTypeOf(operands: Readonly<Record<string, unknown>>): Float
   const tensors = Object.entries(operands).map(([name, t]): Tensor => {
     if (!isTensor(t)) throw typeError(`${name} must be a tensor, not ${show(t)}`);
     if (!isFloat(t.dtype)) {
-      throw typeError(`${name} must have a float dtype, not ${t.dtype}; cast it with astype`);
+      const remedy = isComplex(t.dtype) ? "pass its parts" : "cast it with astype";
+      throw typeError(`${name} must have a float dtype, not ${t.dtype}; ${remedy}`);
     }
     return t;
   });

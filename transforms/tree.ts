@@ -1,5 +1,5 @@
 import { runUnnamed } from "../dispatch/context.ts";
-import type { DType, FloatDType } from "../dispatch/dtype.ts";
+import type { AnyDType, DType, FloatDType } from "../dispatch/dtype.ts";
 import { show, typeError } from "../dispatch/errors.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
@@ -10,7 +10,7 @@ import { mapTensors, tensorsOf } from "./walk.ts";
  * A tree with `R` in the place of each tensor.
  * @internal
  */
-export type Replaced<T, R> = T extends Tensor ? R
+export type Replaced<T, R> = T extends Tensor<AnyDType> ? R
   : T extends (...args: never) => unknown ? T
   : T extends object ? { [Key in keyof T]: Replaced<T[Key], R> }
   : T;

@@ -2,7 +2,7 @@
 import { asOp } from "../dispatch/context.ts";
 import { type AnyDType, isInexact } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
-import { isScalar } from "../dispatch/scalar.ts";
+import { type Complex, isScalar } from "../dispatch/scalar.ts";
 import { composite } from "../ops/core/composite.ts";
 import { defineOp, named } from "../ops/core/define_op.ts";
 import { scoped, setHoldings, withTemporaries } from "../ops/core/ownership.ts";
@@ -16,7 +16,7 @@ import { mapLeaves, mapTensors, showPath, tensorsOf } from "./walk.ts";
  * @internal
  */
 export type Change<T> = T extends Tensor ? Tensor | number | null
-  : T extends Tensor<AnyDType> ? Tensor<AnyDType> | number | null
+  : T extends Tensor<AnyDType> ? Tensor<AnyDType> | number | Complex | null
   : T extends object ? { readonly [Key in keyof T]: Change<T[Key]> }
   : unknown;
 

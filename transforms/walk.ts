@@ -1,5 +1,6 @@
 // Walks trees: arrays and plain objects, nested to any depth. Everything else is a leaf.
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
+import { isComplexScalar } from "../dispatch/scalar.ts";
 import { isPlainObject } from "../ops/core/arguments.ts";
 import { findTensors } from "../ops/core/ownership.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
@@ -30,6 +31,8 @@ export function differError(path: Path, first: unknown, other: unknown): TypeErr
 
 function checkAlike([first, ...others]: readonly unknown[], path: Path): void {
   for (const other of others) {
+    // A complex number may stand for a tensor, as any scalar may.
+    if (isTensor(first) && isComplexScalar(other)) continue;
     const alike = Array.isArray(first)
       ? Array.isArray(other) && other.length === first.length
       : isPlainObject(first) === isPlainObject(other) && !Array.isArray(other);

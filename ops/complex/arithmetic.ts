@@ -56,6 +56,16 @@ export function inRange([x, y]: Parts): Scaled {
   return { parts: [x.mul(scale), y.mul(scale)], scale };
 }
 
+/** The length, at a scale at which the squares are in range. That is quicker than `hypot`, and made of exact ops. */
+export function abs([x, y]: Parts): Tensor {
+  const factor = 2 ** (x.dtype === "float64" ? 768 : 96), bound = Math.sqrt(factor);
+  const size = x.abs().maximum(y.abs()), isLarge = size.gt(bound), isSmall = size.lt(1 / bound);
+  const by = (ifSmall: number): Tensor => isSmall.where(ifSmall, isLarge.where(1 / ifSmall, constant(x, 1)));
+  const scale = by(factor),
+    length = x.mul(scale).square().add(y.mul(scale).square()).sqrt().mul(by(1 / factor));
+  return x.isInf().logicalOr(y.isInf()).where(Infinity, length);
+}
+
 /** Smith's method, which divides by the divisor's larger part first. */
 export function divide(dividend: Mixed, [re, im]: Mixed): Parts {
   if (!im) return whole([dividend[0].div(re), dividend[1]?.div(re)]);

@@ -3,6 +3,7 @@ import type { Tensor } from "../core/tensor.ts";
 import type * as ops from "../elementwise/primitives.ts";
 import { chainRule, type Variant } from "../elementwise/variants.ts";
 import {
+  abs,
   add,
   divide,
   type Mixed,
@@ -56,7 +57,7 @@ export const FORMULAS: { readonly [Name in keyof typeof ops | Variant]?: Formula
   square: (z) => multiply(z, z),
   sqrt: unary(sqrt),
   rsqrt: unary((z) => reciprocal(sqrt(z))),
-  abs: unary(([x, y]) => x.hypot(y)),
+  abs: unary(abs),
   sign: unary(sign),
   round: unary(([x, y]) => [x.round(), y.round()]),
 

@@ -11,6 +11,7 @@ import { composite } from "../core/composite.ts";
 import { joinDevice } from "../core/join_device.ts";
 import * as kernels from "../core/kernel_primitives.ts";
 import { type ComplexOperand, scalarOf } from "../core/operands.ts";
+import { plannedComposite, spell } from "../core/planned.ts";
 import type { KernelPrimitive } from "../core/primitive.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
@@ -53,7 +54,7 @@ function tensorOf(input: Input, call: Pick<Call<unknown>, "backend" | "dtype">):
 /** Up to here a whole exponent is worked out by multiplying. */
 const MAX_WHOLE_EXPONENT = 100;
 
-const elementwise: Rule<Promotion> = (call) => {
+const byFormula: Rule<Promotion> = (call) => {
   const { primitive: { name }, inputs, attributes: { dtypes }, backend, dtype } = call;
   const formula = FORMULAS[name as keyof typeof FORMULAS];
   if (!formula) throw complexError(dtype);
@@ -63,6 +64,24 @@ const elementwise: Rule<Promotion> = (call) => {
     Math.abs(count) <= MAX_WHOLE_EXPONENT;
   const result = isWhole ? wholePower(whole(operands[0]), count) : formula(...operands);
   return isTensor(result) ? result : interleave(result, dtype, backend);
+};
+
+const planned = plannedComposite();
+
+/** Recording a formula takes longer than running it on thousands of elements. */
+const elementwise: Rule<Promotion> = (call) => {
+  const { primitive: { name }, inputs, attributes: { dtypes } } = call;
+  const scalars = inputs.map((input) =>
+    isTensor(input)
+      ? ""
+      : `${input.dtype} ${spell(Number(input.value))} ${spell((input as ComplexOperand).im)}`
+  );
+  return planned(
+    inputs.filter(isTensor),
+    `${name} ${dtypes} ${scalars}`,
+    (...tensors) =>
+      byFormula({ ...call, inputs: inputs.map((input) => isTensor(input) ? tensors.shift()! : input) }),
+  )[0];
 };
 
 /** For a primitive that is linear in the inputs at `linear`: it runs once for each part. */
@@ -158,9 +177,8 @@ setLowering((primitive, inputs, attributes, backend) => {
   if (primitive.foreign) {
     throw typeError(`a kernel takes no ${dtype} tensor; pass its parts, and join the results with complex`);
   }
-  const own = primitive.name ? elementwise : RULES.get(primitive);
+  const own = (primitive.name ? elementwise : RULES.get(primitive)) as Rule<typeof attributes> | undefined;
   if (!own) throw complexError(dtype);
-  return [
-    composite(() => (own as Rule<typeof attributes>)({ primitive, inputs, attributes, backend, dtype })),
-  ];
+  const run = (): Tensor => own({ primitive, inputs, attributes, backend, dtype });
+  return [primitive.name ? run() : composite(run)];
 });

@@ -1,7 +1,17 @@
 // A given number of evenly spaced values. Only exact ops make them, so every backend agrees.
-import { type AnyDType, type DType, type FloatDType, isFloat } from "../../dispatch/dtype.ts";
+import {
+  type AnyDType,
+  asDType,
+  type ComplexDType,
+  type DType,
+  type FloatDType,
+  isComplex,
+  isFloat,
+  partDType,
+} from "../../dispatch/dtype.ts";
 import { typeError } from "../../dispatch/errors.ts";
-import { roundToFloat, toElement } from "../../dispatch/scalar.ts";
+import { type Complex, isComplexScalar, roundToFloat, toElement } from "../../dispatch/scalar.ts";
+import { joinParts } from "../complex/complex.ts";
 import { checkCount, checkFlag, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
@@ -73,30 +83,67 @@ function inIntegers({ start, stop, gaps, index }: Line, dtype: DType): Tensor {
   return astype(add(strides, floorDivide(rests, divisor)), dtype);
 }
 
+/** The parts each go along a line of their own. */
+function inParts(bounds: readonly unknown[], count: number, options: LinspaceOptions, dtype: DType): Tensor {
+  const [re, im] = (["re", "im"] as const).map((part) => {
+    const [start, stop] = bounds.map((bound) =>
+      isComplexScalar(bound) ? bound[part] : part === "re" ? bound : 0
+    );
+    return linspace(start as Numeric, stop as Numeric, count, { ...options, dtype: partDType(dtype) });
+  });
+  return joinParts(re, im);
+}
+
 /**
- * `count` evenly spaced values from `start` to `stop`, float32 by default. As in NumPy, they are computed in
- * float64 and then rounded, or floored for an integer dtype. With a bigint bound, integers are exact.
+ * `count` evenly spaced complex numbers from `start` to `stop`.
  *
  * ```ts
- * await linspace(0, 1, 5).toArray(); // [0, 0.25, 0.5, 0.75, 1]
- * await linspace(1n, 2n ** 53n + 1n, 2, { dtype: "int64" }).toArray(); // [1n, 9007199254740993n]
+ * await linspace(0, { re: 2, im: 4 }, 3).imag().toArray(); // [0, 2, 4]
  * ```
  */
-export const linspace: <D extends AnyDType = "float32", _ extends Asked = undefined>(
-  start: number | bigint,
-  stop: number | bigint,
-  count: number,
-  options?: LinspaceOptions<D>,
-) => Tensor<Chosen<Called<D, _>>> = defineOp<typeof linspace>("linspace", (from, to, count, options) => {
-  const given = checkOptions(options, [...CREATION_KEYS, "endpoint"]);
-  const start = checkFinite("start", from), stop = checkFinite("stop", to);
-  const endpoint = checkFlag("endpoint", given.endpoint, { fallback: true });
-  const { dtype, backend } = targetOf(given, "float32");
-  const gaps = Math.max(1, checkCount("the count", count) - Number(endpoint));
-  if (dtype === "bool") throw typeError("a range cannot be of bool");
-  return composite(() => {
-    const line = { start, stop, gaps, index: iota(backend, count) };
-    if (!hasBigint(start, stop)) return inFloats(line, dtype);
-    return isFloat(dtype) ? withExactEnds(inFloats(line, dtype), line, dtype) : inIntegers(line, dtype);
-  });
-});
+export const linspace: {
+  <D extends ComplexDType = "complex64">(
+    ...args:
+      | [
+        start: Complex,
+        stop: Complex | number,
+        count: number,
+        options?: LinspaceOptions<D>,
+      ]
+      | [start: number, stop: Complex, count: number, options?: LinspaceOptions<D>]
+  ): Tensor<Chosen<D>>;
+  /**
+   * `count` evenly spaced values from `start` to `stop`, float32 by default. As in NumPy, they are computed in
+   * float64 and then rounded, or floored for an integer dtype. With a bigint bound, integers are exact.
+   *
+   * ```ts
+   * await linspace(0, 1, 5).toArray(); // [0, 0.25, 0.5, 0.75, 1]
+   * await linspace(1n, 2n ** 53n + 1n, 2, { dtype: "int64" }).toArray(); // [1n, 9007199254740993n]
+   * ```
+   */
+  <D extends AnyDType = "float32", _ extends Asked = undefined>(
+    start: number | bigint,
+    stop: number | bigint,
+    count: number,
+    options?: LinspaceOptions<D>,
+  ): Tensor<Chosen<Called<D, _>>>;
+} = defineOp<(from: unknown, to: unknown, count: number, options?: LinspaceOptions) => Tensor>(
+  "linspace",
+  (from, to, count, options) => {
+    const given = checkOptions(options, [...CREATION_KEYS, "endpoint"]);
+    const { dtype, backend } = targetOf(
+      given,
+      asDType([from, to].some(isComplexScalar) ? "complex64" : "float32"),
+    );
+    if (isComplex(dtype)) return composite(() => inParts([from, to], count, options ?? {}, dtype));
+    const start = checkFinite("start", from), stop = checkFinite("stop", to);
+    const endpoint = checkFlag("endpoint", given.endpoint, { fallback: true });
+    const gaps = Math.max(1, checkCount("the count", count) - Number(endpoint));
+    if (dtype === "bool") throw typeError("a range cannot be of bool");
+    return composite(() => {
+      const line = { start, stop, gaps, index: iota(backend, count) };
+      if (!hasBigint(start, stop)) return inFloats(line, dtype);
+      return isFloat(dtype) ? withExactEnds(inFloats(line, dtype), line, dtype) : inIntegers(line, dtype);
+    });
+  },
+) as typeof linspace;

@@ -1,6 +1,6 @@
 // Evenly spaced values. They are counted on the device and scaled by exact ops, so every backend agrees.
 import type { Backend } from "../../dispatch/backend.ts";
-import { type DType, isBigInteger, isFloat, RANGES } from "../../dispatch/dtype.ts";
+import { type DType, isBigInteger, isComplex, isFloat, RANGES } from "../../dispatch/dtype.ts";
 import { rangeError, typeError } from "../../dispatch/errors.ts";
 import { checkLimits } from "../../dispatch/layout.ts";
 import { toElement } from "../../dispatch/scalar.ts";
@@ -157,7 +157,7 @@ export const arange: {
   const target = targetOf(options, bounds.every(isWhole) ? whole : "float32"), { dtype } = target;
   const count = countSteps(start, stop, step);
   checkLimits([count]);
-  if (dtype === "bool") throw typeError("a range cannot be of bool");
+  if (dtype === "bool" || isComplex(dtype)) throw typeError(`a range cannot be of ${dtype}`);
   if (!isFloat(dtype) && !(isWhole(start) && isWhole(step))) {
     throw rangeError(`a range of ${dtype} needs a whole start and step, not ${start} and ${step}`);
   }

@@ -1,5 +1,5 @@
 // Writes values as NumPy prints them: as short as tells them apart, and lined up on the point.
-import { type DType, type FloatDType, isFloat } from "../../dispatch/dtype.ts";
+import { type DType, type FloatDType, isComplex, isFloat, partDType } from "../../dispatch/dtype.ts";
 import { roundToFloat } from "../../dispatch/scalar.ts";
 
 /** Digits after the point. */
@@ -61,12 +61,25 @@ function formatFloats(values: readonly number[], dtype: FloatDType): string[] {
   });
 }
 
-/** One string for each value, all of one width. */
-export function formatValues(elements: ArrayLike<number | bigint>, dtype: DType): string[] {
-  const values = Array.from(elements);
-  const texts = isFloat(dtype)
-    ? formatFloats(values as number[], dtype)
-    : values.map((value) => `${dtype === "bool" ? value !== 0 : value}`);
+function alignedRight(texts: readonly string[]): string[] {
   const width = Math.max(0, ...texts.map(({ length }) => length));
   return texts.map((text) => text.padStart(width));
+}
+
+/** Each part is lined up by itself. */
+function formatComplex(pairs: readonly number[], dtype: FloatDType): string[] {
+  const [re, im] = [0, 1].map((part) => formatFloats(pairs.filter((_, i) => i % 2 === part), dtype));
+  const signed = alignedRight(im.map((text) => text.replace(/^(?!-)/, "+").replace(/ *$/, "j$&")));
+  return alignedRight(re).map((text, i) => text + signed[i]);
+}
+
+/** One string for each value, all of one width. A complex value is two of the elements. */
+export function formatValues(elements: ArrayLike<number | bigint>, dtype: DType): string[] {
+  const values = Array.from(elements);
+  if (isComplex(dtype)) return formatComplex(values as number[], partDType(dtype) as FloatDType);
+  return alignedRight(
+    isFloat(dtype)
+      ? formatFloats(values as number[], dtype)
+      : values.map((value) => `${dtype === "bool" ? value !== 0 : value}`),
+  );
 }

@@ -1,15 +1,15 @@
 // Equality to within a tolerance.
-import { isFloat, workingDType } from "../../dispatch/dtype.ts";
+import { asDType, isInexact, partDType, workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
-import { isScalar, toElement } from "../../dispatch/scalar.ts";
+import { isComplexScalar, isScalar, toElement } from "../../dispatch/scalar.ts";
 import { checkFlag, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { commonBackend, promoteOperands } from "../core/operands.ts";
-import type { Tensor } from "../core/tensor.ts";
+import { isTensor, type Tensor } from "../core/tensor.ts";
 import { tensor } from "../create/from_values.ts";
 import { all } from "../reduce/reductions.ts";
-import type { TensorLike } from "../types/result_types.ts";
+import type { AnyTensorLike, TensorLike } from "../types/result_types.ts";
 import type { FixedOp } from "../types/signatures.ts";
 
 /** How far apart two values may lie. */
@@ -31,13 +31,15 @@ function checkTolerance(name: string, value: unknown): number {
 /** The operands in a dtype in which their difference cannot wrap and a small tolerance does not vanish. */
 function comparable(operands: readonly TensorLike[]): Tensor[] {
   commonBackend(operands);
-  const hasFloat = operands.some((operand) => !isScalar(operand) && isFloat(operand.dtype));
-  const common = hasFloat ? promoteOperands(operands) : "float64";
+  const hasFloat = operands.some((operand) => isTensor(operand) && isInexact(operand.dtype));
+  const common = hasFloat
+    ? promoteOperands(operands)
+    : asDType(operands.some(isComplexScalar) ? "complex128" : "float64");
   const dtype = workingDType(common);
   return operands.map((operand) =>
-    isScalar(operand)
-      ? tensor(toElement(operand, common), { dtype, device: "cpu" })
-      : operand.astype(common).astype(dtype)
+    isTensor(operand)
+      ? operand.astype(common).astype(dtype)
+      : tensor(isScalar(operand) ? toElement(operand, partDType(common)) : operand, { dtype, device: "cpu" })
   );
 }
 
@@ -49,24 +51,27 @@ function comparable(operands: readonly TensorLike[]): Tensor[] {
  * await isClose(tensor([1, 1.5]), 1.000001).toArray(); // [true, false]
  * ```
  */
-export const isClose: FixedOp<[b: TensorLike, options?: CloseOptions], Tensor<"bool">, [a: TensorLike]> =
-  defineOp(
-    "isClose",
-    (a, b, options) => {
-      return composite(() => {
-        const { rtol = 1e-5, atol = 1e-8, equalNaN } = checkOptions(options, [
-          "rtol",
-          "atol",
-          "equalNaN",
-        ]);
-        const relative = checkTolerance("rtol", rtol), absolute = checkTolerance("atol", atol);
-        const matchesNaN = checkFlag("equalNaN", equalNaN), [x, y] = comparable([a, b]);
-        const within = x.sub(y).abs().le(y.abs().mul(relative).add(absolute));
-        const close = within.logicalAnd(y.isFinite()).logicalOr(x.eq(y));
-        return matchesNaN ? close.logicalOr(x.isNaN().logicalAnd(y.isNaN())) : close;
-      });
-    },
-  );
+export const isClose: FixedOp<
+  [b: AnyTensorLike, options?: CloseOptions],
+  Tensor<"bool">,
+  [a: AnyTensorLike]
+> = defineOp(
+  "isClose",
+  (a, b, options) => {
+    return composite(() => {
+      const { rtol = 1e-5, atol = 1e-8, equalNaN } = checkOptions(options, [
+        "rtol",
+        "atol",
+        "equalNaN",
+      ]);
+      const relative = checkTolerance("rtol", rtol), absolute = checkTolerance("atol", atol);
+      const matchesNaN = checkFlag("equalNaN", equalNaN), [x, y] = comparable([a, b]);
+      const within = x.sub(y).abs().le(y.abs().mul(relative).add(absolute));
+      const close = within.logicalAnd(y.isFinite()).logicalOr(x.eq(y));
+      return matchesNaN ? close.logicalOr(x.isNaN().logicalAnd(y.isNaN())) : close;
+    });
+  },
+);
 
 /**
  * Whether `isClose` holds everywhere, as a 0-d tensor.
@@ -75,5 +80,8 @@ export const isClose: FixedOp<[b: TensorLike, options?: CloseOptions], Tensor<"b
  * await allClose(tensor([1, 2]), tensor([1, 2.000001])).item(); // true
  * ```
  */
-export const allClose: FixedOp<[b: TensorLike, options?: CloseOptions], Tensor<"bool">, [a: TensorLike]> =
-  defineOp("allClose", (a, b, options) => composite(() => all(isClose(a, b, options))));
+export const allClose: FixedOp<
+  [b: AnyTensorLike, options?: CloseOptions],
+  Tensor<"bool">,
+  [a: AnyTensorLike]
+> = defineOp("allClose", (a, b, options) => composite(() => all(isClose(a, b, options))));

@@ -1,4 +1,5 @@
 // The ops whose result is one of their operands.
+import { isComplexScalar } from "../../dispatch/scalar.ts";
 import { applyPromoted } from "../core/apply_promoted.ts";
 import { checkNoSurplus, checkOptions, isPlainObject } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
@@ -46,7 +47,7 @@ export const where: Where = defineOp("where", (condition, a: TensorLike, b: Tens
 
 /** The bounds, which come in order or as `{ min, max }`. */
 function boundsOf(first: unknown, second: unknown): Bound[] {
-  if (!isPlainObject(first)) return [first, second] as Bound[];
+  if (!isPlainObject(first) || isComplexScalar(first)) return [first, second] as Bound[];
   const { min, max } = checkOptions(first, ["min", "max"]);
   checkNoSurplus(second);
   return [min, max] as Bound[];

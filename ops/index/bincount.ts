@@ -1,4 +1,4 @@
-import { type DType, isFloat, totalDType } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, isFloat, totalDType } from "../../dispatch/dtype.ts";
 import { typeError } from "../../dispatch/errors.ts";
 import { sumDType } from "../../dispatch/promotion.ts";
 import { checkInteger, checkOptions, checkShape } from "../core/arguments.ts";
@@ -19,14 +19,14 @@ export interface BincountOptions {
 }
 
 /** Options of `bincount` that make it sum. */
-export interface WeightedBincountOptions<W extends DType = DType> extends BincountOptions {
+export interface WeightedBincountOptions<W extends AnyDType = DType> extends BincountOptions {
   /** What each id adds to its bin. It broadcasts to the shape of the ids. */
   readonly weights: Tensor<W>;
 }
 
 /** @internal */
 export interface Bincount {
-  <W extends DType, X extends DType = DType>(
+  <W extends AnyDType, X extends DType = DType>(
     ids: IntegerTensor<X>,
     options: WeightedBincountOptions<W>,
   ): Tensor<SumOf<W>>;
@@ -42,7 +42,7 @@ export interface Bincount {
     options: BincountOptions,
   ): Tensor<"int32">;
   readonly [METHOD]?: {
-    <W extends DType, X extends DType = DType>(
+    <W extends AnyDType, X extends DType = DType>(
       this: IntegerTensor<X>,
       options: WeightedBincountOptions<W>,
     ): Tensor<SumOf<W>>;

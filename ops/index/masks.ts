@@ -1,6 +1,7 @@
 // Ops whose result's shape depends on the data. Only a count comes back to the host.
 import type { Backend } from "../../dispatch/backend.ts";
 import { captureContext } from "../../dispatch/context.ts";
+import type { AnyDType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { sameShape, type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
@@ -48,11 +49,15 @@ function coordinatesOf(places: Tensor<"int32">, shape: Shape): Tensor<"int32">[]
  * await places.toArray(); // [1, 3]
  * ```
  */
-export const nonzero: FixedOp<[], Promise<Tensor<"int32">[]>> = defineAsyncOp("nonzero", (t) => {
-  const { shape, storage } = viewOf(t);
-  if (shape.length === 0) throw rangeError("a 0-d tensor has no indices; reshape it to [1]");
-  return compact(storage.backend, t, (places) => coordinatesOf(places, shape));
-}, { surplus: "refused" });
+export const nonzero: FixedOp<[], Promise<Tensor<"int32">[]>, [t: Tensor<AnyDType>]> = defineAsyncOp(
+  "nonzero",
+  (t) => {
+    const { shape, storage } = viewOf(t);
+    if (shape.length === 0) throw rangeError("a 0-d tensor has no indices; reshape it to [1]");
+    return compact(storage.backend, t, (places) => coordinatesOf(places, shape));
+  },
+  { surplus: "refused" },
+);
 
 /**
  * The elements where `mask` is true, in row-major order, as NumPy's `t[mask]`. A mask with the shape of only the

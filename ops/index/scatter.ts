@@ -1,5 +1,6 @@
 // Ops that give a tensor with updates at some indices.
-import { type AnyDType, type DType, totalDType } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, isComplex, totalDType } from "../../dispatch/dtype.ts";
+import { typeError } from "../../dispatch/errors.ts";
 import { broadcastShapes } from "../../dispatch/layout.ts";
 import { checkAxis, checkAxisOptions, checkChoice, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
@@ -67,6 +68,9 @@ function combineAt(
 ): Tensor {
   const { shape } = viewOf(t), picked = viewOf(indices).shape, axis = checkAxis(asked, shape.length);
   const backend = commonBackend([t, updates, indices]), dtype = promoteOperands([t, updates]);
+  if (isComplex(dtype) && combine !== "set" && combine !== "add") {
+    throw typeError(`it is not defined for ${dtype} with combine "${combine}", only with "set" or "add"`);
+  }
   const work = combine === "add" || combine === "mul" ? totalDType(dtype) : dtype;
   return composite(() => {
     const target = t.astype(dtype).astype(work), values = updatesAs(dtype, backend, updates);

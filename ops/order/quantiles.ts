@@ -3,6 +3,7 @@ import { type DType, isFloat, isHalf } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
+import { refuseComplex } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { encodeValues } from "../core/host_values.ts";
@@ -77,6 +78,7 @@ function amongPresent(
 /** The values at `places` of each sorted row. The axis of the places comes first in `shape`. */
 function atPlaces(t: Tensor, call: Reducing, places: number[], shape: Shape, blend: Blend): Tensor {
   const { backend, count } = call, dtype = floatDType(t.dtype);
+  refuseComplex(t);
   if (count === 0) return filled(shape, NaN, { dtype, backend });
   const sorted = sortedColumns(call);
   const pick = (indices: number[]): Tensor =>
@@ -94,21 +96,24 @@ function atPlaces(t: Tensor, call: Reducing, places: number[], shape: Shape, ble
  * await median(tensor([3, 1, 8, 4])).item(); // 3.5
  * ```
  */
-export const median: Op<[options?: SkipNaNOptions | number], "float"> = defineOp("median", (t, options) => {
-  const call = checkReduction(t, options, ["keepdims", "skipNaN"]);
-  const mean: Blend = (low, high) => {
-    const sum = low.add(high);
-    return sum.isFinite().where(sum.mul(0.5), low.mul(0.5).add(high.mul(0.5)));
-  };
-  if (skipsNaN(call)) {
-    return plannedReduction(
-      call,
-      "median",
-      (own) => amongPresent({ ...call, t: own }, [0.5], "linear", mean),
-    );
-  }
-  return composite(() => atPlaces(t, call, [(call.count - 1) / 2], call.resultShape, mean));
-});
+export const median: Op<[options?: SkipNaNOptions | number], "float", DType> = defineOp(
+  "median",
+  (t, options) => {
+    const call = checkReduction(t, options, ["keepdims", "skipNaN"]);
+    const mean: Blend = (low, high) => {
+      const sum = low.add(high);
+      return sum.isFinite().where(sum.mul(0.5), low.mul(0.5).add(high.mul(0.5)));
+    };
+    if (skipsNaN(call)) {
+      return plannedReduction(
+        call,
+        "median",
+        (own) => amongPresent({ ...call, t: own }, [0.5], "linear", mean),
+      );
+    }
+    return composite(() => atPlaces(t, call, [(call.count - 1) / 2], call.resultShape, mean));
+  },
+);
 
 /** Goes from the nearer end, as NumPy does. Where the gap overflows or an end is infinite, it weighs the ends. */
 function interpolate(low: Tensor, high: Tensor, share: Tensor): Tensor {
@@ -133,21 +138,24 @@ function checkShare(q: unknown): number {
  * await quantile(tensor([1, 2, 3, 4, 5]), [0.25, 0.5]).toArray(); // [2, 3]
  * ```
  */
-export const quantile: Op<[q: number | readonly number[], options?: QuantileOptions | number], "float"> =
-  defineOp("quantile", (t, q, options) => {
-    const call = checkReduction(t, options, ["keepdims", "method", "skipNaN"]);
-    const { method = "linear" } = call.options, shares = Array.from(Array.isArray(q) ? q : [q], checkShare);
-    if (typeof method !== "string" || !Object.hasOwn(METHODS, method)) {
-      throw rangeError(`${show(method)} is not a method; the methods are ${Object.keys(METHODS).join(", ")}`);
-    }
-    const places = shares.map((share) => METHODS[method as Method](share * (call.count - 1)));
-    const shape = Array.isArray(q) ? [q.length, ...call.resultShape] : call.resultShape;
-    if (skipsNaN(call)) {
-      return composite(() => amongPresent(call, shares, method as Method, interpolate).reshape(shape));
-    }
-    const blend: Blend = (low, high) => {
-      const fractions = encodeValues(places.map((place) => [place % 1]), low.dtype);
-      return interpolate(low, high, upload(call.backend, fractions));
-    };
-    return composite(() => atPlaces(t, call, places, shape, blend));
-  });
+export const quantile: Op<
+  [q: number | readonly number[], options?: QuantileOptions | number],
+  "float",
+  DType
+> = defineOp("quantile", (t, q, options) => {
+  const call = checkReduction(t, options, ["keepdims", "method", "skipNaN"]);
+  const { method = "linear" } = call.options, shares = Array.from(Array.isArray(q) ? q : [q], checkShare);
+  if (typeof method !== "string" || !Object.hasOwn(METHODS, method)) {
+    throw rangeError(`${show(method)} is not a method; the methods are ${Object.keys(METHODS).join(", ")}`);
+  }
+  const places = shares.map((share) => METHODS[method as Method](share * (call.count - 1)));
+  const shape = Array.isArray(q) ? [q.length, ...call.resultShape] : call.resultShape;
+  if (skipsNaN(call)) {
+    return composite(() => amongPresent(call, shares, method as Method, interpolate).reshape(shape));
+  }
+  const blend: Blend = (low, high) => {
+    const fractions = encodeValues(places.map((place) => [place % 1]), low.dtype);
+    return interpolate(low, high, upload(call.backend, fractions));
+  };
+  return composite(() => atPlaces(t, call, places, shape, blend));
+});

@@ -1,9 +1,9 @@
 // Looks values up in a sorted vector.
-import { isFloat, RANGES } from "../../dispatch/dtype.ts";
+import { isComplex, isFloat, RANGES } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
-import { isScalar, type Scalar } from "../../dispatch/scalar.ts";
+import { type Complex, isAnyScalar, isComplexScalar, isScalar, type Scalar } from "../../dispatch/scalar.ts";
 import { applyPromoted } from "../core/apply_promoted.ts";
-import { checkFlag, checkOptions } from "../core/arguments.ts";
+import { checkFlag, checkOptions, refuseComplex } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { encodeValues } from "../core/host_values.ts";
@@ -13,8 +13,10 @@ import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
 import { filled } from "../create/filled.ts";
 import { takeAlongAxis } from "../index/take.ts";
-import type { TensorLike } from "../types/result_types.ts";
+import { concat } from "../shape/joining.ts";
+import type { AnyTensorLike, TensorLike } from "../types/result_types.ts";
 import type { FixedOp } from "../types/signatures.ts";
+import { complexRanks } from "./complex_order.ts";
 
 /** Options of `searchsorted`. */
 export interface SearchOptions {
@@ -65,6 +67,7 @@ export const searchsorted: FixedOp<
   (sorted, values, options) => {
     const { shape, dtype } = viewOf(sorted);
     const { side = "left", sorter } = checkOptions(options, ["side", "sorter"]);
+    refuseComplex(sorted, values);
     if (shape.length !== 1) {
       throw rangeError(`the sorted tensor must have one axis, not shape ${show(shape)}`);
     }
@@ -87,13 +90,17 @@ export const searchsorted: FixedOp<
 function listBeside(t: Tensor, list: readonly unknown[]): Tensor {
   const { dtype, storage } = viewOf(t);
   const scalars = Array.from(list, (item) => {
-    if (isScalar(item)) return item;
+    if (isAnyScalar(item)) return item;
     throw typeError(`a list must hold numbers, bigints or booleans, not ${show(item)}`);
   });
+  // A number with an imaginary part is in no real tensor.
+  const values = isComplex(dtype)
+    ? scalars
+    : scalars.flatMap((item) => !isComplexScalar(item) ? item : item.im === 0 ? item.re : []);
   const fits = (item: Scalar): boolean =>
-    isFloat(dtype) || typeof item === "boolean" ||
+    isFloat(dtype) || isComplex(dtype) || typeof item === "boolean" ||
     item >= RANGES[dtype][0] && item <= RANGES[dtype][1] && Number.isInteger(Number(item));
-  return upload(storage.backend, encodeValues(scalars.filter(fits), dtype));
+  return upload(storage.backend, encodeValues((values as Scalar[]).filter(fits), dtype));
 }
 
 /**
@@ -105,12 +112,12 @@ function listBeside(t: Tensor, list: readonly unknown[]): Tensor {
  * ```
  */
 export const isin: FixedOp<
-  [test: TensorLike | readonly Scalar[], options?: IsinOptions],
+  [test: AnyTensorLike | readonly (Scalar | Complex)[], options?: IsinOptions],
   Tensor<"bool">,
-  [t: TensorLike]
+  [t: AnyTensorLike]
 > = defineOp("isin", (t, test, options) => {
   const invert = checkFlag("invert", checkOptions(options, ["invert"]).invert);
-  if (isScalar(t)) {
+  if (isAnyScalar(t)) {
     if (!isTensor(test)) throw typeError("at least one operand must be a tensor");
     return composite(() => invert ? test.ne(t).all() : test.eq(t).any());
   }
@@ -121,6 +128,11 @@ export const isin: FixedOp<
     const backend = commonBackend([t, set]);
     if (!isTensor(set) || set.ndim === 0) return compare(set);
     if (set.size === 0) return filled(shape, invert, { dtype: "bool", backend });
+    if (isComplex(t.dtype) || isComplex(set.dtype)) {
+      const [own, members] = complexRanks(concat([t, set], { axis: null })).split([t.size]);
+      const found = isin(own.reshape(shape), members).logicalAnd(t.eq(t));
+      return invert ? found.logicalNot() : found;
+    }
     const sorted = set.reshape([-1]).sort();
     // Leaving the last element out of the search keeps every place in range.
     return compare(sorted.take(search(sorted.slice(":-1"), t, "left")));

@@ -1,5 +1,5 @@
 // Sorting along an axis. NaN is the largest value, the two zeros are equal, and ties keep their order.
-import type { AnyDType } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { apply } from "../core/apply.ts";
 import { checkAxis, checkFlag, checkInteger, checkOptions } from "../core/arguments.ts";
@@ -53,7 +53,7 @@ function sortAll(primitive: Sorting, t: Tensor, options: unknown): Tensor {
  * await sort(tensor([30, 10, 20])).toArray(); // [10, 20, 30]
  * ```
  */
-export const sort: Op<[options?: SortOptions], "same"> = defineOp(
+export const sort: Op<[options?: SortOptions], "same", DType> = defineOp(
   "sort",
   (t, options) => sortAll(SORT, t, options),
 );
@@ -77,13 +77,19 @@ export const argsort: FixedOp<[options?: SortOptions], Tensor<"int32">> = define
  * await topk(tensor([30, 10, 20]), 2).values.toArray(); // [30, 20]
  * ```
  */
-export const topk: Op<[k: number, options?: TopkOptions], "topk"> = defineOp("topk", (t, k, options) => {
-  const { shape } = viewOf(t), { axis: asked = -1, largest } = checkOptions(options, ["axis", "largest"]);
-  const axis = checkAxis(asked, shape.length), descending = checkFlag("largest", largest, { fallback: true });
-  const keep = checkInteger("k", k);
-  if (keep < 0 || keep > shape[axis]) {
-    throw rangeError(`k must be from 0 to ${shape[axis]} for axis ${axis} of shape ${show(shape)}, not ${k}`);
-  }
-  const [values, indices] = apply(TOPK, [t], { axis, descending, count: keep });
-  return { values, indices };
-});
+export const topk: Op<[k: number, options?: TopkOptions], "topk", DType> = defineOp(
+  "topk",
+  (t, k, options) => {
+    const { shape } = viewOf(t), { axis: asked = -1, largest } = checkOptions(options, ["axis", "largest"]);
+    const axis = checkAxis(asked, shape.length),
+      descending = checkFlag("largest", largest, { fallback: true });
+    const keep = checkInteger("k", k);
+    if (keep < 0 || keep > shape[axis]) {
+      throw rangeError(
+        `k must be from 0 to ${shape[axis]} for axis ${axis} of shape ${show(shape)}, not ${k}`,
+      );
+    }
+    const [values, indices] = apply(TOPK, [t], { axis, descending, count: keep });
+    return { values, indices };
+  },
+);

@@ -1,6 +1,6 @@
 // The distinct elements of a tensor. Their number depends on the data, so these ops are asynchronous.
 import { captureContext } from "../../dispatch/context.ts";
-import type { AnyDType, DType } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, isComplex } from "../../dispatch/dtype.ts";
 import { composite } from "../core/composite.ts";
 import { defineAsyncOp } from "../core/define_op.ts";
 import { alias } from "../core/ownership.ts";
@@ -8,6 +8,7 @@ import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import { concat } from "../shape/joining.ts";
 import type { Op } from "../types/signatures.ts";
+import { complexOrder, complexRanks } from "./complex_order.ts";
 
 /** What `uniqueAll` gives. */
 export interface UniqueResult<D extends AnyDType> {
@@ -43,7 +44,8 @@ function describeRuns(parts: readonly Part[], starts: Tensor, [t, sorted, order]
   const makers: Record<Part, () => Tensor> = {
     values: () => values,
     indices: () => order.take(starts),
-    inverseIndices: () => values.searchsorted(t),
+    inverseIndices: () =>
+      isComplex(t.dtype) ? complexRanks(t.flatten()).reshape(t.shape) : values.searchsorted(t),
     counts: () => runLengths(starts, t.size),
   };
   return Object.fromEntries(parts.map((part) => [part, makers[part]()]));
@@ -53,8 +55,8 @@ async function distinct<P extends Part>(t: Tensor, parts: readonly P[]): Promise
   viewOf(t);
   const resume = captureContext();
   const made = composite(() => {
-    const flat = t.reshape([t.size]),
-      order = parts.some((part) => part === "indices") ? [flat.argsort()] : [];
+    const flat = t.reshape([t.size]), needsOrder = parts.some((part) => part === "indices");
+    const order = isComplex(t.dtype) ? [complexOrder(flat)] : needsOrder ? [flat.argsort()] : [];
     const sorted = order.length ? flat.take(order[0]) : flat.sort();
     return [runStarts(sorted), sorted, ...order];
   });

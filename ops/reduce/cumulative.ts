@@ -1,3 +1,4 @@
+import type { DType } from "../../dispatch/dtype.ts";
 import { sumDType } from "../../dispatch/promotion.ts";
 import { apply } from "../core/apply.ts";
 import { checkAxis, checkAxisOptions, checkFlag, checkOptions } from "../core/arguments.ts";
@@ -80,7 +81,7 @@ function runningExtreme(primitive: Scan, t: Tensor, options: unknown): Tensor {
  * await cummax(tensor([1, 3, 2, 4])).toArray(); // [1, 3, 3, 4]
  * ```
  */
-export const cummax: Op<[options?: AxisOption], "same"> = defineOp(
+export const cummax: Op<[options?: AxisOption], "same", DType> = defineOp(
   "cummax",
   (t, options) => runningExtreme(CUMMAX, t, options),
 );
@@ -93,7 +94,7 @@ export const cummax: Op<[options?: AxisOption], "same"> = defineOp(
  * await cummin(tensor([3, 4, 1, 2])).toArray(); // [3, 3, 1, 1]
  * ```
  */
-export const cummin: Op<[options?: AxisOption], "same"> = defineOp(
+export const cummin: Op<[options?: AxisOption], "same", DType> = defineOp(
   "cummin",
   (t, options) => runningExtreme(CUMMIN, t, options),
 );

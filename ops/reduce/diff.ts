@@ -1,7 +1,7 @@
 import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { sizeOf, wholeCuts } from "../../dispatch/layout.ts";
-import type { Scalar } from "../../dispatch/scalar.ts";
+import type { Complex, Scalar } from "../../dispatch/scalar.ts";
 import { checkAxis, checkCount, checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { promoteOperands } from "../core/operands.ts";
@@ -18,6 +18,9 @@ import { slice } from "../shape/views.ts";
 import type { TensorLike } from "../types/result_types.ts";
 import type { Asked, Called, METHOD } from "../types/signatures.ts";
 
+/** @internal */
+export type ComplexBeside<D extends AnyDType> = D extends DType ? never : Complex;
+
 /** Options of `diff`. */
 export interface DiffOptions<D extends AnyDType = DType> {
   /** The last by default. */
@@ -25,9 +28,9 @@ export interface DiffOptions<D extends AnyDType = DType> {
   /** How often to take differences, 1 by default. With 0 the result is the tensor alone. */
   readonly n?: number;
   /** Put before the tensor along the axis first. A scalar fills one slice, and must fit the tensor's dtype. */
-  readonly prepend?: Tensor<D> | Scalar;
+  readonly prepend?: Tensor<D> | Scalar | ComplexBeside<D>;
   /** Put after the tensor in the same way. */
-  readonly append?: Tensor<D> | Scalar;
+  readonly append?: Tensor<D> | Scalar | ComplexBeside<D>;
 }
 
 /** @internal */

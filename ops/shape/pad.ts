@@ -1,6 +1,6 @@
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { checkLimits, type Shape, wholeCuts } from "../../dispatch/layout.ts";
-import { isScalar, type Scalar } from "../../dispatch/scalar.ts";
+import { type Complex, isAnyScalar, type Scalar } from "../../dispatch/scalar.ts";
 import { checkCount, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
@@ -26,7 +26,7 @@ export interface PadOptions {
    */
   readonly mode?: "constant" | "edge" | "reflect" | "symmetric" | "wrap";
   /** The constant, 0 by default. It must fit the tensor's dtype. */
-  readonly value?: Scalar;
+  readonly value?: Scalar | Complex;
 }
 
 /** Folds places into a zigzag of the given period, which turns at `turn / 2`. */
@@ -101,7 +101,7 @@ export const pad: Op<[widths: PadWidths, options?: PadOptions], "same"> = define
     checkLimits(shape);
     if (mode === "constant") {
       const constant = value === undefined ? 0 : value;
-      if (!isScalar(constant)) {
+      if (!isAnyScalar(constant)) {
         throw typeError(`the value must be a number, bigint or boolean, not ${show(value)}`);
       }
       const inner = pairs.map(([start], axis) => ({ start, stop: start + view.shape[axis] }));
@@ -110,7 +110,7 @@ export const pad: Op<[widths: PadWidths, options?: PadOptions], "same"> = define
         axis,
       ) => [along(axis, { stop: start }), along(axis, { start: stop })]);
       const places = [inner, ...borders].map((specs) => resolveSlice(shape, specs).cuts);
-      return assemble([t, ...borders.map(() => constant)], { dtype: view.dtype, shape, places });
+      return assemble([t, ...borders.map(() => constant as Scalar)], { dtype: view.dtype, shape, places });
     }
     const sourceOf = SOURCES.get(mode);
     if (!sourceOf) {

@@ -43,7 +43,7 @@ function sliding(
     if (name === "correlate" && a.size < b.size) trim.reverse();
     return planned([a, b], `${name} ${mode}`, (...operands) => {
       const [left, right] = operands.map((t) => t.astype(dtype));
-      return apply(VECTOR_CONVOLUTION, [left, name === "correlate" ? right.flip() : right], { trim });
+      return apply(VECTOR_CONVOLUTION, [left, name === "correlate" ? right.flip().conj() : right], { trim });
     })[0];
   });
 }

@@ -1,7 +1,8 @@
 // Covariances and correlations: the product of the centred observations with their transpose.
-import { type DType, workingDType } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, isComplex, workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { floatDType, promote } from "../../dispatch/promotion.ts";
+import { joinParts } from "../complex/complex.ts";
 import { checkCorrection, checkFlag, checkNoSurplus, checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { plannedComposite } from "../core/planned.ts";
@@ -27,21 +28,21 @@ export interface CovOptions extends CorrcoefOptions {
 
 /** @internal */
 export interface OfVariables<Options> {
-  <A extends DType, B extends DType, X extends DType = DType, Y extends DType = DType>(
+  <A extends AnyDType, B extends AnyDType, X extends AnyDType = DType, Y extends AnyDType = DType>(
     t: Tensor<A> & Within<X>,
-    other: Second<"same", Tensor, Tensor<B>, X, Y>,
+    other: Second<"same", Tensor<AnyDType>, Tensor<B>, X, Y>,
     options?: Options,
   ): Tensor<FloatOf<Shared<Tensor<A>, Tensor<B>, X, Y>>>;
   /** The same of one tensor's variables. */
-  <D extends DType>(t: Tensor<D>, options?: Options): Tensor<FloatOf<D>>;
+  <D extends AnyDType>(t: Tensor<D>, options?: Options): Tensor<FloatOf<D>>;
   readonly [METHOD]?: {
-    <A extends DType, B extends DType, X extends DType = DType, Y extends DType = DType>(
+    <A extends AnyDType, B extends AnyDType, X extends AnyDType = DType, Y extends AnyDType = DType>(
       this: Tensor<A> & Within<X>,
-      other: Second<"same", Tensor, Tensor<B>, X, Y>,
+      other: Second<"same", Tensor<AnyDType>, Tensor<B>, X, Y>,
       options?: Options,
     ): Tensor<FloatOf<Shared<Tensor<A>, Tensor<B>, X, Y>>>;
     /** The same of one tensor's variables. */
-    <D extends DType>(this: Tensor<D>, options?: Options): Tensor<FloatOf<D>>;
+    <D extends AnyDType>(this: Tensor<D>, options?: Options): Tensor<FloatOf<D>>;
   };
 }
 
@@ -98,7 +99,7 @@ function ofVariables<Options>(
 export const cov: OfVariables<CovOptions> = ofVariables(
   "cov",
   ["rowvar", "correction"],
-  (deviations, _, divisor) => deviations.matmul(deviations.transpose()).div(divisor),
+  (deviations, _, divisor) => deviations.matmul(deviations.conj().transpose()).div(divisor),
 );
 
 /**
@@ -117,7 +118,8 @@ export const corrcoef: OfVariables<CorrcoefOptions> = ofVariables(
     const scaled = deviations.size === 0
       ? deviations
       : deviations.div(stopGradient(rough).abs().max(ALONG_ROWS));
-    const products = scaled.matmul(scaled.transpose()), norms = products.diag().sqrt();
-    return products.div(norms.expandDims(1).mul(norms)).clip(-1, 1);
+    const products = scaled.matmul(scaled.conj().transpose()), norms = products.diag().real().sqrt();
+    const shares = products.div(norms.expandDims(1).mul(norms)), re = shares.real().clip(-1, 1);
+    return isComplex(shares.dtype) ? joinParts(re, shares.imag().clip(-1, 1)) : re;
   },
 );

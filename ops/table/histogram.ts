@@ -1,5 +1,5 @@
 // Counts by bin. Each element is searched for among the very edges that are returned, so the two always agree.
-import { type DType, DTYPES, isFloat, isInteger } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, DTYPES, isFloat, isInteger } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { floatDType, promote } from "../../dispatch/promotion.ts";
 import { applyPromoted } from "../core/apply_promoted.ts";
@@ -20,7 +20,7 @@ import type { EdgesOf, SumOf } from "../types/result_types.ts";
 import type { METHOD } from "../types/signatures.ts";
 
 /** Options of `histogram`. `E` is the dtype of the edges, and `W` that of the weights, if either is a tensor. */
-export interface HistogramOptions<E extends DType = never, W extends DType = never> {
+export interface HistogramOptions<E extends DType = never, W extends AnyDType = never> {
   /** The number of equal bins, 10 by default, or their edges in rising order. */
   readonly bins?: number | readonly number[] | Tensor<E>;
   /** The first and last edge of equal bins. The default is the least and the greatest finite element. */
@@ -30,7 +30,7 @@ export interface HistogramOptions<E extends DType = never, W extends DType = nev
 }
 
 /** What `histogram` gives. */
-export interface HistogramResult<Counts extends DType = DType, Edges extends DType = DType> {
+export interface HistogramResult<Counts extends AnyDType = DType, Edges extends DType = DType> {
   /** For each bin, the number of its elements or the sum of their weights. */
   counts: Tensor<Counts>;
   /** One more than there are bins. */
@@ -38,18 +38,18 @@ export interface HistogramResult<Counts extends DType = DType, Edges extends DTy
 }
 
 /** @internal */
-export type Binned<D extends DType, E extends DType, W extends DType> = HistogramResult<
+export type Binned<D extends DType, E extends DType, W extends AnyDType> = HistogramResult<
   [W] extends [never] ? "int32" : SumOf<W>,
   [E] extends [never] ? EdgesOf<D> : E
 >;
 
 /** @internal */
 export interface Histogram {
-  <D extends DType, E extends DType = never, W extends DType = never>(
+  <D extends DType, E extends DType = never, W extends AnyDType = never>(
     t: Tensor<D>,
     options?: HistogramOptions<E, W>,
   ): NoInfer<Binned<D, E, W>>;
-  readonly [METHOD]?: <D extends DType, E extends DType = never, W extends DType = never>(
+  readonly [METHOD]?: <D extends DType, E extends DType = never, W extends AnyDType = never>(
     this: Tensor<D>,
     options?: HistogramOptions<E, W>,
   ) => NoInfer<Binned<D, E, W>>;

@@ -1,9 +1,11 @@
 // Linear interpolation: a search among the knots, and then a line from the one that is found.
-import { type DType, DTYPES, isFloat } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, DTYPES, isComplex, isFloat } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { sameShape } from "../../dispatch/layout.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
-import { checkNumber, checkOptions } from "../core/arguments.ts";
+import { joinParts } from "../complex/complex.ts";
+import { checkNumber, checkOptions, refuseComplex } from "../core/arguments.ts";
+import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { commonBackend, promoteOperands } from "../core/operands.ts";
@@ -30,10 +32,10 @@ export interface Interp {
   <
     A extends DType,
     B extends DType,
-    C extends DType,
+    C extends AnyDType,
     X extends DType = DType,
     Y extends DType = DType,
-    Z extends DType = DType,
+    Z extends AnyDType = DType,
   >(
     x: Tensor<A> & Within<X>,
     xp: Tensor<B> & Within<Y>,
@@ -43,10 +45,10 @@ export interface Interp {
   readonly [METHOD]?: <
     A extends DType,
     B extends DType,
-    C extends DType,
+    C extends AnyDType,
     X extends DType = DType,
     Y extends DType = DType,
-    Z extends DType = DType,
+    Z extends AnyDType = DType,
   >(
     this: Tensor<A> & Within<X>,
     xp: Tensor<B> & Within<Y>,
@@ -104,6 +106,11 @@ export const interp: Interp = defineOp("interp", (x: Tensor, xp: Tensor, fp: Ten
   }
   if (period !== undefined && !(Number.isFinite(period) && period !== 0)) {
     throw rangeError(`the period must be finite and not zero, but is ${period}`);
+  }
+  refuseComplex(x, xp);
+  if (isComplex(fp.dtype)) {
+    const ends = { left: left === undefined ? left : 0, right: right === undefined ? right : 0, period };
+    return composite(() => joinParts(interp(x, xp, fp.real(), options), interp(x, xp, fp.imag(), ends)));
   }
   const backend = commonBackend(operands), dtype = floatDType(promoteOperands(operands));
   const working = operands.some(needsFloat64) ? "float64" : "float32";

@@ -1,8 +1,10 @@
 // Convolution of two vectors: one fused product and sum over the sliding windows of the longer. It is a primitive so
 // that its gradients are convolutions too, and store no windows.
 import { withArithmetic } from "../../dispatch/context.ts";
-import { isFloat, isHalf } from "../../dispatch/dtype.ts";
+import { isComplex, isFloat, isHalf } from "../../dispatch/dtype.ts";
 import { MAX_ELEMENTS } from "../../dispatch/layout.ts";
+import { multiply, type Parts } from "../complex/arithmetic.ts";
+import { joinParts } from "../complex/complex.ts";
 import { composite } from "../core/composite.ts";
 import { ZERO } from "../core/operands.ts";
 import type { CompositePrimitive } from "../core/primitive.ts";
@@ -65,6 +67,10 @@ export const VECTOR_CONVOLUTION: CompositePrimitive<{ trim: readonly number[] }>
       const { dtype, shape, storage: { backend } } = viewOf(signal), gap = lengthOf(taps) - 1;
       const start = trim[0], stop = lengthOf(signal) + gap - trim[1];
       if (signal.size === 0) return [filled(shape.with(-1, stop - start), ZERO, { dtype, backend })];
+      if (isComplex(dtype)) {
+        const [a, b] = operands.map((z): Parts => [z.real(), z.imag()]);
+        return [joinParts(...multiply(a, b, (x, y) => VECTOR_CONVOLUTION.run([x, y], { trim })[0]))];
+      }
       const isLong = isFloat(dtype) && Math.min(lengthOf(taps), stop - start) > MANY_TAPS;
       return [withArithmetic("flushing", () =>
         isLong

@@ -1,29 +1,33 @@
 // Questions about dtypes. Most take a tensor in a dtype's place.
 import {
+  type AnyDType,
   type DType,
   DTYPES,
   FLOAT_FORMATS,
   type FloatDType,
   type IntegerDType,
+  isAnyDType,
   isBigInteger,
-  isDType,
+  isComplex,
   isFloat,
   isInteger,
   isSigned,
   isUnsigned,
+  partDType,
   RANGES,
 } from "../../dispatch/dtype.ts";
 import { show, typeError } from "../../dispatch/errors.ts";
 import { commonDType } from "../../dispatch/promotion.ts";
-import { isScalar } from "../../dispatch/scalar.ts";
-import { checkDType } from "../core/arguments.ts";
+import { isAnyScalar } from "../../dispatch/scalar.ts";
+import { checkAnyDType } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { promoteOperands } from "../core/operands.ts";
 import { isTensor, type Tensor } from "../core/tensor.ts";
-import type { TensorLike } from "./result_types.ts";
+import type { AnyTensorLike, TensorLike } from "./result_types.ts";
+import type { Asked, CalledOr } from "./signatures.ts";
 
 function dtypeOf(value: unknown): DType {
-  return isTensor(value) ? value.dtype : checkDType(value);
+  return isTensor(value) ? value.dtype : checkAnyDType(value);
 }
 
 /** The limits of a float dtype. */
@@ -45,14 +49,14 @@ export interface FloatInfo {
 }
 
 /**
- * The limits of a float dtype.
+ * The limits of a float dtype, or of a complex dtype's parts.
  *
  * ```ts
  * finfo("float16").max; // 65504
  * ```
  */
-export const finfo: (of: DType | Tensor) => FloatInfo = defineOp("finfo", (of) => {
-  const dtype = dtypeOf(of);
+export const finfo: (of: AnyDType | Tensor<AnyDType>) => FloatInfo = defineOp("finfo", (of) => {
+  const dtype = partDType(dtypeOf(of));
   if (!isFloat(dtype)) throw typeError(`${dtype} is not a float dtype`);
   const { fractionBits, bias } = FLOAT_FORMATS[dtype], bits = DTYPES[dtype].bytes * 8;
   const eps = 2 ** -fractionBits, max = (2 - eps) * 2 ** bias, smallestNormal = 2 ** (1 - bias);
@@ -95,11 +99,16 @@ export const iinfo: <D extends DType>(of: D | Tensor<D>) => IntegerInfo<D> = def
  * resultType("int8", "uint8"); // "int16"
  * ```
  */
-export const resultType: (...operands: (DType | TensorLike)[]) => DType = defineOp(
+export const resultType: <
+  List extends (AnyDType | AnyTensorLike)[] = (DType | TensorLike)[],
+  _ extends Asked = undefined,
+>(...operands: List) => CalledOr<List[number] extends DType | TensorLike ? DType : AnyDType, _> = defineOp<
+  typeof resultType
+>(
   "resultType",
   (...operands) => {
-    if (operands.every(isScalar)) throw typeError("it needs at least one dtype or tensor");
-    return promoteOperands(operands.map((item) => isScalar(item) ? item : { dtype: dtypeOf(item) }));
+    if (operands.every(isAnyScalar)) throw typeError("it needs at least one dtype or tensor");
+    return promoteOperands(operands.map((item) => isAnyScalar(item) ? item : { dtype: dtypeOf(item) }));
   },
   { surplus: "variadic" },
 );
@@ -111,14 +120,14 @@ export const resultType: (...operands: (DType | TensorLike)[]) => DType = define
  * canCast("int32", "int16"); // false
  * ```
  */
-export const canCast: (from: DType | Tensor, to: DType) => boolean = defineOp(
+export const canCast: (from: AnyDType | Tensor<AnyDType>, to: AnyDType) => boolean = defineOp(
   "canCast",
-  (from, to) => commonDType(dtypeOf(from), checkDType(to)) === to,
+  (from, to) => commonDType(dtypeOf(from), checkAnyDType(to)) === to,
 );
 
 /** A dtype, or one of the array API standard's groups of them. */
 export type DTypeKind =
-  | DType
+  | AnyDType
   | "signed integer"
   | "unsigned integer"
   | "integral"
@@ -131,7 +140,7 @@ const KINDS = new Map<unknown, (dtype: DType) => boolean>([
   ["unsigned integer", isUnsigned],
   ["integral", isInteger],
   ["real floating", isFloat],
-  ["complex floating", () => false],
+  ["complex floating", isComplex],
   ["numeric", (dtype) => dtype !== "bool"],
 ]);
 
@@ -142,14 +151,15 @@ const KINDS = new Map<unknown, (dtype: DType) => boolean>([
  * isDtype("uint8", "integral"); // true
  * ```
  */
-export const isDtype: (of: DType | Tensor, kind: DTypeKind | readonly DTypeKind[]) => boolean = defineOp(
-  "isDtype",
-  (of, kind) => {
-    const dtype = dtypeOf(of);
-    return Array.from(Array.isArray(kind) ? kind : [kind], (name) => {
-      const test = KINDS.get(name);
-      if (test || isDType(name)) return test ? test(dtype) : name === dtype;
-      throw typeError(`${show(name)} is neither a dtype nor one of ${[...KINDS.keys()].join(", ")}`);
-    }).includes(true);
-  },
-);
+export const isDtype: (of: AnyDType | Tensor<AnyDType>, kind: DTypeKind | readonly DTypeKind[]) => boolean =
+  defineOp(
+    "isDtype",
+    (of, kind) => {
+      const dtype = dtypeOf(of);
+      return Array.from(Array.isArray(kind) ? kind : [kind], (name) => {
+        const test = KINDS.get(name);
+        if (test || isAnyDType(name)) return test ? test(dtype) : name === dtype;
+        throw typeError(`${show(name)} is neither a dtype nor one of ${[...KINDS.keys()].join(", ")}`);
+      }).includes(true);
+    },
+  );

@@ -108,7 +108,7 @@ folderTest(
 
 Deno.test("encodeNpy writes the bytes that NumPy writes", async () => {
   const plain = npyFiles.filter(({ name, dtype }) => name.startsWith(dtype) && !name.includes("big-endian"));
-  assert.equal(plain.length, 36);
+  assert.equal(plain.length, 42);
   for (const { name, file: text } of plain) {
     const file = Buffer.from(text, "base64");
     using t = decodeNpy(file);

@@ -12,6 +12,6 @@ for code in [order + body for body in bodies for order in ("", "<", ">", "=", "|
         dtype = np.dtype(code)
     except TypeError:
         continue
-    held = dtype.kind in "biufMm" and dtype.itemsize <= 8
-    codes.setdefault(dtype.str[:3] if held else "refused", []).append(code)
+    held = dtype.kind in "biufMm" and dtype.itemsize <= 8 or dtype.kind == "c" and dtype.itemsize <= 16
+    codes.setdefault(dtype.str.split("[")[0] if held else "refused", []).append(code)
 print(json.dumps({key: ";".join(found) for key, found in codes.items()}, indent=2))

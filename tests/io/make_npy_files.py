@@ -31,9 +31,11 @@ def big_endian(array):
 
 def cases():
     random = np.random.default_rng(1)
-    for dtype in DTYPES:
+    for dtype in [*DTYPES, "complex64", "complex128"]:
         if dtype == "bool":
             array = random.random((2, 3, 4)) < 0.5
+        elif dtype.startswith("complex"):
+            array = random.normal(size=(2, 3, 8)).view(complex).astype(dtype)
         elif dtype.startswith("float"):
             array = random.normal(size=(2, 3, 4)).astype(dtype)
         else:
@@ -51,7 +53,7 @@ def cases():
         ("objects", np.array([{}]), None, "pickled"),
         ("text", np.array(["ab"]), None, "strings"),
         ("bytes", np.array([b"ab"]), None, "strings"),
-        ("complex64", np.array([1j], "complex64"), None, "complex"),
+        ("complex256", np.array([1j], "clongdouble"), None, "complex"),
         ("void", np.zeros(2, "V3"), None, "records"),
         ("nested fields", np.zeros(2, [("it's \"a\"", "f4", (2,)), ("b", [("c", "i1")])]), None, "structured"),
         ("UTF-8 field names", np.zeros(2, [("時", "f4")]), (3, 0), "structured"),

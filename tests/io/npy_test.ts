@@ -59,7 +59,7 @@ Deno.test("decodeNpy reads headers that other writers spell differently", async 
 });
 
 Deno.test("decodeNpy takes each spelling of a type as numpy.dtype does", async () => {
-  const data = Uint8Array.of(1, 2, 3, 4, 5, 6, 7, 8), { refused, ...held } = codes;
+  const data = Uint8Array.from({ length: 16 }, (_, i) => i + 1), { refused, ...held } = codes;
   async function read(header) {
     using t = decodeNpy(npyFile(header, data));
     return [t.dtype, await t.bytes()];

@@ -54,7 +54,7 @@ Deno.test("decodeSafetensors refuses an impossible header", async () => {
     [{ a }, 3, "too long"],
   ];
   for (const [header, length, cause] of cases) await refusesFile(fileOf(header, length), cause);
-  for (const tag of ["C64", "F8_E4M3", "F4"]) {
+  for (const tag of ["C128", "F8_E4M3", "F4"]) {
     const file = fileOf({ __metadata__: { by: "x" }, a: entry(tag, [0], 0, 0) });
     await refusesFile(file, tag, "TypeError");
     assert.equal(decodeSafetensorsMetadata(file).by, "x");

@@ -9,7 +9,7 @@ detached.buffer.transfer();
 const cyclic = [];
 cyclic.push(cyclic);
 const DTYPES =
-  "bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float16, bfloat16, float32, float64";
+  "bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float16, bfloat16, float32, float64, complex64, complex128";
 const long = (shape) => tensor(1).broadcastTo(shape);
 
 const TYPE_ERRORS = [

@@ -1,7 +1,7 @@
 import { type DType, isComplex, isFloat, isInexact } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { sameShape } from "../../dispatch/layout.ts";
-import { isScalar } from "../../dispatch/scalar.ts";
+import { isAnyScalar } from "../../dispatch/scalar.ts";
 import { joinDevice } from "../../ops/core/join_device.ts";
 import { lowered } from "../../ops/core/levels.ts";
 import { mayJoinAny } from "../../ops/core/operands.ts";
@@ -41,7 +41,7 @@ export function changesFor(model: unknown, kinds: readonly Kind[], given: unknow
     if (!isTensor(own)) return;
     const kind = kinds[changes.length];
     if (!isInexact(kind.dtype) || change === null) return changes.push(undefined);
-    if (isScalar(change)) return changes.push(filled(kind.shape, change, kind));
+    if (isAnyScalar(change)) return changes.push(filled(kind.shape, change, kind));
     if (!isTensor(change)) throw differError(path, own, change);
     if (!sameShape(viewOf(change).shape, kind.shape)) {
       throw rangeError(

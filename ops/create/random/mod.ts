@@ -1,5 +1,5 @@
 // The namespace `random`, and its types.
-import type { DType, FloatDType, IntegerDType } from "../../../dispatch/dtype.ts";
+import type { AnyDType, DType, FloatDType, IntegerDType } from "../../../dispatch/dtype.ts";
 import type { Shape } from "../../../dispatch/layout.ts";
 import { defineOp } from "../../core/define_op.ts";
 import type { Tensor } from "../../core/tensor.ts";
@@ -101,7 +101,10 @@ export interface Random {
    * await random.permutation(tensor([10, 20, 30]), { seed: 1 }).toArray(); // [30, 10, 20]
    * ```
    */
-  permutation<D extends DType>(t: Tensor<D>, options: Pick<RandomOptions<Seed>, "seed">): Tensor<D>;
+  permutation<D extends AnyDType = DType>(
+    t: Tensor<D>,
+    options: Pick<RandomOptions<Seed>, "seed">,
+  ): Tensor<D>;
   /**
    * Bools, each true with the chance `p`. They are the same on every device.
    *
