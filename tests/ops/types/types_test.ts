@@ -11,6 +11,7 @@ const PROGRAMS = [
   "./table_usage.ts",
   "./fft_usage.ts",
   "./linalg_usage.ts",
+  "./complex_usage.ts",
   "./stub_usage.ts",
 ];
 
