@@ -129,6 +129,8 @@ export const fft: Kernel<FftAttributes, ArrayBuffer> = ({ inputs, outputs, attri
     input.each(line, (index, at) => x[index] = input.values[at]);
     if (hermitian) mirror(x);
     const y = inverse ? reversed(transform(x), length) : transform(x);
+    // The points that are their own mirror images.
+    if (real === "input") y[1] = y[length % 2 === 0 ? length + 1 : 1] = 0;
     output.each(line, (index, at) => output.values[at] = scale * y[index]);
   }
 };

@@ -7,7 +7,8 @@ export interface EndForm {
   /** Whether the view has fewer points than the transform. */
   readonly short: boolean;
   readonly factors: boolean;
-  readonly halves: boolean;
+  readonly edges: boolean;
+  readonly swaps: boolean;
 }
 
 /** Unlike other forms it holds a size, the points of a column: code for any number of them would be far slower. */
@@ -20,11 +21,12 @@ export interface PassForm {
 }
 
 export function formOf({ pass, length, source, target }: PassCall<unknown>): PassForm {
-  const endForm = ({ view: { shape }, factors, middle }: End<unknown>): EndForm => ({
+  const endForm = ({ view: { shape }, factors, middle, swaps = false }: End<unknown>): EndForm => ({
     real: shape[3] === 1,
     short: shape[1] < length,
     factors: factors !== undefined,
-    halves: middle !== undefined,
+    edges: middle !== undefined,
+    swaps,
   });
   const dtype = source.view.dtype as Precision;
   return {
@@ -37,8 +39,8 @@ export function formOf({ pass, length, source, target }: PassCall<unknown>): Pas
 }
 
 export function formKey({ dtype, radices, isLater, source, target }: PassForm): string {
-  const bits = ({ real, short, factors, halves }: EndForm): number =>
-    +real + 2 * +short + 4 * +factors + 8 * +halves;
+  const bits = ({ real, short, factors, edges, swaps }: EndForm): number =>
+    +real + 2 * +short + 4 * +factors + 8 * +edges + 16 * +swaps;
   return `${dtype} ${radices} ${isLater} ${bits(source)} ${bits(target)}`;
 }
 
@@ -65,15 +67,20 @@ export interface Columns<I> {
   locate(column: I): { source: Start<I>; target: Start<I>; fine: I; coarse: I };
 }
 
-/** Places count whole numbers, real or complex. `keep` computes a value once. */
+/**
+ * Places count whole numbers, real or complex. `keep` computes a value once.
+ * Where each column is a whole row, the constant `one` spares the divisions.
+ */
 export function declareColumns<I extends Index<I>>(
   parameter: (get: (call: PassCall<unknown>) => number) => I,
   keep: (value: I) => I,
   points: number,
+  one?: I,
 ): Columns<I> {
-  const inner = parameter(({ source }) => source.view.shape[2]),
-    before = parameter(({ pass }) => pass.before);
-  const span = parameter(({ length }) => length / points), bits = parameter(({ pass }) => fineBits(pass));
+  const inner = one ?? parameter(({ source }) => source.view.shape[2]),
+    before = one ?? parameter(({ pass }) => pass.before);
+  const span = one ?? parameter(({ length }) => length / points),
+    bits = parameter(({ pass }) => fineBits(pass));
   const fine = parameter(({ pass }) => 2 ** fineBits(pass));
   const [source, target] = (["source", "target"] as const).map((end) =>
     [0, 1, 2].map((axis) => parameter((call) => call[end].view.strides[axis] / call[end].view.shape[3]))

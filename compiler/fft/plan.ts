@@ -44,6 +44,8 @@ export interface Plan {
 /** Below this, direct sums over a prime factor would be more exact than a convolution. */
 const SMALL_PRIME = 128;
 
+export const isPowerOfTwo = (n: number): boolean => (n & n - 1) === 0;
+
 /** The largest first. */
 export function primeFactors(n: number): number[] {
   const primes: number[] = [];

@@ -3,7 +3,7 @@ import { reshapeLayout, type Shape, sizeOf } from "../../dispatch/layout.ts";
 import type { FftAttributes } from "../../dispatch/stubs.ts";
 import { type View, viewOver } from "../../dispatch/view.ts";
 import { chirp, chirpSpectrum } from "./chirp.ts";
-import { type Pass, type Plan, type Precision, twiddlesOf } from "./plan.ts";
+import { isPowerOfTwo, type Pass, type Plan, type Precision, twiddlesOf } from "./plan.ts";
 import type { TableCache } from "./table_cache.ts";
 
 /** What a pass reads or writes. */
@@ -14,7 +14,7 @@ export interface End<Memory> {
   readonly swaps?: boolean;
   /** A complex factor for each point, applied on the side of the view. */
   readonly factors?: Memory;
-  /** Of a source: first, point 0 and this one lose their imaginary parts and half of their real ones. */
+  /** Point 0 and this one lose their imaginary parts and, in a source, half of their real ones. */
   readonly middle?: number;
   /** Of a target: a real factor. */
   readonly scale?: number;
@@ -60,7 +60,7 @@ export function transform<Memory>(
   { length, passes }: Plan,
   input: View<Memory>,
   output: View<Memory>,
-  { length: n, inverse, scale, hermitian }: FftAttributes,
+  { length: n, inverse, scale, real, hermitian }: FftAttributes,
 ): void {
   const { tables } = machine, dtype = input.dtype as Precision, [outer, , inner] = input.shape;
   const shape = [outer, length, inner, 2];
@@ -79,18 +79,24 @@ export function transform<Memory>(
   }
 
   // Each point of half a spectrum stands for two, except those that are their own mirror images.
-  const middle = hermitian ? n % 2 === 0 ? n / 2 : 0 : undefined, factor = hermitian ? 2 * scale : scale;
+  const middle = n % 2 === 0 ? n / 2 : 0, source = { view: input, middle: hermitian ? middle : undefined };
+  // Those are real in the spectrum of real points. Only at a power of two do the butterflies leave them so exactly.
+  const isBlurred = real === "input" && !isPowerOfTwo(n);
+  const target = {
+    view: output,
+    scale: hermitian ? 2 * scale : scale,
+    middle: isBlurred ? middle : undefined,
+  };
   try {
     if (length === n) {
       const later = machine.overwrites && places.length > 0 ? -1 : 0;
-      const source = { view: input, middle, swaps: inverse };
-      return runPasses(source, { view: output, scale: factor, swaps: inverse }, later);
+      return runPasses({ ...source, swaps: inverse }, { ...target, swaps: inverse }, later);
     }
     const factors = tables.get(dtype, `chirp ${n} ${inverse}`, () => [chirp(n, inverse)]);
     const spectrum = tables.get(dtype, `spectrum ${n} ${inverse}`, () => [chirpSpectrum(n, length, inverse)]);
     const view = place(passes.length);
-    runPasses({ view: input, middle, factors }, { view, factors: spectrum }, passes.length);
-    runPasses({ view, swaps: true }, { view: output, scale: factor, swaps: true, factors }, 0);
+    runPasses({ ...source, factors }, { view, factors: spectrum }, passes.length);
+    runPasses({ view, swaps: true }, { ...target, swaps: true, factors }, 0);
   } finally {
     tables.finish();
   }

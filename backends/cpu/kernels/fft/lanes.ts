@@ -3,12 +3,15 @@
 import { Butterflies, type Pair } from "../../../../compiler/fft/butterflies.ts";
 import type { Precision } from "../../../../compiler/fft/plan.ts";
 import { bitsOfNumber } from "../../../../compiler/numerics/format.ts";
-import { bitsOf, filledRegister, shapeOf, shuffle } from "../../vector/vector.ts";
+import { bitsOf, filledRegister, shapeOf, shuffle, times } from "../../vector/vector.ts";
 import { type Expression, instruction, memoryOffset, simd } from "../../wasm/expression.ts";
 import { emit, local } from "../../wasm/function.ts";
 import { loadRegister, loadSplat, storeRegister } from "../../wasm/memory.ts";
 
 export type Points = Pair<Expression>;
+
+/** What lies side by side at an end, and so is moved in whole registers: a group's lanes, or a column's points. */
+export type Packing = "lanes" | "points" | "none";
 
 export class ComplexLanes extends Butterflies<Expression> {
   /** Of one part. */
@@ -37,20 +40,58 @@ export class ComplexLanes extends Butterflies<Expression> {
     return [local(loadSplat(bits, address, offset)), local(loadSplat(bits, address, offset + bits / 8))];
   }
 
-  gather(addresses: readonly Expression[], isReal = false): Points {
-    const { bits, count } = this;
-    if (isReal) return [loadPieces(addresses), this.reals.constant(0)];
-    const [low, high] = [addresses.slice(0, count / 2), addresses.slice(count / 2)].map(loadPieces);
-    return [local(shuffle(low, high, bits, (i) => 2 * i)), local(shuffle(low, high, bits, (i) => 2 * i + 1))];
+  gather(addresses: readonly Expression[]): Points {
+    return this.load(addresses, "none")[0];
   }
 
-  scatter(addresses: readonly Expression[], [re, im]: Points, isReal: boolean): void {
-    const { bits, count } = this;
-    if (isReal) return storePieces(addresses, re);
-    for (const first of [0, count / 2]) {
-      const pairs = local(shuffle(re, im, bits, (i) => first + (i >> 1) + i % 2 * count));
-      storePieces(addresses.slice(first, first + count / 2), pairs);
+  /** The point at each lane's address and, if points are packed, the others of a register's worth. */
+  load(addresses: readonly Expression[], packing: Packing, isReal = false): Points[] {
+    const { bits, count } = this, first = local(addresses[0]), zero = this.reals.constant(0);
+    if (packing === "points") {
+      const parts = this.#transposed(addresses.map((at) => local(loadRegister(at))));
+      return isReal
+        ? parts.map((re) => [re, zero])
+        : times(count / 2, (i) => [parts[2 * i], parts[2 * i + 1]]);
     }
+    const register = (i: number, own: readonly Expression[]): Expression =>
+      packing === "lanes" ? local(loadRegister(first, 16 * i)) : loadPieces(own);
+    if (isReal) return [[register(0, addresses), zero]];
+    const low = register(0, addresses.slice(0, count / 2)), high = register(1, addresses.slice(count / 2));
+    const part = (part: number): Expression => local(shuffle(low, high, bits, (i) => 2 * i + part));
+    return [[part(0), part(1)]];
+  }
+
+  /** Writes the points that `load` would read, each of which `point` gives. */
+  store(
+    addresses: readonly Expression[],
+    packing: Packing,
+    isReal: boolean,
+    point: (i: number) => Points,
+  ): void {
+    const { count } = this;
+    if (packing === "points") {
+      const parts = isReal ? times(count, (i) => point(i)[0]) : times(count / 2, point).flat();
+      return this.#transposed(parts).forEach((register, lane) => storeRegister(addresses[lane], register));
+    }
+    const [re, im] = point(0), registers = isReal ? [re] : this.#interleaved(re, im, this.bits);
+    const first = local(addresses[0]), each = count / registers.length;
+    registers.forEach((register, i) =>
+      packing === "lanes"
+        ? storeRegister(first, register, 16 * i)
+        : storePieces(addresses.slice(i * each, (i + 1) * each), register)
+    );
+  }
+
+  /** Pieces of so many bits from `a` and `b` in turn: their lower halves, and their upper ones. */
+  #interleaved(a: Expression, b: Expression, bits: number): Expression[] {
+    const count = 128 / bits;
+    return [0, count / 2].map((first) => local(shuffle(a, b, bits, (i) => first + (i >> 1) + i % 2 * count)));
+  }
+
+  #transposed([a, b, c, d]: readonly Expression[]): Expression[] {
+    if (this.count === 2) return this.#interleaved(a, b, 64);
+    const lower = this.#interleaved(c, d, 32);
+    return this.#interleaved(a, b, 32).flatMap((upper, i) => this.#interleaved(upper, lower[i], 64));
   }
 }
 

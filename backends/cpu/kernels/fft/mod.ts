@@ -25,7 +25,12 @@ function tablesOf(cpu: Cpu): TableCache<Block> {
 }
 
 /** A tile of such columns stays in the second cache. */
-const LIMITS: Limits = { prime: 13, radix: 8, whole: 4096, column: 2048 };
+const LIMITS: Limits = {
+  prime: 13,
+  radix: 8,
+  whole: 4096,
+  column: 2048,
+};
 /** One or two transforms fill the lanes only if they are cut into columns. */
 const LONE_LIMITS: Limits = { ...LIMITS, whole: 512 };
 

@@ -1,6 +1,5 @@
 // One pass of a transform. A workgroup takes a few columns. Its threads keep the points in registers, and trade them
-// through shared memory between stages: the real parts first, then the imaginary ones, so that twice as many fit.
-import { DTYPES } from "../../../../dispatch/dtype.ts";
+// through shared memory between stages.
 import { sizeOf } from "../../../../dispatch/layout.ts";
 import { Butterflies, type Pair } from "../../../../compiler/fft/butterflies.ts";
 import {
@@ -10,18 +9,25 @@ import {
   type PassForm,
   type Start,
 } from "../../../../compiler/fft/columns.ts";
-import { type Precision, type Stage, stagesOf } from "../../../../compiler/fft/plan.ts";
+import { type Precision, stagesOf } from "../../../../compiler/fft/plan.ts";
 import type { PassCall } from "../../../../compiler/fft/transform.ts";
-import { barrier, builtin, range, repeat, when } from "../../../../compiler/ir/control.ts";
-import { localArray, type Memory, sharedArray } from "../../../../compiler/ir/memory.ts";
+import { builtin, range, when } from "../../../../compiler/ir/control.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import type { Binding, GpuMemory } from "../../runtime/buffers.ts";
 import type { Access } from "../access.ts";
 import { defineKernel, type KernelBuilder, WORKGROUP_SIZE } from "../define.ts";
 import type { Workspace } from "../workspace.ts";
+import {
+  declareTrade,
+  loadPair,
+  modulo,
+  onlyIf,
+  type Point,
+  Share,
+  storePair,
+  tilePoints,
+} from "./shares.ts";
 
-/** What core WebGPU has. Twice as much was no faster. */
-const SHARED_BYTES = 2 ** 14;
 /** Whole rows gain nothing from company, and smaller workgroups wait less at their barriers. */
 const ROW_THREADS = 128;
 
@@ -33,11 +39,6 @@ interface Form extends PassForm {
 interface Args extends PassCall<GpuMemory> {
   readonly input: Access;
   readonly output: Access;
-}
-
-/** The most points that a workgroup can hold. */
-export function tilePoints(dtype: Precision): number {
-  return SHARED_BYTES / DTYPES[dtype].bytes;
 }
 
 /** The columns of a workgroup, and the threads of each. */
@@ -59,25 +60,24 @@ function butterfliesIn(dtype: Precision): Butterflies<Value> {
   });
 }
 
-function loadPair(buffer: Memory, index: Value): Pair<Value> {
-  const parts = localArray(buffer.type, 2);
-  buffer.loadVector(index, parts);
-  return [parts.load(0), parts.load(1)];
-}
-
-const modulo = (x: Value, n: number): Value => x.sub(x.div(n).mul(n));
 const whole = (memory: GpuMemory): Binding => ({ memory, byteOffset: 0, byteLength: memory.slab!.size });
 
 /** What both ends do to a point. */
 function declareEnd(k: KernelBuilder<Args>, form: Form, name: "source" | "target") {
-  const { short, factors } = form[name], access = name === "source" ? "input" : "output";
+  const { short, factors, edges, swaps } = form[name], access = name === "source" ? "input" : "output";
   const table = factors && k.input("factors", form.dtype, (args) => whole(args[name].factors!));
   const count = k.index("count", (args) => args[name].view.shape[1]);
-  const swaps = k.uniform("swaps", "bool", (args) => Number(args[name].swaps ?? false));
+  const middle = k.index("middle", (args) => args[name].middle ?? 0);
   return {
     offset: k.index("offset", (args) => args[access].offset / args[name].view.shape[3]),
     has: (point: Value): Value | undefined => short ? point.lt(count) : undefined,
-    swap: ([re, im]: Pair<Value>): Pair<Value> => [swaps.select(im, re), swaps.select(re, im)],
+    swap: ([re, im]: Pair<Value>): Pair<Value> => swaps ? [im, re] : [re, im],
+    /** The first and the middle point lose their imaginary parts, and their real ones are multiplied. */
+    trimEdges([re, im]: Pair<Value>, point: Value, factor: number): Pair<Value> {
+      if (!edges) return [re, im];
+      const isEdge = point.eq(0).or(point.eq(middle));
+      return [isEdge.select(re.fastMul(factor), re), isEdge.select(constant(form.dtype, 0), im)];
+    },
     weigh: (x: Pair<Value>, point: Value): Pair<Value> =>
       table ? butterfliesIn(form.dtype).times(x, loadPair(table, point)) : x,
   };
@@ -85,15 +85,11 @@ function declareEnd(k: KernelBuilder<Args>, form: Form, name: "source" | "target
 
 function declareSource(k: KernelBuilder<Args>, form: Form): (place: Start<Value>) => Pair<Value> {
   const input = k.input("input", form.dtype, (args) => args.input), end = declareEnd(k, form, "source");
-  const middle = k.index("middle", ({ source }) => source.middle ?? 0), zero = constant(form.dtype, 0);
+  const zero = constant(form.dtype, 0);
   return ({ point, at }) => {
     const index = end.offset.add(at), isPresent = end.has(point);
-    let x: Pair<Value> = form.source.real ? [input.load(index), zero] : loadPair(input, index);
-    if (form.source.halves) {
-      const isEdge = point.eq(0).or(point.eq(middle));
-      x = [isEdge.select(x[0].fastMul(0.5), x[0]), isEdge.select(zero, x[1])];
-    }
-    x = end.weigh(x, point);
+    const given: Pair<Value> = form.source.real ? [input.load(index), zero] : loadPair(input, index);
+    const x = end.weigh(end.trimEdges(given, point, 0.5), point);
     return end.swap(isPresent ? [isPresent.select(x[0], zero), isPresent.select(x[1], zero)] : x);
   };
 }
@@ -103,70 +99,10 @@ function declareTarget(k: KernelBuilder<Args>, form: Form): (place: Start<Value>
   const scale = k.uniform("scale", form.dtype, ({ target }) => target.scale ?? 1);
   return ({ point, at }, x) =>
     onlyIf(end.has(point), () => {
-      const results = end.weigh(end.swap(x), point), index = end.offset.add(at);
+      const results = end.trimEdges(end.weigh(end.swap(x), point), point, 1), index = end.offset.add(at);
       if (form.target.real) return output.store(index, results[0].fastMul(scale));
-      const parts = localArray(form.dtype, 2);
-      results.forEach((part, i) => parts.store(i, part.fastMul(scale)));
-      output.storeVector(index, parts);
+      storePair(output, index, [results[0].fastMul(scale), results[1].fastMul(scale)]);
     });
-}
-
-function onlyIf(condition: Value | undefined, then: () => void): void {
-  if (condition) when(condition, then);
-  else then();
-}
-
-/** A thread's share of a stage: some butterflies of one of the workgroup's columns. */
-class Share {
-  readonly parts: readonly Memory[];
-  readonly butterflies: number;
-  readonly rounds: number;
-
-  constructor(
-    form: Form,
-    readonly stage: Stage,
-    readonly team: number,
-    readonly column: Value,
-    readonly member: Value,
-  ) {
-    this.butterflies = sizeOf(form.radices) / stage.radix;
-    this.rounds = Math.ceil(this.butterflies / team);
-    this.parts = range(2).map(() => localArray(form.dtype, this.rounds * stage.radix, "points"));
-  }
-
-  /** `first` is the butterfly's first register. */
-  eachButterfly(visit: (j: Value, first: Value) => void): void {
-    const { rounds, team, butterflies } = this;
-    repeat(rounds, (round) => {
-      const j = this.member.add(round.mul(team));
-      onlyIf(
-        rounds * team > butterflies ? j.lt(butterflies) : undefined,
-        () => visit(j, round.mul(this.stage.radix)),
-      );
-    });
-  }
-
-  /** Visits the points of the column that the thread reads, or those that it writes. */
-  eachPoint(side: "read" | "written", visit: (point: Value, register: Value) => void): void {
-    const { radix, before } = this.stage, step = side === "read" ? this.butterflies : before;
-    this.eachButterfly((j, first) => {
-      const start = side === "read" ? j : j.div(before).mul(before * radix).add(modulo(j, before));
-      repeat(radix, (r) => visit(start.add(r.mul(step)), first.add(r)));
-    });
-  }
-
-  get(register: Value): Pair<Value> {
-    return [this.parts[0].load(register), this.parts[1].load(register)];
-  }
-
-  set(register: Value, x: Pair<Value>): void {
-    this.parts.forEach((part, i) => part.store(register, x[i]));
-  }
-}
-
-/** Mixes higher bits into the five that pick a bank of shared memory, so that strides of a power of two spread out. */
-function spread(index: Value): Value {
-  return index.xor(index.shr(4).and(31));
 }
 
 function build(k: KernelBuilder<Args>, form: Form): void {
@@ -174,10 +110,17 @@ function build(k: KernelBuilder<Args>, form: Form): void {
   const math = butterfliesIn(dtype), thread = builtin("thread"), first = builtin("workgroupIndex").mul(width);
   const twiddles = k.input("twiddles", dtype, (args) => whole(args.twiddles));
   const read = declareSource(k, form), write = declareTarget(k, form);
-  const { steps, locate } = declareColumns<Value>((get) => k.index("size", get), (value) => value, points);
-  const advance = (start: Start<Value>, step: Start<Value>, r: Value): Start<Value> => ({
-    point: start.point.add(r.mul(step.point)),
-    at: start.at.add(r.mul(step.at)),
+  const one = across[0] || across[1] ? undefined : constant("uint32", 1);
+  const { steps, locate } = declareColumns<Value>(
+    (get) => k.index("size", get),
+    (value) => value,
+    points,
+    one,
+  );
+  // All of a thread's points share the first sum, and all threads the second product.
+  const advance = (start: Start<Value>, step: Start<Value>, { base, ahead }: Point): Start<Value> => ({
+    point: start.point.add(base.mul(step.point)).add(ahead.mul(step.point)),
+    at: start.at.add(base.mul(step.at)).add(ahead.mul(step.at)),
   });
   k.workgroupSize = width * team;
 
@@ -186,36 +129,34 @@ function build(k: KernelBuilder<Args>, form: Form): void {
       ? new Share(form, stage, team, modulo(thread, width), thread.div(width))
       : new Share(form, stage, team, thread.div(team), modulo(thread, team))
   );
-  const shared = sharedArray(dtype, Math.ceil(width * points / 32) * 32);
-  const cell = ({ column }: Share, r: Value): Value =>
-    spread(across[0] ? r.mul(width).add(column) : column.mul(points).add(r));
+  const trade = declareTrade(form, width, across[0]);
 
   const { source, fine, coarse } = locate(first.add(shares[0].column));
-  shares[0].eachPoint("read", (r, register) => {
-    const x = read(advance(source, steps.source, r));
-    const twiddle = form.isLater &&
-      math.times(loadPair(twiddles, coarse.add(r)), loadPair(twiddles, fine.add(r.mul(steps.fine))));
+  shares[0].eachPoint("read", (point, register) => {
+    const x = read(advance(source, steps.source, point)), { base, ahead } = point;
+    const twiddle = form.isLater && math.times(
+      loadPair(twiddles, coarse.add(base).add(ahead)),
+      loadPair(twiddles, fine.add(base.mul(steps.fine)).add(ahead.mul(steps.fine))),
+    );
     shares[0].set(register, twiddle ? math.times(x, twiddle) : x);
   });
   shares.forEach((share, i) => {
-    const { radix, before, twiddles: start } = share.stage, former = shares[i - 1];
-    for (const part of former ? [0, 1] : []) {
-      if (i > 1 || part > 0) barrier();
-      former.eachPoint("written", (r, at) => shared.store(cell(former, r), former.parts[part].load(at)));
-      barrier();
-      share.eachPoint("read", (r, at) => share.parts[part].store(at, shared.load(cell(share, r))));
-    }
+    const { radix, before, twiddles: start } = share.stage;
+    if (i > 0) trade(shares[i - 1], share);
     share.eachButterfly((j, first) => {
       const x = range(radix).map((r) => share.get(first.add(r))), own = modulo(j, before);
       const turned = x.map((point, r) =>
-        former && r > 0 ? math.times(point, loadPair(twiddles, own.add(start + (r - 1) * before))) : point
+        i > 0 && r > 0 ? math.times(point, loadPair(twiddles, own.add(start + (r - 1) * before))) : point
       );
       math.transform(turned).forEach((result, r) => share.set(first.add(r), result));
     });
   });
   const last = shares.at(-1)!, column = first.add(last.column), { target } = locate(column);
   when(column.lt(k.index("columns", (args) => args.columns)), () => {
-    last.eachPoint("written", (r, register) => write(advance(target, steps.target, r), last.get(register)));
+    last.eachPoint(
+      "written",
+      (point, register) => write(advance(target, steps.target, point), last.get(register)),
+    );
   });
 }
 

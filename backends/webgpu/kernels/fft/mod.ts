@@ -13,7 +13,8 @@ import { hasFailed } from "../../runtime/faults.ts";
 import type { Gpu } from "../../runtime/gpu.ts";
 import { fitsBinding, type GpuView } from "../access.ts";
 import { copyInto, withWorkspace, type Workspace } from "../workspace.ts";
-import { runPass, tilePoints } from "./kernel.ts";
+import { runPass } from "./kernel.ts";
+import { tilePoints } from "./shares.ts";
 
 const caches = new WeakMap<Gpu, TableCache<GpuMemory>>();
 
