@@ -1,6 +1,6 @@
 // Arguments for the API fuzzer: plain values, and recipes for those that must be made anew for each call.
 import * as fc from "fast-check";
-import { type DType, DTYPE_NAMES } from "../../../dispatch/dtype.ts";
+import { type DType, DTYPES, isComplex } from "../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
 import { type Shape, Tensor, tensor } from "../../../mod.ts";
 import { hostBeside } from "../../support/backends.ts";
@@ -33,8 +33,12 @@ const EXTREMES = [NaN, Infinity, -Infinity, -0, 0.5, -1.5, 33, LONGEST, 2 ** 31,
 export const extreme = fc.constantFrom(...EXTREMES);
 export const count = mostly(fc.integer({ min: 0, max: 3 }), extreme);
 export const integer = mostly(fc.integer({ min: -2, max: 2 }), extreme);
-export const scalar = fc.oneof(integer, fc.boolean(), fc.constantFrom(2n, -1n, 2n ** 63n, 2n ** 2000n));
-export const dtype = fc.constantFrom(...DTYPE_NAMES);
+export const scalar = fc.oneof(
+  integer,
+  fc.boolean(),
+  fc.constantFrom(2n, -1n, 2n ** 63n, 2n ** 2000n, { re: 1, im: 2 }),
+);
+export const dtype = fc.constantFrom(...Object.keys(DTYPES) as DType[]);
 
 const high = fc.tuple(fc.integer({ min: 8, max: 32 }), fc.array(fc.nat(31), { maxLength: 5 }))
   .map(([rank, long]) => Array.from({ length: rank }, (_, axis) => long.includes(axis) ? 2 : 1));
@@ -52,6 +56,7 @@ export const shape: fc.Arbitrary<Shape> = fc.oneof(
 /** Values from 0 to 2 serve as indices, counts and conditions, and their sums are exact. */
 function filled(shape: Shape, dtype: DType, device: string): Tensor {
   const values = Array.from({ length: sizeOf(shape) }, (_, i) => (i * i + (i >> 1)) % 3);
+  if (isComplex(dtype)) return tensor(values.map((re, i) => ({ re, im: i % 2 })), { dtype, shape, device });
   return tensor(dtype === "bool" ? values.map(Boolean) : values, { dtype, shape, device });
 }
 

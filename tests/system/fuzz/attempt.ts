@@ -1,5 +1,6 @@
 // Makes one fuzzed call, and judges what came of it.
 import * as fc from "fast-check";
+import { isComplex, partDType } from "../../../dispatch/dtype.ts";
 import { fuse, memory, scope, type Tensor } from "../../../mod.ts";
 import { findTensors } from "../../../ops/core/ownership.ts";
 import { isDisposed } from "../../../ops/core/tensor.ts";
@@ -60,8 +61,15 @@ export function judge({ name }: Call, { results, error, leaked }: Outcome, other
   return isOurs ? undefined : `it threw ${error instanceof Error ? error.stack : error}`;
 }
 
+function inPairs({ dtype, shape, bytes }: Snapshot): Snapshot {
+  return { dtype: partDType(dtype), shape: [...shape, 2], bytes };
+}
+
 /** The sums of small whole numbers are exact, but what is computed from them may differ in its last bits. */
 function differenceOf(actual: Snapshot, expected: Snapshot): string | undefined {
+  if (isComplex(actual.dtype) && isComplex(expected.dtype)) {
+    return differenceOf(inPairs(actual), inPairs(expected));
+  }
   const bounds = { float16: 1e-2, bfloat16: 1e-1, float32: 1e-5, float64: 1e-13 }[expected.dtype as string];
   const ulps = { float16: 1, bfloat16: 1, float32: 8, float64: 8 };
   return findDifference(actual, expected, ulps, Array(expected.bytes.length).fill(bounds ?? -1))?.message;
