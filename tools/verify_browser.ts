@@ -4,7 +4,7 @@ import { findChromium, withPage } from "./verify/chromium.ts";
 import { type CommandLine, readOptions } from "./verify/options.ts";
 
 /** A page that has printed nothing for this long, for each run of each case, counts as hung. */
-const PATIENCE_MINUTES = { short: 2, usual: 5, thorough: 60 };
+const PATIENCE_MINUTES = { short: 2, usual: 15, thorough: 60 };
 
 // The first script reports what the bundle cannot: that it failed to load or threw at its top level.
 const PAGE = `<!doctype html>

@@ -43,11 +43,12 @@ export const JOBS: Readonly<Record<string, (draw: Draw) => Tensor<AnyDType>[]>> 
   },
   gradients(draw) {
     const ids = draw(30, 7).argmax(1);
-    const mixed = (table: Floats, q: Floats): Tensor => {
-      const keys = table.take(ids, 0).cumsum(0).tanh().expandDims(0);
-      return weighted(nn.attention(q, keys, keys.sort(), { causal: true }), draw);
-    };
-    return grad(mixed, { argnums: [0, 1] })(draw(7, 8), draw(2, 30, 8));
+    return [grad((table: Floats) => weighted(table.take(ids, 0).cumsum(0).tanh().sort(), draw))(draw(7, 8))];
+  },
+  attention(draw) {
+    const attend = (q: Floats, k: Floats, v: Floats): Tensor =>
+      weighted(nn.attention(q, k, v, { causal: true }), draw);
+    return grad(attend, { argnums: [0, 1, 2] })(draw(2, 30, 8), draw(1, 30, 8), draw(1, 30, 8));
   },
   transforms(draw) {
     const weight = draw(4, 4), energy = (x: Floats): Tensor => weight.matmul(x).logsumexp();
@@ -82,3 +83,6 @@ export const JOBS: Readonly<Record<string, (draw: Draw) => Tensor<AnyDType>[]>> 
     return [s, u.mul(s).matmul(vh), linalg.qr(a).r.abs(), linalg.eigvalsh(a.slice(":70"))];
   },
 };
+
+/** Their shaders take longest to compile, so a short run has them only if they are named. */
+export const LONG_JOBS: readonly string[] = ["attention", "solving", "factorizations"];

@@ -2,7 +2,7 @@
 import { parseArgs } from "node:util";
 import { BACKENDS } from "../../tests/support/backends.ts";
 import { OP_TABLE } from "../../tests/support/op_table.ts";
-import { JOBS } from "./jobs.ts";
+import { JOBS, LONG_JOBS } from "./jobs.ts";
 import { PAIR_OPS } from "./pairs/plan.ts";
 import type { VerifyOptions } from "./run.ts";
 
@@ -13,7 +13,7 @@ const USAGE = `Compares a device with the reference, native and portable.
                    ${Object.keys(JOBS).join(", ")}
   --seed N         other values, forms and layouts (default 0)
   --runs N         N times as many cases
-  --short          each op in one dtype, which the seed picks, and the programs in float32
+  --short          each op in one dtype, which the seed picks, and the quicker programs in float32
   --thorough       every operand form in every layout; under Deno, then a billion operand pairs
   --isolated       in a browser, isolate the page from other origins, so that the CPU has threads
   --pairs N        only N random operand pairs of the exact ops (not in a browser)`;
@@ -54,7 +54,7 @@ function parse(args: string[]): CommandLine | undefined {
     throw new RangeError(`--device takes ${devices.join(" or ")}, not "${device}"`);
   }
   const known: string[] = [...OP_TABLE.map(({ name }) => name), "fuse", ...Object.keys(JOBS)],
-    names = ops?.split(",") ?? known;
+    names = ops?.split(",") ?? known.filter((name) => !(short && LONG_JOBS.includes(name)));
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) {
     throw new RangeError(`there is no op "${unknown}"; the ops are ${known.join(", ")}`);
