@@ -1,9 +1,11 @@
 // Convolution of long float vectors through their spectra. The signal goes in blocks a few times as long as the taps,
 // whose results overlap and are added. So the time grows with the logarithm of the taps, and errors stay near their cause.
+import { isHalf } from "../../dispatch/dtype.ts";
 import { apply } from "../core/apply.ts";
-import { CUMSUM } from "../core/kernel_primitives.ts";
+import { CUMSUM, UNIT_SCALE } from "../core/kernel_primitives.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { alongAxis } from "../fft/along_axis.ts";
+import { reduceIfAble } from "../reduce/reduce_if_able.ts";
 
 const BLOCK_TAPS = 4;
 
@@ -15,20 +17,27 @@ function padded(t: Tensor, ...widths: [number, number][]): Tensor {
   return t.pad(t.shape.map((_, axis): [number, number] => widths[axis - t.ndim + widths.length] ?? [0, 0]));
 }
 
+/** Each row is first taken to about 1 by a power of two, or its spectrum could leave the range long before the results. */
+function circular(blocks: Tensor, taps: Tensor, length: number): Tensor {
+  const axis = blocks.ndim - 1, [a, b] = [blocks, taps].map((t) => reduceIfAble(UNIT_SCALE, t, [axis]));
+  const spectrum = (t: Tensor, unit: Tensor | undefined, scale: number): Tensor =>
+    alongAxis(unit ? t.mul(unit) : t, { kind: "toHalf", axis, length, inverse: false, scale });
+  const product = spectrum(blocks, a, 1).mul(spectrum(taps, b, 1 / length));
+  const results = alongAxis(product, { kind: "fromHalf", axis, length, inverse: true, scale: 1 });
+  if (!a || !b) return results;
+  // Scales that pull apart come off at once, and others in turn. So no step overflows unless the result does.
+  const areOpposed = a.lt(1).ne(b.lt(1));
+  return results.div(areOpposed.where(a.mul(b), a)).div(areOpposed.where(1, b));
+}
+
 /** The full convolution of finite values, and perhaps some more results. */
 function inBlocks(signal: Tensor, taps: Tensor): Tensor {
   const gap = lengthOf(taps) - 1, full = lengthOf(signal) + gap, batch = signal.shape.slice(0, -1);
   const length = powerOfTwo(Math.min(BLOCK_TAPS * lengthOf(taps), full)), hop = length - gap;
-  const spectrum = (t: Tensor, scale: number): Tensor =>
-    alongAxis(t, { kind: "toHalf", axis: t.ndim - 1, length, inverse: false, scale });
-  const filtered = (blocks: Tensor, filter: Tensor): Tensor => {
-    const product = spectrum(blocks, 1).mul(spectrum(filter, 1 / length));
-    return alongAxis(product, { kind: "fromHalf", axis: product.ndim - 1, length, inverse: true, scale: 1 });
-  };
-  if (length >= full) return filtered(signal, taps);
+  if (length >= full) return circular(signal, taps, length);
   const count = Math.ceil(full / hop);
   const blocks = padded(signal, [0, count * hop - lengthOf(signal)]).reshape([...batch, count, hop]);
-  const results = filtered(blocks, taps.expandDims(-2));
+  const results = circular(blocks, taps.expandDims(-2), length);
   const tails = padded(results.slice("...", ":-1", { start: hop }), [1, 0], [0, hop - gap]);
   return results.slice("...", { stop: hop }).add(tails).reshape([...batch, count * hop]);
 }
@@ -52,7 +61,7 @@ export function convolveBySpectra(
   taps: Tensor,
   wanted: { start: number; stop: number },
 ): Tensor {
-  const finite = (t: Tensor): Tensor => t.isFinite().where(t, 0);
+  const finite = (t: Tensor): Tensor => t.isFinite().where(isHalf(t.dtype) ? t.astype("float32") : t, 0);
   const results = inBlocks(finite(signal), finite(taps)).slice("...", wanted);
   return spoiled(signal, taps).slice("...", wanted).where(NaN, results).astype(taps.dtype);
 }

@@ -117,6 +117,28 @@ testEachBackend("several passes, along an inner axis, from real points and to th
   }
 });
 
+testEachBackend("the spectrum of real points is exactly real at its start and its middle", async (tested) => {
+  await tested.use();
+  for (const n of tested.compilesSlowly ? [30, 34] : [6, 17, 30, 34, 1024, 2 * 3 ** 8, 2 ** 13]) {
+    await scope(async () => {
+      const spectrum = fft.rfft(reals([3, n], "float32")), ends = spectrum.take([0, n % 2 ? 0 : n / 2], 1);
+      assert.deepEqual(await ends.imag().data(), new Float32Array(6), `${n}`);
+    });
+  }
+});
+
+testOn(CPU, "rows and columns that are moved in whole registers, to the end of a tile or not", async () => {
+  const shapes = [[5, 8], [21, 64], [3, 6], [2, 40, 4], [3, 12, 20], [1, 600], [3, 4200], [1, 4200, 4]];
+  for (const dtype of DTYPES) {
+    for (const shape of shapes) {
+      for (const [name, make] of [["fft", reals], ["ifft", complexes], ["irfft", complexes]]) {
+        const work = () => fft[name](make(shape, dtype), { axis: 1, n: shape[1] });
+        await assertAsReference(CPU, {}, dtype, work, `${name} ${shape} ${dtype}`);
+      }
+    }
+  }
+});
+
 testOn(CPU, "three passes, and the same bits at any number of threads", async () => {
   const results = [];
   for (const threads of [1, 2]) {

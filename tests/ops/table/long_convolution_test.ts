@@ -1,6 +1,6 @@
 // Long float vectors are convolved through their spectra. Integers are not, so they give the exact results.
 import assert from "node:assert/strict";
-import { grad, ones, scope, stack, vmap } from "../../../mod.ts";
+import { complex, grad, ones, scope, stack, vmap } from "../../../mod.ts";
 import { CPU } from "../../support/backends.ts";
 import { testEachBackend, testOn } from "../../support/each_backend.ts";
 import { assertClose, reals, valuesOf } from "../fft/definition.ts";
@@ -45,6 +45,31 @@ testOn(CPU, "16-bit floats are rounded once, and a huge value disturbs only its 
     assert.deepEqual(await result.data(), new Float16Array(1301).fill(700));
     const far = ones(20_000).with([0], 1e20).convolve(ones(600), { mode: "valid" }).slice("4800:");
     assertClose(await valuesOf(far), Array(far.size).fill(600), 5e-7);
+  });
+});
+
+testEachBackend("only a result that is out of range overflows or vanishes", async (tested) => {
+  await tested.use();
+  for (
+    const [x, y] of [[1e36, 1e-10], [1e-10, 1e36], [1e37, 1e-37], [1e-20, 1e-19], [1e18, 1e17], [1e25, -1e25]]
+  ) {
+    await scope(async () => {
+      const result = ones(5000).mul(x).convolve(ones(600).mul(y), { mode: "valid" });
+      const values = await valuesOf(result), expected = 600 * Math.fround(x) * Math.fround(y);
+      if (Number.isFinite(Math.fround(expected))) {
+        assertClose(values, Array(4401).fill(expected), 5e-7, `${x}`);
+      } else assert.deepEqual(values, new Float32Array(4401).fill(expected));
+    });
+  }
+});
+
+testOn(CPU, "complex vectors", async () => {
+  await CPU.use();
+  await scope(async () => {
+    const [a, b, c, d] = [5000, 5000, 600, 600].map((n, seed) => reals([n], "float64", seed));
+    const sums = (x, y) => exactly("correlate", x, y);
+    const expected = complex(sums(a, c).add(sums(b, d)), sums(b, c).sub(sums(a, d)));
+    assertClose(await valuesOf(complex(a, b).correlate(complex(c, d))), await valuesOf(expected), 1e-15);
   });
 });
 

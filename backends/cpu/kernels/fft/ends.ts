@@ -27,13 +27,18 @@ function declareEnd(tile: Tile, math: ComplexLanes, form: Form, name: "source" |
   const within = (at: Expression, point: Expression): Expression =>
     short ? point.lt(count).select(at, elsewhere) : at;
 
+  /** The rows of a short target end where no column has a point left. */
+  const wanted = name === "target" && short
+    ? local(count.sub(1).div(steps.target.point).add(1).min(points))
+    : points;
+
   /** Wasm cannot ask for a cache line ahead, but a loop that does nothing else waits for many at once. */
   function fetch(first: Expression): void {
     const corners = [int(0), groups.sub(1)].map((
       group,
     ) => [tile.noted(group, name)[0], tile.noted(group, `${name}Point`)[0]]);
     const seen = local(0);
-    forRange(first, first.add(FETCHED_ROWS).min(points), 1, (r) => {
+    forRange(first, first.add(FETCHED_ROWS).min(wanted), 1, (r) => {
       for (const [start, point] of corners) {
         const at = within(start.add(r.mul(step)), point.add(r.mul(steps[name].point)));
         seen.set(seen.or(load("int32", at)));
@@ -64,14 +69,14 @@ function declareEnd(tile: Tile, math: ComplexLanes, form: Form, name: "source" |
     },
     /** `prepare` gives the move of a group. */
     each(prepare: (group: Expression) => Move): void {
-      forRange(0, points, rows, (first) => {
+      forRange(0, wanted, rows, (first) => {
         when(groups.gt(1).and(first.and(FETCHED_ROWS - 1).eq(0)), () => fetch(first));
         forRange(0, groups, 1, (group) => {
           const starts = tile.noted(group, name), move = prepare(group);
           const firsts = short || factors || edges ? tile.noted(group, `${name}Point`) : [];
           forRange(
             first,
-            first.add(rows).min(points),
+            first.add(rows).min(wanted),
             form.packing[name] === "points" ? 16 / bytes : 1,
             (r) => {
               const ahead = local(r.mul(step)),
