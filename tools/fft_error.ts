@@ -30,24 +30,11 @@ const from = (first: number, last: number): number[] =>
   Array.from({ length: last - first + 1 }, (_, i) => first + i);
 
 const LENGTHS = {
-  "2 to 64": from(2, 64),
-  "powers of two": from(7, 24).map((power) => 2 ** power),
+  "2 to 300": from(2, 300),
+  "powers of two": from(9, 24).map((power) => 2 ** power),
   "factors up to 13": [360, 1000, 1001, 2187, 15_625, 28_561, 44_100, 117_649, 10 ** 6, 3 ** 14, 10 ** 7],
-  "a factor of 17 to 251": [
-    67,
-    97,
-    113,
-    127,
-    251,
-    289,
-    17 * 15,
-    19 * 27,
-    17 * 60,
-    131 * 125,
-    23 * 2 ** 12,
-    31 * 2 ** 15,
-  ],
-  "larger primes": [257, 509, 1021, 4099, 65_521, 65_537, 1_000_003, 4_194_301],
+  "factors of 17 to 131": [17 * 30, 19 * 27, 17 * 60, 131 * 125, 23 * 2 ** 12, 31 * 2 ** 15, 31 * 2 ** 17],
+  "primes": [509, 1021, 4099, 65_521, 65_537, 1_000_003, 4_194_301],
 };
 const NAMES = ["fft", "rfft", "irfft"] as const;
 /** Short transforms come in a batch of so many points, or their errors would be a matter of luck. */

@@ -128,7 +128,7 @@ testEachBackend("the spectrum of real points is exactly real at its start and it
 });
 
 testOn(CPU, "rows and columns that are moved in whole registers, to the end of a tile or not", async () => {
-  const shapes = [[5, 8], [21, 64], [3, 6], [2, 40, 4], [3, 12, 20], [1, 600], [3, 4200], [1, 4200, 4]];
+  const shapes = [[21, 8], [5, 256], [3, 1000], [2, 40, 4], [3, 12, 20], [1, 600], [3, 4200], [1, 4200, 4]];
   for (const dtype of DTYPES) {
     for (const shape of shapes) {
       for (const [name, make] of [["fft", reals], ["ifft", complexes], ["irfft", complexes]]) {

@@ -18,6 +18,8 @@ import { type Args, type Form, tableAddress, Tile, ZEROS } from "./tile.ts";
 
 /** Enough for two cache lines of columns that lie apart. */
 const TILE_GROUPS = 4;
+/** Shorter columns were no faster in whole registers, and some slower. */
+const MIN_PACKED_POINTS = 256;
 
 function build(k: KernelBuilder<Args>, form: Form): void {
   const { dtype, radices } = form, points = sizeOf(radices), math = new ComplexLanes(dtype, k.relaxed);
@@ -63,7 +65,8 @@ function packingOf(
   const { shape: [, count, inner, parts], strides } = view, lanes = 128 / bitsOf(view.dtype);
   if (count < length || factors || middle !== undefined) return "none";
   if (strides[inner > 1 ? 2 : 1] === parts && (inner > 1 ? inner : apart) % lanes === 0) return "lanes";
-  return apart === 1 && strides[1] === parts && pass.radices[0] % (lanes / parts) === 0 ? "points" : "none";
+  const isRun = apart === 1 && strides[1] === parts && pass.points >= MIN_PACKED_POINTS;
+  return isRun && pass.radices[0] % (lanes / parts) === 0 ? "points" : "none";
 }
 
 export function runPass(cpu: Cpu, call: PassCall<Block>): void {
