@@ -234,7 +234,7 @@ export const OP_TABLE: readonly OpRow[] = [
   { name: "attention",   arity: 3, dtypes: ALL.filter(isFloat), tolerance: "exact", family: network, stubs: ["attention", "attentionGradient"], bindsWhole: true },
   { name: "eliminations", arity: 1, dtypes: ["float32", "float64"], tolerance: "exact", family: matrices, stubs: ["linalg.solve", "linalg.solveTriangular", "linalg.pivots", "linalg.cholesky"], bindsWhole: true },
   { name: "spectra",     arity: 1, dtypes: ["float32", "float64"], tolerance: "exact", family: matrices, stubs: ["linalg.qr", "linalg.eigh", "linalg.svd"], bindsWhole: true },
-  { name: "fourier",     arity: 1, dtypes: ["float32", "float64"], tolerance: "exact", family: signals, stubs: ["fft"], bindsWhole: true },
+  { name: "fourier",     arity: 1, dtypes: ["float32", "float64"], tolerance: "exact", family: signals, stubs: ["fft", "interleave"], bindsWhole: true },
   tabular("skippingNaN", 1, ALL.filter(isFloat)),
   tabular("nanToNum", 1, ALL.filter(isFloat)),
   tabular("slidingWindow", 1),
