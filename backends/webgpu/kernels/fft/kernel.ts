@@ -60,6 +60,18 @@ function butterfliesIn(dtype: Precision): Butterflies<Value> {
   });
 }
 
+function loadPair(memory: Memory, index: Value): Pair<Value> {
+  const parts = localArray(memory.type, 2);
+  memory.loadVector(index, parts);
+  return [parts.load(0), parts.load(1)];
+}
+
+function storePair(memory: Memory, index: Value, x: Pair<Value>): void {
+  const parts = localArray(memory.type, 2);
+  x.forEach((part, i) => parts.store(i, part));
+  memory.storeVector(index, parts);
+}
+
 const whole = (memory: GpuMemory): Binding => ({ memory, byteOffset: 0, byteLength: memory.slab!.size });
 
 /** What both ends do to a point. */

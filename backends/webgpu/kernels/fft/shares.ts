@@ -5,7 +5,7 @@ import type { Pair } from "../../../../compiler/fft/butterflies.ts";
 import type { PassForm } from "../../../../compiler/fft/columns.ts";
 import { isPowerOfTwo, type Precision, type Stage } from "../../../../compiler/fft/plan.ts";
 import { barrier, range, repeat, when } from "../../../../compiler/ir/control.ts";
-import { localArray, type Memory, sharedArray, sharedVectors } from "../../../../compiler/ir/memory.ts";
+import { localArray, type Memory, sharedArray } from "../../../../compiler/ir/memory.ts";
 import type { Value } from "../../../../compiler/ir/value.ts";
 
 /** What core WebGPU has. Twice as much was no faster. */
@@ -22,18 +22,6 @@ export const modulo = (x: Value, n: number): Value => isPowerOfTwo(n) ? x.and(n 
 export function onlyIf(condition: Value | undefined, then: () => void): void {
   if (condition) when(condition, then);
   else then();
-}
-
-export function loadPair(memory: Memory, index: Value): Pair<Value> {
-  const parts = localArray(memory.type, 2);
-  memory.loadVector(index, parts);
-  return [parts.load(0), parts.load(1)];
-}
-
-export function storePair(memory: Memory, index: Value, x: Pair<Value>): void {
-  const parts = localArray(memory.type, 2);
-  x.forEach((part, i) => parts.store(i, part));
-  memory.storeVector(index, parts);
 }
 
 /** A point's number in its column, as a sum: of its butterfly's first, and what is a constant once loops are unrolled. */
@@ -106,27 +94,14 @@ export function declareTrade(
     // At a power of two these have no bit in common, so each is spread alone: one once, and the other when compiling.
     return isPowerOfTwo(points) ? spread(first).xor(spread(rest)) : spread(first.add(rest));
   };
-  // Where whole numbers do not fit, the real parts go first and then the imaginary ones.
-  const inPairs = dtype === "float32" && 2 * cells <= tilePoints(dtype);
-  const shared = inPairs ? sharedVectors(dtype, cells, 2) : sharedArray(dtype, cells);
+  // The real parts go first and then the imaginary ones. Twice as many fit so, and it is faster than whole numbers.
+  const shared = sharedArray(dtype, cells);
   return (from, to) => {
-    for (const part of inPairs ? [0] : [0, 1]) {
+    for (const part of [0, 1]) {
       if (from.stage.before > 1 || part > 0) barrier();
-      from.eachPoint(
-        "written",
-        (point, at) =>
-          inPairs
-            ? storePair(shared, cell(from, point), from.get(at))
-            : shared.store(cell(from, point), from.parts[part].load(at)),
-      );
+      from.eachPoint("written", (point, at) => shared.store(cell(from, point), from.parts[part].load(at)));
       barrier();
-      to.eachPoint(
-        "read",
-        (point, at) =>
-          inPairs
-            ? to.set(at, loadPair(shared, cell(to, point)))
-            : to.parts[part].store(at, shared.load(cell(to, point))),
-      );
+      to.eachPoint("read", (point, at) => to.parts[part].store(at, shared.load(cell(to, point))));
     }
   };
 }
