@@ -71,7 +71,7 @@ export function sharedArray(type: Type, length: number, options: { atomic?: bool
   return new Memory({ space: "shared", name: "shared", type, length, ...options });
 }
 
-/** Vectors of 8 or 16 bytes, for `loadVector` and `storeVector` alone: a store to a part may write all. */
+/** Vectors of 16 bytes, for `loadVector` and `storeVector` alone: a store to a part may write all. */
 export function sharedVectors(type: Type, length: number, lanes: number): Memory {
   return new Memory({ space: "shared", name: "shared", type, length, words: lanes });
 }

@@ -12,6 +12,7 @@ import {
 import { type Precision, stagesOf } from "../../../../compiler/fft/plan.ts";
 import type { PassCall } from "../../../../compiler/fft/transform.ts";
 import { builtin, range, when } from "../../../../compiler/ir/control.ts";
+import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import type { Binding, GpuMemory } from "../../runtime/buffers.ts";
 import type { Access } from "../access.ts";
@@ -29,7 +30,7 @@ import {
 } from "./shares.ts";
 
 /** Whole rows gain nothing from company, and smaller workgroups wait less at their barriers. */
-const ROW_THREADS = 128;
+const ROW_THREADS = 64;
 
 interface Form extends PassForm {
   /** For each end, whether neighbouring threads take neighbouring columns, or else points of one column. */
