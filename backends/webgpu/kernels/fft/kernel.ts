@@ -18,16 +18,7 @@ import type { Binding, GpuMemory } from "../../runtime/buffers.ts";
 import type { Access } from "../access.ts";
 import { defineKernel, type KernelBuilder, WORKGROUP_SIZE } from "../define.ts";
 import type { Workspace } from "../workspace.ts";
-import {
-  declareTrade,
-  loadPair,
-  modulo,
-  onlyIf,
-  type Point,
-  Share,
-  storePair,
-  tilePoints,
-} from "./shares.ts";
+import { declareTrade, modulo, onlyIf, type Point, Share, tilePoints } from "./shares.ts";
 
 /** Whole rows gain nothing from company, and smaller workgroups wait less at their barriers. */
 const ROW_THREADS = 64;
