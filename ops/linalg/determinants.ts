@@ -5,7 +5,7 @@ import { DET, SLOGDET } from "./primitives.ts";
 import type { MatrixOp } from "./signatures.ts";
 
 /**
- * The determinant of each matrix. It overflows only if the result does.
+ * The determinant of each matrix. The product of its pivots overflows only if the result does.
  *
  * ```ts
  * await linalg.det(tensor([[1, 2], [4, 4]])).item(); // -4

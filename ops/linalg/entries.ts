@@ -1,5 +1,6 @@
 // The ops of linalg that pick entries and multiply them, in any dtype.
 import { rangeError, show } from "../../dispatch/errors.ts";
+import { broadcastShapes } from "../../dispatch/layout.ts";
 import { promote } from "../../dispatch/promotion.ts";
 import { isHalf } from "../../dispatch/dtype.ts";
 import { checkAxis, checkInteger, checkOptions } from "../core/arguments.ts";
@@ -68,6 +69,7 @@ export const cross: Product<[options?: CrossOptions]> = defineOp("linalg.cross",
   if (a.shape[ofA] !== 3 || b.shape[ofB] !== 3) {
     throw rangeError(`axis ${axis} must have length 3 in shapes ${show(a.shape)} and ${show(b.shape)}`);
   }
+  broadcastShapes(a.shape.toSpliced(ofA, 1), b.shape.toSpliced(ofB, 1));
   const dtype = promote(a.dtype, b.dtype);
   return composite(() => {
     // A vector's entries keep their axis, or a 0-d one on the CPU could join another device.

@@ -1,7 +1,10 @@
 // Matrices as products of triangular, orthogonal and diagonal ones.
+import { rangeError, show } from "../../dispatch/errors.ts";
+import { MAX_ELEMENTS, sizeOf } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
 import { checkChoice, checkFlag, checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
+import type { Tensor } from "../core/tensor.ts";
 import { adjoint } from "./matrices.ts";
 import { checkSquare, checkStack, inFloats, onSquare } from "./operands.ts";
 import { CHOLESKY, EIG, EIGH, EIGH_VALUES, QR, SINGULAR_VALUES, SVD } from "./primitives.ts";
@@ -18,6 +21,14 @@ export interface QrOptions {
 export interface SvdOptions {
   /** Whether `u` and `vh` are square, as they are by default. If not, they have one vector for each value. */
   readonly fullMatrices?: boolean;
+}
+
+/** A square factor of a long matrix is seldom what was meant, so the error names the way out. */
+function checkSquareFactor(a: Tensor, side: number, remedy: string): void {
+  if (sizeOf([...a.shape.slice(0, -2), side, side]) <= MAX_ELEMENTS) return;
+  throw rangeError(
+    `a square factor of shape ${show(a.shape)} is past the limit of ${MAX_ELEMENTS} elements; pass ${remedy}`,
+  );
 }
 
 /**
@@ -47,6 +58,7 @@ export const cholesky: MatrixOp<"float", [options?: TriangleOptions]> = defineOp
 export const qr: MatrixOp<"qr", [options?: QrOptions]> = defineOp<typeof qr>("linalg.qr", (a, options) => {
   checkStack(a);
   const mode = checkChoice("mode", checkOptions(options, ["mode"]).mode, ["reduced", "complete"]);
+  if (mode === "complete") checkSquareFactor(a, a.shape.at(-2)!, '{ mode: "reduced" }');
   const [q, r] = inFloats([a], (a) => apply(QR, [a], { complete: mode === "complete" }));
   return { q, r };
 });
@@ -66,6 +78,7 @@ export const svd: MatrixOp<"svd", [options?: SvdOptions]> = defineOp<typeof svd>
     checkStack(a);
     const { fullMatrices } = checkOptions(options, ["fullMatrices"]);
     const full = checkFlag("fullMatrices", fullMatrices, { fallback: true });
+    if (full) checkSquareFactor(a, Math.max(...a.shape.slice(-2)), "{ fullMatrices: false }");
     const [s, u, vh] = inFloats([a], (a) => apply(SVD, [a], { full }));
     return { u, s, vh };
   },

@@ -26,7 +26,7 @@ export interface RankOptions {
 
 /** Options of `linalg.lstsq`. */
 export interface LstsqOptions {
-  /** As `rtol` in `pinv`. */
+  /** As `rtol` in `pinv`, but for the default the longer side counts as at most 1024, or the shorter if that is more. */
   readonly rcond?: number | Tensor;
 }
 
@@ -46,17 +46,41 @@ function checkShare(a: Tensor, options: unknown, name: string): Share {
   return share;
 }
 
-/** Up to where the singular values `s` of `a` count as zero. */
-function cutoff(a: Tensor, s: Tensor, share: Share): Tensor {
+/**
+ * More rows hardly add to the error of a small singular value. If they all counted, a float32 line through 100,000
+ * points could lose its intercept.
+ */
+const MAX_FITTED_SIDE = 1024;
+
+/** Which of the singular values `s` do not count as zero. By default those above so many `roundings` of the largest. */
+function areSignificant(s: Tensor, share: Share, roundings: number): Tensor {
   const factor = isTensor(share)
-    ? asColumn(joinDevice(commonBackend([a]), share).astype(s.dtype)).stopGradient()
-    : share ?? Math.max(...a.shape.slice(-2)) * limitsOf(s).epsilon;
-  return s.slice("...", ":1").mul(factor);
+    ? asColumn(joinDevice(commonBackend([s]), share).astype(s.dtype)).stopGradient().maximum(0)
+    : share ?? roundings * limitsOf(s).epsilon;
+  return s.gt(s.slice("...", ":1").mul(factor));
 }
 
-function leastSquares(a: Tensor, b: Tensor, share: Share): Tensor {
+const longerSide = (a: Tensor): number => Math.max(...a.shape.slice(-2));
+
+/**
+ * For each run along `axis`: 1, or near an end of the range a power of two that takes it away from there. That is the
+ * root of the range, so that the quotient of two is a number too.
+ */
+function scaleOf(t: Tensor, axis: readonly number[]): Tensor {
+  const sizes = t.stopGradient().abs(), least = Math.sqrt(limitsOf(sizes).leastNormal);
+  const largest = t.size > 0 ? sizes.max({ axis, keepdims: true }) : sizes.sum({ axis, keepdims: true });
+  const isTiny = largest.gt(0).logicalAnd(largest.lt(least));
+  return largest.gt(1 / least).where(least, isTiny.where(1 / least, largest.onesLike()));
+}
+
+function leastSquares(a: Tensor, b: Tensor, share: Share, roundings: number): Tensor {
+  const ofA = scaleOf(a, [-2, -1]), ofB = scaleOf(b, [-2]);
+  return leastSquaresInRange(a.mul(ofA), b.mul(ofB), share, roundings).mul(ofA.div(ofB));
+}
+
+function leastSquaresInRange(a: Tensor, b: Tensor, share: Share, roundings: number): Tensor {
   const [values, u, vh] = apply(SVD, [a.stopGradient()], { full: false });
-  const s = values.le(cutoff(a, values, share)).where(Infinity, values);
+  const s = areSignificant(values, share, roundings).where(values, Infinity);
   const batch = broadcastShapes(s.shape.slice(0, -1), b.shape.slice(0, -2));
   const inputs = [a, b, s, u, vh].map((t) => t.broadcastTo([...batch, ...t.shape.slice(t === s ? -1 : -2)]));
   return apply(LEAST_SQUARES, inputs, undefined)[0];
@@ -73,7 +97,8 @@ export const lstsq: Solver<[options?: LstsqOptions]> = defineOp<typeof lstsq>(
   "linalg.lstsq",
   (a, b, options) => {
     const share = checkShare(a, options, "rcond");
-    return withRightSides(a, b, (a, b) => leastSquares(a, b, share));
+    const roundings = Math.max(Math.min(...a.shape.slice(-2)), Math.min(longerSide(a), MAX_FITTED_SIDE));
+    return withRightSides(a, b, (a, b) => leastSquares(a, b, share, roundings));
   },
 );
 
@@ -89,7 +114,8 @@ export const pinv: MatrixOp<"float", [options?: RankOptions]> = defineOp<typeof 
   (a, options) => {
     const share = checkShare(a, options, "rtol"), [rows, columns] = a.shape.slice(-2);
     // The identity has the shorter side.
-    const ofWide = (a: Tensor): Tensor => leastSquares(a, identityLike(a, Math.min(rows, columns)), share);
+    const ofWide = (a: Tensor): Tensor =>
+      leastSquares(a, identityLike(a, Math.min(rows, columns)), share, longerSide(a));
     return inFloats([a], (a) => [rows > columns ? adjoint(ofWide(adjoint(a))) : ofWide(a)])[0];
   },
 );
@@ -106,8 +132,9 @@ export const matrixRank: MatrixOp<"count", [options?: RankOptions]> = defineOp<t
   (a, options) => {
     const share = checkShare(a, options, "rtol");
     return composite(() => {
-      const [s] = apply(SINGULAR_VALUES, [a.astype(workingDType(floatDType(a.dtype)))], undefined);
-      return s.gt(cutoff(a, s, share)).countNonzero(-1);
+      const floats = a.astype(workingDType(floatDType(a.dtype)));
+      const [s] = apply(SINGULAR_VALUES, [floats.mul(scaleOf(floats, [-2, -1]))], undefined);
+      return areSignificant(s, share, longerSide(a)).countNonzero(-1);
     });
   },
 );

@@ -1,7 +1,7 @@
 // The determinant and what is akin to it, as products that neither overflow nor vanish on the way.
 import { isComplex } from "../../dispatch/dtype.ts";
 import type { Tensor } from "../core/tensor.ts";
-import { asMatrix, asRow, identityLike, limitsOf } from "./matrices.ts";
+import { asMatrix, asRow, diagonalNumbers, identityLike, limitsOf } from "./matrices.ts";
 import { callPivots, callSolve, callSvd } from "./stub_calls.ts";
 
 function signOfProduct(pivots: Tensor): Tensor {
@@ -32,14 +32,30 @@ function productsOfOthers(values: Tensor): Tensor {
   return before(logarithms).add(before(logarithms.flip(-1)).flip(-1)).exp();
 }
 
+/** Up to this side, a cofactor is one entry or a difference of two products. */
+export const MAX_DIRECT_SIDE = 3;
+
+/** The cofactors of small matrices, as polynomials: these are quick, and have derivatives at singular matrices too. */
+export function directCofactors(a: Tensor): Tensor {
+  const n = a.shape.at(-1)!, axis = [-2, -1];
+  const shifted = (down: number, right: number): Tensor => a.roll([-down, -right], { axis });
+  const minors = n < 2
+    ? a.onesLike()
+    : n === 2
+    ? diagonalNumbers(a).eq(0).where(a, a.neg()).flip(axis)
+    : shifted(1, 1).mul(shifted(2, 2)).sub(shifted(1, 2).mul(shifted(2, 1)));
+  return a.isFinite().all({ axis, keepdims: true }).where(minors, NaN);
+}
+
 /**
- * The slopes of the determinant. Where that is no normal number, the inverse cannot give them, and the singular values
- * do. Each way gets a matrix that it is soon done with in the place of those that the other takes.
+ * The slopes of the determinant. The singular values give them where it is no normal number, or the inverse
+ * overflows. Each way gets a matrix that it is soon done with in the place of those that the other takes.
  */
 export function cofactors(a: Tensor): Tensor {
   const det = asMatrix(determinant(a)), size = det.abs(), identity = identityLike(a);
-  const isRegular = size.ge(limitsOf(size).leastNormal).logicalAnd(size.isFinite());
-  const inverse = callSolve(isRegular.where(a, identity), identity, undefined);
+  const isNormal = size.ge(limitsOf(size).leastNormal).logicalAnd(size.isFinite());
+  const inverse = callSolve(isNormal.where(a, identity), identity, undefined);
+  const isRegular = isNormal.logicalAnd(inverse.isFinite().all({ axis: [-2, -1], keepdims: true }));
   const [s, u, vh] = callSvd(isRegular.where(identity, a), "thin");
   const sign = asMatrix(signOfProduct(callPivots(u.matmul(vh))));
   const singular = u.mul(asRow(productsOfOthers(s))).matmul(vh).conj().mul(sign);

@@ -4,6 +4,7 @@ import { apply } from "../../ops/core/apply.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import { adjoint, asMatrix, type Triangle, triangleOf } from "../../ops/linalg/matrices.ts";
+import { directCofactors, MAX_DIRECT_SIDE } from "../../ops/linalg/pivot_products.ts";
 import { COFACTORS, LEAST_SQUARES } from "../../ops/linalg/primitives.ts";
 import { inverse, solveSystems } from "../../ops/linalg/systems.ts";
 import { type Partial, partial, type Rule, type Wanted } from "./partials.ts";
@@ -69,7 +70,13 @@ export const SOLVING_RULES:
   > = {
     SOLVE,
     LEAST_SQUARES: [LEAST_SQUARES_RULE, LEAST_SQUARES_RULE],
-    DET: partial(["x"], (g, _, a) => asMatrix(g).mul(apply(COFACTORS, [a], undefined)[0])),
+    DET: partial(
+      ["x"],
+      (g, _, a) =>
+        asMatrix(g).mul(
+          a.shape.at(-1)! <= MAX_DIRECT_SIDE ? directCofactors(a) : apply(COFACTORS, [a], undefined)[0],
+        ),
+    ),
     COFACTORS: partial(["x", "result"], (g, _, a, cofactors) => {
       const slopes = inverse(a).matrixTranspose(),
         total = g.mul(cofactors).sum({ axis: [-2, -1], keepdims: true });

@@ -7,6 +7,7 @@ import {
   full,
   init,
   linalg,
+  linspace,
   memory,
   ones,
   stack,
@@ -95,6 +96,20 @@ onEachDevice("the factorizations reach both ends of the range", async () => {
   await assertClose(linalg.diagonal(r).abs(), [5 * 2 ** -140, 5 * 2 ** 125]);
 });
 
+onEachDevice("ranks and least squares reach both ends of the range", async () => {
+  const scales = tensor([2 ** -147, 2 ** 126]).reshape([2, 1, 1]), a = tensor([[3, 2], [2, 3]]).mul(scales);
+  assert.deepEqual(await linalg.matrixRank(a).toArray(), [2, 2]);
+  await assertClose(linalg.lstsq(a, tensor([[1], [-1]]).mul(scales)), [[[1], [-1]], [[1], [-1]]]);
+  await assertClose(linalg.pinv(a.slice(1)).mul(2 ** 126), [[0.6, -0.4], [-0.4, 0.6]]);
+  await assertClose(linalg.lstsq(ones([4, 1]), full([4], 3e38)), [3e38]);
+});
+
+scopedTest("a float32 fit to many points keeps every term that they decide", async () => {
+  const x = linspace(0, 100, 100_000), one = x.onesLike(), y = x.mul(2).add(5);
+  await assertClose(linalg.lstsq(stack([x, one], 1), y), [2, 5], 1e-4);
+  await assertClose(linalg.lstsq(stack([x, one, x.mul(3)], 1), y), [0.2, 5, 0.6], 1e-4);
+});
+
 onEachDevice("det leaves the range only if its result does", async () => {
   const det = (...values) => linalg.det(tensor(values).diag());
   await assertClose(det(1e30, 1e30, -1e-30, 2e-30), -2, 1e-4);
@@ -176,6 +191,8 @@ scopedTest("small singular values count as zero", async () => {
   await assertClose(linalg.lstsq(a, b), [1, 500, 0]);
   await assertClose(linalg.lstsq(a, b, { rcond: 1e-3 }), [1, 0, 0]);
   await assertClose(linalg.lstsq(f64([[1, 1]]), f64([2])), [1, 1]);
+  await assertClose(linalg.pinv(zeros([1, 2]), { rtol: Infinity }), [[0], [0]]);
+  await assertClose(linalg.lstsq(a, b, { rcond: tensor(-1) }), [1, 500, 0]);
   const rtol = tensor([0, 1e-3, 1]);
   assert.deepEqual(await linalg.matrixRank(a, { rtol }).toArray(), [2, 1, 0]);
   await assertClose(linalg.trace(linalg.pinv(a, { rtol })), [500.25, 0.25, 0]);
@@ -256,7 +273,12 @@ scopedTest("a real matrix has eigenpairs that are exactly real, or exactly conju
 Deno.test("a mistake names the op and the cause, and leaves nothing", async () => {
   await init("cpu");
   using a = ones([2, 3]), square = eye(2), v = ones([3]), whole = eye(2, { dtype: "int32" });
+  using long = ones([50_000, 3]);
+  const tooLarge = "a square factor of shape [50000, 3] is past the limit of 2147483647 elements; pass";
   const MISTAKES = [
+    [RangeError, "svd", [long], `${tooLarge} { fullMatrices: false }`],
+    [RangeError, "qr", [long, { mode: "complete" }], `${tooLarge} { mode: "reduced" }`],
+    [RangeError, "cross", [a, long], "shapes [2] and [50000] do not broadcast"],
     [RangeError, "inv", [a], "expected square matrices, not shape [2, 3]"],
     [RangeError, "qr", [v], "shape [3] has fewer than two axes"],
     [

@@ -45,7 +45,8 @@ const CASES = {
       [false, true].map((upper) => linalg.solveTriangular(shifted(first(x, 3)), x.slice(":", 3), { upper })),
   ],
   matrixPower: [[3, 3], (a) => [linalg.matrixPower(shifted(a), -2), linalg.matrixPower(a, 3)]],
-  det: [[2, 3, 3], linalg.det],
+  det: [[2, 3, 3], (a) => [linalg.det(a), linalg.det(a.slice(":", ":2", ":2"))]],
+  "det of a larger matrix": [[4, 4], linalg.det],
   slogdet: [[2, 3, 3], (a) => linalg.slogdet(shifted(a))],
   cholesky: [
     [2, 3, 3],
@@ -145,17 +146,25 @@ scopedTest("det has its gradient at singular matrices, and where it underflows",
   const rows = (a, shift) => a.roll(-shift, { axis: -2 }),
     cofactors = (a) => linalg.cross(rows(a, 1), rows(a, 2));
   const gradient = grad((a) => linalg.det(a).sum()), factor = { re: 1, im: 2 };
-  await assertNear(gradient(a), cofactors(a), 1e-14, "a real gradient");
-  await assertNear(
-    grad((a) => linalg.det(a.mul(factor)).imag().sum())(a),
-    cofactors(a).mul(-2),
-    1e-13,
-    "a complex one",
-  );
-  await assertNear(gradient(shifted(a).mul(1e-120)).mul(1e240), cofactors(shifted(a)), 1e-12, "a tiny one");
+  // A fourth row and column leave the determinant as it is, but take its gradient another way.
+  const bordered = (a, corner) => f64([0, 0, 0, corner]).diag().add(eye(4, 3).matmul(a).matmul(eye(3, 4)));
+  for (const det of [(a) => linalg.det(a), (a, corner = 1) => linalg.det(bordered(a, corner)).div(corner)]) {
+    await assertNear(grad((a) => det(a).sum())(a), cofactors(a), 1e-14, "a real gradient");
+    await assertNear(
+      grad((a) => det(a.mul(factor)).imag().sum())(a),
+      cofactors(a).mul(-2),
+      1e-13,
+      "a complex one",
+    );
+    const tiny = grad((a) => det(a, 1e-90).sum())(shifted(a).mul(1e-90));
+    await assertNear(tiny.mul(1e180), cofactors(shifted(a)), 1e-12, "a tiny one");
+  }
+  await assertNear(gradient(shifted(a).mul(1e-120)).mul(1e240), cofactors(shifted(a)), 1e-12, "a tinier one");
+  const unbalanced = gradient(f64([1e10, 1, 1, 1e-310]).diag()).slice(3, 3);
+  await assertNear(unbalanced.div(1e10), f64(1), 1e-12, "one whose inverse overflows");
   assert.deepEqual(await gradient(zeros([1, 1])).toArray(), [[1]]);
   await assertNear(
-    hessian(linalg.det)(eye(2)).reshape([4, 4]),
+    hessian(linalg.det)(zeros([2, 2])).reshape([4, 4]),
     f64([1, -1, -1, 1]).diag().flip(0),
     1e-6,
     "the Hessian",
