@@ -117,7 +117,9 @@ testOn(CPU, "compile takes windows at ever new places without spreading them out
 testOn(CPU, "a convolution may have more terms than a tensor has elements", async () => {
   await CPU.use();
   await scope(async () => {
-    const taps = ones(7 * 2 ** 10).with([0], 2), signal = ramp(310_000), result = signal.correlate(taps);
+    // Floats would go through their spectra, and not over the windows.
+    const taps = ones(7 * 2 ** 10, { dtype: "int32" }).with([0], 2), signal = ramp(310_000).astype("int32");
+    const result = signal.correlate(taps);
     assert.ok(result.size * taps.size > 2 ** 31);
     assert.deepEqual(await result.data(), await signal.slice({ stop: result.size }).add(21 * 2 ** 10).data());
   });
