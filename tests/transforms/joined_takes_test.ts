@@ -1,6 +1,6 @@
 // A take whose only reader is elementwise runs in that reader's kernel.
 import assert from "node:assert/strict";
-import { DTYPES } from "../../dispatch/dtype.ts";
+import { DTYPES, isComplex } from "../../dispatch/dtype.ts";
 import { sizeOf } from "../../dispatch/layout.ts";
 import { arange, compile, fuse, scope, tensor, where } from "../../mod.ts";
 import { CPU, WEBGPU } from "../support/backends.ts";
@@ -61,7 +61,9 @@ testJoined("a joined take has any dtype", async () => {
   for (const dtype of Object.keys(DTYPES)) {
     for (const width of [2, 64]) {
       const mask = waves([7, width]).gt(20);
-      await assertKernels(1, choose, waves([5, width], dtype), ids([7], 5), mask, waves([width], dtype));
+      // A complex take moves pairs, and their reader loads each part by itself.
+      const count = isComplex(dtype) ? 2 : 1;
+      await assertKernels(count, choose, waves([5, width], dtype), ids([7], 5), mask, waves([width], dtype));
     }
   }
 });
