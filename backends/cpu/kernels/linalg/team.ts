@@ -9,6 +9,9 @@ import type { Sheet } from "../../../../compiler/linalg/sheet.ts";
 /** Enough to hide how long a multiply-add takes. */
 const REGISTERS = 4;
 
+/** Fewer terms are sooner merged one by one than the lanes are set up and joined. */
+const MIN_FOLDED = 6;
+
 export class Alone implements Team {
   readonly unrolled = 4;
   readonly #lanes: number;
@@ -45,7 +48,7 @@ export class Alone implements Team {
     const read = (): Value[] => total.map((field) => field.get());
     const write = (values: Value[]): void => total.forEach((field, i) => field.set(values[i]));
     if (identity.every(({ type }) => isFloat(type))) {
-      when(rest.get().add(lanes).le(end), () => {
+      when(rest.get().add(MIN_FOLDED).le(end), () => {
         const states: Memory[] = identity.map(({ type }) => localArray(type, REGISTERS * lanes));
         const at = (lane: Value | number): Value[] => states.map((field) => field.load(lane));
         const put = (lane: Value, values: Value[]): void =>
