@@ -1,4 +1,5 @@
-// Eigenvalues and vectors of any square matrix: balancing, Hessenberg's form, Schur's, and back substitution.
+// Eigenvalues and vectors of any square matrix: ordering, balancing, Hessenberg's form, Schur's, and back substitution.
+import { blockOrder } from "./block_order.ts";
 import {
   assign,
   divide,
@@ -90,7 +91,7 @@ function vectorsOf(t: Matrix, z: Matrix, factors: readonly number[], wasReal: bo
 function eigenpairs(a: Matrix, factors: readonly number[], withVectors: boolean): Matrix[] {
   const wasReal = a.isReal, scale = unitScaleOf(a.all());
   multiply(a.all(), scale);
-  const q = toHessenberg(a), zh = withVectors ? q.adjoint() : undefined;
+  const zh = toHessenberg(a, withVectors)?.adjoint();
   toSchur(a, zh);
   const values = Matrix.ofColumns([a.diagonal()]);
   divide(values.all(), real(scale));
@@ -109,18 +110,11 @@ function areAccurate(a: Matrix, [values, vectors]: readonly Matrix[]): boolean {
   return true;
 }
 
-/** The values, and the vectors if they are wanted. */
-export function eig(a: Matrix, withVectors: boolean): Matrix[] {
-  const n = a.rows;
-  if (!a.re.every(Number.isFinite) || !a.im.every(Number.isFinite)) {
-    const unknown = [new Matrix(n, 1, false), new Matrix(n, n, false)];
-    for (const { re, im } of unknown) im.set(re.fill(NaN));
-    return unknown;
-  }
+function eigOfFinite(a: Matrix, withVectors: boolean): Matrix[] {
   // Lengths must not overflow, but an entry that is small now may count once the matrix is balanced.
   const room = unitScaleOf(a.all()) < 2 ** -1000 ? 2 ** -24 : 1;
   multiply(a.all(), room);
-  const balanced = new Matrix(n, n, a.isReal);
+  const balanced = new Matrix(a.rows, a.rows, a.isReal);
   assign(balanced.all(), a.all());
   const factors = balance(balanced);
   let results = eigenpairs(balanced, factors, withVectors);
@@ -130,4 +124,23 @@ export function eig(a: Matrix, withVectors: boolean): Matrix[] {
   }
   divide(results[0].all(), real(room));
   return results;
+}
+
+/** The values, and the vectors if they are wanted. */
+export function eig(a: Matrix, withVectors: boolean): Matrix[] {
+  const n = a.rows;
+  if (!a.re.every(Number.isFinite) || !a.im.every(Number.isFinite)) {
+    const unknown = [new Matrix(n, 1, false), new Matrix(n, n, false)];
+    for (const { re, im } of unknown) im.set(re.fill(NaN));
+    return unknown;
+  }
+  const order = blockOrder(a);
+  if (order.every((from, i) => from === i)) return eigOfFinite(a, withVectors);
+  const ordered = new Matrix(n, n, a.isReal);
+  order.forEach((row, i) => order.forEach((column, j) => ordered.set(i, j, a.at(row, column))));
+  const [values, vectors] = eigOfFinite(ordered, withVectors);
+  if (!withVectors) return [values];
+  const restored = new Matrix(n, n, false);
+  order.forEach((row, i) => assign(restored.row(row), vectors.row(i)));
+  return [values, restored];
 }

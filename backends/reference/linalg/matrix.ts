@@ -1,14 +1,26 @@
 import { assign, type Elements, type Line } from "./lines.ts";
 import { type Complex, conjugate, ONE } from "./numbers.ts";
 
+const SLAB_LENGTH = 4096;
+
+let slab = new ArrayBuffer(8 * SLAB_LENGTH), used = 0;
+
+/** A buffer of its own costs a small matrix more than its arithmetic does, so many are cut from one. */
+function zeros(length: number): Float64Array {
+  if (length > SLAB_LENGTH / 8) return new Float64Array(length);
+  if (used + length > SLAB_LENGTH) slab = new ArrayBuffer(8 * SLAB_LENGTH), used = 0;
+  used += length;
+  return new Float64Array(slab, 8 * (used - length), length);
+}
+
 /** A row-major matrix in float64, which starts as zeros. */
 export class Matrix implements Elements {
   readonly re: Float64Array;
   readonly im: Float64Array;
 
   constructor(readonly rows: number, readonly columns: number, public isReal: boolean) {
-    this.re = new Float64Array(rows * columns);
-    this.im = new Float64Array(rows * columns);
+    this.re = zeros(rows * columns);
+    this.im = zeros(rows * columns);
   }
 
   static identity(rows: number, columns: number, isReal: boolean): Matrix {

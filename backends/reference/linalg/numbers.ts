@@ -12,7 +12,13 @@ export const conjugate = (a: Complex): Complex => ({ re: a.re, im: 0 - a.im });
 export const scaled = (a: Complex, factor: number): Complex => ({ re: a.re * factor, im: a.im * factor });
 export const plus = (a: Complex, b: Complex): Complex => ({ re: a.re + b.re, im: a.im + b.im });
 export const minus = (a: Complex, b: Complex): Complex => ({ re: a.re - b.re, im: a.im - b.im });
-export const magnitude = (a: Complex): number => a.im === 0 ? Math.abs(a.re) : Math.hypot(a.re, a.im);
+
+export function magnitude({ re, im }: Complex): number {
+  if (im === 0) return Math.abs(re);
+  // `hypot` is slow, and needed only where the squares leave the range.
+  const square = re * re + im * im;
+  return square > 1e-290 && square < Infinity ? Math.sqrt(square) : Math.hypot(re, im);
+}
 
 export function times(a: Complex, b: Complex): Complex {
   return { re: a.re * b.re - a.im * b.im, im: a.re * b.im + a.im * b.re };
@@ -31,9 +37,17 @@ export function squareRoot(a: Complex): Complex {
   return a.re >= 0 ? { re: larger, im: smaller } : { re: smaller, im: larger };
 }
 
+const MAX_EXPONENT = 1022;
+
+const POWERS_OF_TWO = Float64Array.from({ length: 2 * MAX_EXPONENT + 1 }, (_, i) => 2 ** (i - MAX_EXPONENT));
+
+const bits = new DataView(new ArrayBuffer(8));
+
 /** A power of two that takes `size` to about 1, or as near as a normal number can. */
 export function unitScale(size: number): number {
-  return 2 ** Math.min(1022, Math.max(-1022, -Math.round(Math.log2(size))));
+  bits.setFloat64(0, size * Math.SQRT2);
+  const exponent = (bits.getUint16(0) >> 4 & 0x7ff) - 1023;
+  return POWERS_OF_TWO[Math.min(2 * MAX_EXPONENT, Math.max(0, MAX_EXPONENT - exponent))];
 }
 
 /** The number of magnitude 1 in the direction of `a`, and 1 for zero. */

@@ -55,8 +55,8 @@ export function triangulate(a: Matrix, columns: number): Matrix {
   return productOf(reflections, a, columns);
 }
 
-/** Turns `a` into Qᴴ a Q, which is zero below its first subdiagonal, and gives Q. */
-export function toHessenberg(a: Matrix): Matrix {
+/** Turns `a` into Qᴴ a Q, which is zero below its first subdiagonal, and gives Q if it is wanted. */
+export function toHessenberg(a: Matrix, withQ: boolean): Matrix | undefined {
   const reflections = Array.from({ length: a.rows - 1 }, (_, k) => {
     const reflection = collapse(a.column(k, k + 1)), { v, tau } = reflection;
     reflectColumns(inverse(reflection), a, k + 1);
@@ -66,5 +66,5 @@ export function toHessenberg(a: Matrix): Matrix {
     }
     return reflection;
   });
-  return productOf(reflections, a, a.rows);
+  return withQ ? productOf(reflections, a, a.rows) : undefined;
 }

@@ -42,7 +42,13 @@ function eigenvaluesOfBlock(h: Matrix, k: number): [Complex, Complex] {
 
 /** An upper Hessenberg matrix h, and the adjoint of the z for which z h zᴴ stays the same. */
 class Iteration {
-  constructor(readonly h: Matrix, readonly zh: Matrix | undefined) {}
+  /** Rotations reach the rows from `#top` on and the columns before `#right`. Values alone need only their own block. */
+  #top = 0;
+  #right: number;
+
+  constructor(readonly h: Matrix, readonly zh: Matrix | undefined) {
+    this.#right = h.columns;
+  }
 
   /**
    * Rotates rows k and k + 1 in the way that takes (x, y) to (r, 0), and the columns to match. Gives r. The rows are
@@ -53,10 +59,10 @@ class Iteration {
     const { h, zh } = this, scale = unitScale(Math.max(magnitude(x), magnitude(y)));
     const size = magnitude(scaled(x, scale)),
       lower = scaled(y, scale),
-      length = Math.hypot(size, lower.re, lower.im);
+      length = Math.sqrt(size * size + lower.re * lower.re + lower.im * lower.im);
     const direction = phase(x), c = size / length, s = over(times(direction, conjugate(lower)), real(length));
-    rotate(h.row(k, left), h.row(k + 1, left), c, s);
-    rotate(h.column(k, 0, bottom), h.column(k + 1, 0, bottom), c, conjugate(s));
+    rotate(h.row(k, left, this.#right), h.row(k + 1, left, this.#right), c, s);
+    rotate(h.column(k, this.#top, bottom), h.column(k + 1, this.#top, bottom), c, conjugate(s));
     if (zh) rotate(zh.row(k), zh.row(k + 1), c, s);
     return scaled(direction, length / scale);
   }
@@ -108,6 +114,7 @@ class Iteration {
   converge(): void {
     for (let last = this.h.rows - 1, steps = 0; last > 0;) {
       const first = this.startOfBlock(last);
+      if (!this.zh) this.#top = first, this.#right = last + 1;
       if (last - first < 2) last = first - 1, steps = 0;
       else if (++steps > MAX_STEPS) throw convergenceError();
       else this.step(first, last, this.shifts(first, last, steps));
@@ -123,7 +130,7 @@ class Iteration {
       minus(first, h.at(k, k)),
     ]]
       .reduce((a, b) => magnitude(a[0]) + magnitude(a[1]) >= magnitude(b[0]) + magnitude(b[1]) ? a : b);
-    this.turn(k, x, y, k, k + 2);
+    if (this.zh) this.turn(k, x, y, k, k + 2);
     h.set(k, k, first);
     h.set(k + 1, k, ZERO);
     h.set(k + 1, k + 1, second);
@@ -133,6 +140,7 @@ class Iteration {
 /**
  * Makes a Hessenberg matrix of about 1 triangular and complex, and rotates the rows of `zh` with its own. If it was
  * real, each eigenvalue is exactly real, or above the real axis and followed by its conjugate, or that conjugate.
+ * Without `zh`, only the diagonal is of use afterwards.
  */
 export function toSchur(h: Matrix, zh: Matrix | undefined): void {
   const iteration = new Iteration(h, zh), blocks = new Map<number, [Complex, Complex]>();

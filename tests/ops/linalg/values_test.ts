@@ -260,6 +260,20 @@ scopedTest("eig copes with cycles, defective matrices and bad scales", async () 
   await assertClose(linalg.eigvals(full([2, 2], 8e307, { dtype: "float64" })).real().max(), 1.6e308);
 });
 
+scopedTest(
+  "eig finds the eigenvalues of a triangle exactly, in any order of its rows and columns",
+  async () => {
+    const lower = new Matrices("float64", "cpu").noise(12, 12).tril({ k: -1 }).add(eye(12));
+    const order = tensor([7, 2, 11, 0, 5, 9, 3, 8, 1, 10, 6, 4], { dtype: "int32" });
+    for (const a of [lower, lower.take(order, { axis: 0 }).take(order, { axis: 1 })]) {
+      await assertClose(linalg.eigvals(a), ones([12]), 0);
+      const { eigenvalues, eigenvectors: v } = linalg.eig(a);
+      await assertClose(eigenvalues, ones([12]), 0);
+      await assertClose(a.matmul(v).sub(v).norm(), 0, 1e-13);
+    }
+  },
+);
+
 scopedTest("a real matrix has eigenpairs that are exactly real, or exactly conjugate", async () => {
   const { eigenvalues, eigenvectors } = linalg.eig(new Matrices("float64", "cpu").noise(21, 21));
   const pairs = concat([eigenvalues.expandDims(0), eigenvectors]).transpose(),
