@@ -43,6 +43,10 @@ function multiplyMatrices(left: Tensor, right: Tensor, size: number): Tensor {
 /** Each operand has `dtype` or that of its parts. */
 export function matmul(a: Tensor, b: Tensor, shape: Shape): Tensor {
   const [left, right] = [a.ndim > 1 ? a : a.expandDims(0), b.ndim > 1 ? b : b.expandDims(1)];
+  // Rows times columns fuse into one pass, which takes less time than the copies for a real product.
+  if (left.shape.at(-2) === 1 && right.shape.at(-1) === 1) {
+    return left.mul(right.matrixTranspose()).sum(-1).reshape(shape);
+  }
   return multiplyMatrices(left, right, sizeOf(shape)).reshape(shape);
 }
 

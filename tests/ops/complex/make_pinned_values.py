@@ -158,6 +158,7 @@ call("isin", [twice, [0, 2j], {"invert": True}], np.isin(twice, [0, 2j], invert=
 for args in [[z, m], [x, m], [z, r], [v, m], [v, v], [none, m]]:
     call("matmul", args, np.matmul(*args))
 call("dot", [v, v], v @ v)
+call("dot", [r, v], r @ v)
 call("vecdot", [z, w], np.vecdot(z, w))
 call("outer", [v, r], np.outer(v, r))
 call("tensordot", [z, w], np.tensordot(z, w))
