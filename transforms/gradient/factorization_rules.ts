@@ -9,6 +9,7 @@ import {
   columnsOf,
   diagonalNumbers,
   hermitianPart,
+  limitsOf,
   rowsOf,
 } from "../../ops/linalg/matrices.ts";
 import { EIGH, SVD } from "../../ops/linalg/primitives.ts";
@@ -39,9 +40,14 @@ function quotient(dividend: Tensor, divisor: Tensor): Tensor {
   return isZero.where(0, dividend.div(isZero.where(1, divisor)));
 }
 
-/** At (i, j), the j-th value less the i-th. */
+/** How many roundings apart a factorization may leave equal values. */
+const BLUR = 32;
+
+/** At (i, j), the j-th value less the i-th. A gap that is only rounding is zero, or it would magnify other roundings. */
 function gaps(values: Tensor): Tensor {
-  return asRow(values).sub(asColumn(values));
+  const differences = asRow(values).sub(asColumn(values)),
+    blur = values.abs().mul(BLUR * limitsOf(values).epsilon);
+  return differences.abs().le(asRow(blur).maximum(asColumn(blur))).where(0, differences);
 }
 
 /** The Hermitian matrix with the lower triangle of `a`. */

@@ -187,6 +187,24 @@ scopedTest("gradients hold at repeated values", async () => {
   assert(await grad((a) => linalg.svd(a).u.sum())(zeros([3, 2])).isFinite().all().item());
 });
 
+scopedTest("gradients hold at values that repeat but for rounding", async () => {
+  const matrices = new Matrices("float64", "cpu"), weights = matrices.noise(20, 4, 4);
+  const { q } = linalg.qr(matrices.noise(20, 4, 4)), turned = (a) => q.matmul(a).matmul(adjoint(q));
+  const ofPolar = grad((a) => {
+    const { u, vh } = linalg.svd(a);
+    return u.matmul(vh).mul(weights).sum();
+  });
+  await assertNear(ofPolar(q), weights.sub(q.matmul(adjoint(weights)).matmul(q)).div(2), 1e-13, "u vh");
+  const ofSpan = grad((a, weights) => projector(first(linalg.eigh(a).eigenvectors, 3)).mul(weights).sum());
+  const diagonal = f64([2, 2, 2, 3]).diag().broadcastTo(q.shape);
+  await assertNear(
+    ofSpan(turned(diagonal), turned(weights)),
+    turned(ofSpan(diagonal, weights)),
+    1e-13,
+    "a span",
+  );
+});
+
 scopedTest("the gradients of cholesky and eigh are symmetric", async () => {
   for (const fn of [linalg.cholesky, linalg.eigh]) {
     const g = grad((a) => lossOf(fn(a)))(f64([[4, 0], [1, 3]]));
