@@ -1,4 +1,5 @@
 // The gradients of the factorizations. None is holomorphic, so each formula takes and gives conjugated cotangents.
+import { runAs } from "../../dispatch/context.ts";
 import { typeError } from "../../dispatch/errors.ts";
 import { apply } from "../../ops/core/apply.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
@@ -73,7 +74,8 @@ const CHOLESKY = conjugated(["result"], ([g], l) => {
 /** For a square `r`. */
 function throughQr(q: Tensor, r: Tensor, ofQ: Tensor, ofR: Tensor): Tensor {
   const inner = mirrored(r.matmul(adjoint(ofR)).sub(adjoint(ofQ).matmul(q)));
-  return adjoint(solveSystems(r, adjoint(ofQ.add(q.matmul(inner))), "upper"));
+  const sides = adjoint(ofQ.add(q.matmul(inner)));
+  return adjoint(runAs("the gradient of linalg.qr", () => solveSystems(r, sides, "upper")));
 }
 
 const QR = conjugated(["result", "indices"], (cotangents, q, r) => {

@@ -1,4 +1,5 @@
 // The gradients of solutions and determinants. These are holomorphic, but for the pseudo-inverse and `slogdet`.
+import { runAs } from "../../dispatch/context.ts";
 import { isComplex } from "../../dispatch/dtype.ts";
 import { apply } from "../../ops/core/apply.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
@@ -78,7 +79,7 @@ export const SOLVING_RULES:
         ),
     ),
     COFACTORS: partial(["x", "result"], (g, _, a, cofactors) => {
-      const slopes = inverse(a).matrixTranspose(),
+      const slopes = runAs("the second derivative of linalg.det", () => inverse(a)).matrixTranspose(),
         total = g.mul(cofactors).sum({ axis: [-2, -1], keepdims: true });
       return total.mul(slopes).sub(cofactors.matmul(g.matrixTranspose()).matmul(slopes));
     }),

@@ -219,6 +219,19 @@ scopedTest("where can leave a singular matrix out of slogdet's gradient", async 
   assert.deepEqual(await g.toArray(), [[[0.5]], [[0]]]);
 });
 
+scopedTest("a derivative that needs a regular matrix names its op", () => {
+  for (let i = 0; i < 3; i++) {
+    assert.throws(() => grad((a) => linalg.qr(a).r.sum())(zeros([2, 2])), {
+      name: "RangeError",
+      message: "Cannot run the gradient of linalg.qr: the matrix is singular",
+    });
+    assert.throws(() => hessian(linalg.det)(zeros([4, 4])), {
+      name: "RangeError",
+      message: "Cannot run the second derivative of linalg.det: the matrix is singular",
+    });
+  }
+});
+
 scopedTest("eig says that it has no gradient", () => {
   assert.throws(() => grad((a) => linalg.eigvals(a).real().sum())(eye(2)), {
     name: "TypeError",
