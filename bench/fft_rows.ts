@@ -1,5 +1,5 @@
 // The rows of the Fourier transforms. A last axis of 2 holds the parts of complex numbers, in inputs and results alike.
-import { fft, scope, type Shape } from "../mod.ts";
+import { fft, type Shape } from "../mod.ts";
 import { fromPairs, toPairs } from "../ops/complex/pairs.ts";
 import type { PeerFunctions, Row } from "./rows.ts";
 
@@ -21,7 +21,11 @@ function row(title: string, name: Name, shape: Shape): Row {
   return {
     name: `fft ${title}`,
     inputs: [{ dtype: "float32", values: "small", shape: isReal ? shape : [...shape, 2] }],
-    tenon: (a) => scope(() => toPairs(name === "rfft" ? fft.rfft(a) : fft[name](fromPairs(a)))),
+    tenon(a) {
+      using input = isReal ? undefined : fromPairs(a);
+      using result = name === "rfft" ? fft.rfft(a) : fft[name](input!);
+      return toPairs(result);
+    },
     torch: `torch.view_as_real(torch.fft.${name}(${isReal ? "a" : "torch.view_as_complex(a)"}))`,
     numpy: `np.fft.${name}(${isReal ? "a" : "a.view('complex64')[..., 0]"}).view('float32')`,
     jax: inJax(name),
