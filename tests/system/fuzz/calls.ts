@@ -53,7 +53,7 @@ const spec = fc.oneof(
   window,
 );
 const mode = pick("constant", "edge", "reflect", "symmetric", "wrap");
-const norm = pick("backward", "ortho", "forward");
+const norm = pick("backward", "ortho", "forward"), points = fc.oneof(pick(2, 3, 17), count);
 const values = fc.oneof(scalar, list(integer), list(list(integer)), buffer);
 const here = fc.constant(new Recipe("this device", (device) => device));
 const creation = options({ dtype, device: here }), along = options({ axis });
@@ -141,12 +141,15 @@ function signatures(t: Drawn, shapes: fc.Arbitrary<tenon.Shape>): Record<string,
     "cummax cummin": [t, along],
     "matmul dot outer divmod": [t, t],
     "vecdot linalg.vecdot linalg.cross": [t, t, along],
-    "fft.fft fft.ifft fft.rfft fft.irfft fft.hfft fft.ihfft": [t, options({ n: count, axis, norm })],
+    "fft.fft fft.ifft fft.rfft fft.irfft fft.hfft fft.ihfft": [t, options({ n: points, axis, norm })],
     "fft.fftn fft.ifftn fft.rfftn fft.irfftn fft.fft2 fft.ifft2 fft.rfft2 fft.irfft2": [
       t,
-      options({ s: lengths, axes: list(axis), norm }),
+      fc.oneof(
+        options({ s: lengths, axes: list(axis), norm }),
+        options({ s: fc.tuple(points), axes: pick([0], [-1]), norm }, ["s"]),
+      ),
     ],
-    "fft.fftfreq fft.rfftfreq": [count, options({ d: scalar, dtype, device: here })],
+    "fft.fftfreq fft.rfftfreq": [points, options({ d: scalar, dtype, device: here })],
     "fft.fftshift fft.ifftshift": [t, options({ axes })],
     "linalg.solve linalg.matmul linalg.outer linalg.tensordot": [t, t],
     "linalg.solveTriangular": [t, t, options({ upper: flag })],
