@@ -98,8 +98,9 @@ export {
 export { take, takeAlongAxis } from "./ops/index/take.ts";
 export { with } from "./ops/index/with.ts";
 export { einsum } from "./ops/linalg/einsum.ts";
-/** Linear algebra on matrices and on stacks of them: solving, factorizations, determinants and norms. */
+/** Fast Fourier transforms of any length, along any axes. */
 export * as fft from "./ops/fft/mod.ts";
+/** Linear algebra on matrices and on stacks of them: solving, factorizations, determinants and norms. */
 export * as linalg from "./ops/linalg/mod.ts";
 export { norm, type NormOptions } from "./ops/linalg/norm.ts";
 export {

@@ -1,11 +1,12 @@
 import { asOp } from "../dispatch/context.ts";
-import { isFloat } from "../dispatch/dtype.ts";
+import { type AnyDType, type DType, isFloat } from "../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
 import { checkCount, checkFlag, checkOptions } from "../ops/core/arguments.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import { withTemporaries } from "../ops/core/ownership.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { filled } from "../ops/create/filled.ts";
+import type { Bounded } from "../ops/types/dtype_checks.ts";
 import { checkHasTensors, ForwardPass, rebuilt } from "./gradient/forward_pass.ts";
 import { checkFunction } from "./user_function.ts";
 
@@ -17,15 +18,25 @@ export interface GradOptions<Numbers = number | readonly number[]> {
   readonly hasAux?: boolean;
 }
 
+/**
+ * In `compile(grad(sum))` the checker takes the op for one of any dtype. Only real arguments have a gradient.
+ * @internal
+ */
+export type RealIfAny<Arg> = (Tensor<AnyDType> & Bounded<DType>)[] extends Arg[] ? Tensor : unknown;
+
 /** @internal */
-export type Gradient<Args extends unknown[], Numbers> = Numbers extends number ? Args[Numbers]
+export type Gradient<Args extends unknown[], Numbers> = Numbers extends number
+  ? Args[Numbers] & RealIfAny<Args[Numbers]>
   : { -readonly [I in keyof Numbers]: Args[Numbers[I] & number] };
 
 /** @internal */
 export type WithAux<G, Result> = Result extends readonly [unknown, infer Aux] ? [gradient: G, aux: Aux] : G;
 
-/** @internal */
-export type Loss = Tensor | readonly [Tensor, unknown];
+/**
+ * A complex one is refused only at run time: an op such as `sum` would else not pass for the function.
+ * @internal
+ */
+export type Loss = Tensor<AnyDType> | readonly [Tensor<AnyDType>, unknown];
 
 /** @internal */
 export type Argnums = number | readonly number[];

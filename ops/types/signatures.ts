@@ -143,7 +143,7 @@ export interface Unary<R extends Rule, Domain = DType> {
  */
 export interface Magnitude {
   <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D> & Within<X>,
+    t: Tensor<D> & Checked<"same", X>,
   ): Tensor<RealOf<Called<D, _>>>;
   readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     this: Tensor<D> & Within<X>,

@@ -136,6 +136,4 @@ export function refused(): void {
   complex(z, 1);
   // @ts-expect-error: layers are real
   nn.layerNorm(z);
-  // @ts-expect-error: a loss is real
-  grad((t) => t.mul(c).sum());
 }

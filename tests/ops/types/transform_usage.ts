@@ -1,7 +1,9 @@
 // Never run: the transforms keep the types of trees, interfaces and generic dtypes included.
 import {
   checkpoint,
+  compile,
   customVjp,
+  dot,
   type FloatDType,
   fuse,
   grad,
@@ -9,7 +11,11 @@ import {
   jacobian,
   jvp,
   keep,
+  linalg,
+  max,
   type Shape,
+  sin,
+  sum,
   type Tensor,
   tree,
   valueAndGrad,
@@ -79,3 +85,12 @@ export function ofGenerics<D extends FloatDType>(
 
 export const descend = <P>(params: P, cost: (params: P) => Tensor): P =>
   tree.map((p, g) => p.sub(g), params, grad(cost)(params));
+
+/** The ops take complex numbers too, which must not show where they are passed as they are. */
+export function ofOps(x: Tensor<"float32">, bare: Tensor): Tensor[] {
+  typeOf(grad(sum)(x).dtype).is<"float32">();
+  typeOf(grad(grad(sin))(x).dtype).is<"float32">();
+  typeOf(valueAndGrad(dot)(x, x)[0].dtype).is<"float32">();
+  typeOf(vmap(grad(linalg.det))(x).dtype).is<"float32">();
+  return [compile(grad(sum))(bare), compile(grad(max))(bare), compile(grad(dot))(bare, bare)];
+}

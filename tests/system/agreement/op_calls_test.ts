@@ -8,6 +8,8 @@ const words = (text) => text.split(/\s+/);
 
 const ASYNCHRONOUS = words("maskedSelect nonzero unique uniqueAll uniqueCounts uniqueInverse");
 const CREATORS = words("arange empty eye fromBytes full linspace ones random tensor zeros");
+/** The programs are real. tests/ops/complex/ has those with complex numbers. */
+const COMPLEX = ["complex"];
 const NO_OPS = words(
   `Tensor broadcastShapes canCast finfo iinfo isDtype resultType describeDevice init keep memory
   scope decodeNpy decodeNpz decodeSafetensors decodeSafetensorsMetadata encodeNpy encodeNpz encodeSafetensors
@@ -17,7 +19,9 @@ const NO_OPS = words(
 
 Deno.test("every synchronous op on tensors can occur in a random program", () => {
   // By function and not by name, so that an alias counts.
-  const known = new Set([...DRAWN_OPS, ...ASYNCHRONOUS, ...CREATORS, ...NO_OPS].map((name) => tenon[name]));
+  const known = new Set(
+    [...DRAWN_OPS, ...ASYNCHRONOUS, ...CREATORS, ...COMPLEX, ...NO_OPS].map((name) => tenon[name]),
+  );
   const unknown = Object.keys(tenon).filter((name) => !known.has(tenon[name]));
   assert.deepEqual(unknown, [], "tests/support/op_calls.ts must say how to call these");
 });
