@@ -6,6 +6,7 @@ import { defineOp } from "../ops/core/define_op.ts";
 import { withTemporaries } from "../ops/core/ownership.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
 import { diagonals } from "../ops/create/grids.ts";
+import type { Gradient } from "./grad.ts";
 import { overBatch } from "./batch/batch.ts";
 import { checkHasTensors, ForwardPass, type Kind, rebuilt } from "./gradient/forward_pass.ts";
 import type { Replaced } from "./tree.ts";
@@ -74,7 +75,7 @@ function jacobianOf(fn: UserFunction): UserFunction {
  */
 export const jacobian: <Args extends unknown[] = Tensor[], Result = Tensor>(
   fn: (...args: Args) => Result,
-) => (...args: Args) => Replaced<Result, Args[0]> = defineOp<(fn: unknown) => unknown>(
+) => (...args: Args) => Replaced<Result, Gradient<Args, 0>> = defineOp<(fn: unknown) => unknown>(
   "jacobian",
   (fn) => asOp("jacobian", jacobianOf(checkFunction(fn))),
 ) as typeof jacobian;
@@ -88,7 +89,9 @@ export const jacobian: <Args extends unknown[] = Tensor[], Result = Tensor>(
  */
 export const hessian: <Args extends unknown[] = Tensor[], Result = Tensor>(
   fn: (...args: Args) => Result,
-) => (...args: Args) => Replaced<Result, Replaced<Args[0], Args[0]>> = defineOp<(fn: unknown) => unknown>(
+) => (...args: Args) => Replaced<Result, Replaced<Args[0], Gradient<Args, 0>>> = defineOp<
+  (fn: unknown) => unknown
+>(
   "hessian",
   (fn) => asOp("hessian", jacobianOf(asOp("hessian", jacobianOf(checkFunction(fn))))),
 ) as typeof hessian;

@@ -12,7 +12,7 @@ import { type Along, nearZero } from "../reduce/widen.ts";
 import { concat } from "../shape/joining.ts";
 import type { Second, Shared, Within } from "../types/dtype_checks.ts";
 import type { FloatOf } from "../types/result_types.ts";
-import type { METHOD } from "../types/signatures.ts";
+import type { Asked, Called, METHOD } from "../types/signatures.ts";
 
 /** Options of `corrcoef`. */
 export interface CorrcoefOptions {
@@ -34,7 +34,10 @@ export interface OfVariables<Options> {
     options?: Options,
   ): Tensor<FloatOf<Shared<Tensor<A>, Tensor<B>, X, Y>>>;
   /** The same of one tensor's variables. */
-  <D extends AnyDType>(t: Tensor<D>, options?: Options): Tensor<FloatOf<D>>;
+  <D extends AnyDType = DType, _ extends Asked = undefined>(
+    t: Tensor<D>,
+    options?: Options,
+  ): Tensor<FloatOf<Called<D, _>>>;
   readonly [METHOD]?: {
     <A extends AnyDType, B extends AnyDType, X extends AnyDType = DType, Y extends AnyDType = DType>(
       this: Tensor<A> & Within<X>,
@@ -42,7 +45,10 @@ export interface OfVariables<Options> {
       options?: Options,
     ): Tensor<FloatOf<Shared<Tensor<A>, Tensor<B>, X, Y>>>;
     /** The same of one tensor's variables. */
-    <D extends AnyDType>(this: Tensor<D>, options?: Options): Tensor<FloatOf<D>>;
+    <D extends AnyDType = DType, _ extends Asked = undefined>(
+      this: Tensor<D>,
+      options?: Options,
+    ): Tensor<FloatOf<Called<D, _>>>;
   };
 }
 

@@ -15,7 +15,7 @@ import { chainRule } from "../elementwise/variants.ts";
 import { concat, type Joined } from "../shape/joining.ts";
 import type { Within } from "../types/dtype_checks.ts";
 import type { FloatOf } from "../types/result_types.ts";
-import type { METHOD } from "../types/signatures.ts";
+import type { Asked, CalledOr, METHOD } from "../types/signatures.ts";
 
 /** Options of `interp`. */
 export interface InterpOptions {
@@ -36,12 +36,13 @@ export interface Interp {
     X extends DType = DType,
     Y extends DType = DType,
     Z extends AnyDType = DType,
+    _ extends Asked = undefined,
   >(
     x: Tensor<A> & Within<X>,
     xp: Tensor<B> & Within<Y>,
     fp: Tensor<C> & Within<Z>,
     options?: InterpOptions,
-  ): Tensor<FloatOf<Joined<[Tensor<C>, Tensor<A>, Tensor<B>], [Z, X, Y]>>>;
+  ): Tensor<CalledOr<FloatOf<Joined<[Tensor<C>, Tensor<A>, Tensor<B>], [Z, X, Y]>>, _, FloatOf<DType>>>;
   readonly [METHOD]?: <
     A extends DType,
     B extends DType,
@@ -49,12 +50,13 @@ export interface Interp {
     X extends DType = DType,
     Y extends DType = DType,
     Z extends AnyDType = DType,
+    _ extends Asked = undefined,
   >(
     this: Tensor<A> & Within<X>,
     xp: Tensor<B> & Within<Y>,
     fp: Tensor<C> & Within<Z>,
     options?: InterpOptions,
-  ) => Tensor<FloatOf<Joined<[Tensor<C>, Tensor<A>, Tensor<B>], [Z, X, Y]>>>;
+  ) => Tensor<CalledOr<FloatOf<Joined<[Tensor<C>, Tensor<A>, Tensor<B>], [Z, X, Y]>>, _, FloatOf<DType>>>;
 }
 
 const planned = plannedComposite();
