@@ -60,6 +60,12 @@ export type CalledOr<D extends AnyDType, A extends Asked, Real extends DType = D
 }[[A & number] extends [never] ? "called" : "erased"];
 
 /**
+ * Likewise for an operand and `Parameters`.
+ * @internal
+ */
+export type Given<A extends Asked> = [A & number] extends [never] ? unknown : Tensor;
+
+/**
  * Refuses a tensor that may be outside an op's domain.
  * @internal
  */
@@ -71,7 +77,7 @@ export type Only<Domain> = AnyDType extends Domain ? unknown : Bounded<DType>;
  */
 export interface Op<Args extends unknown[], Kind extends keyof Results<DType>, Domain = AnyDType> {
   <D extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D> & Only<Domain>,
+    t: Tensor<D> & Only<Domain> & Given<_>,
     ...args: Args
   ): Results<Called<D, _>>[Kind];
   readonly [METHOD]?: <D extends AnyDType = DType, _ extends Asked = undefined>(
@@ -106,7 +112,7 @@ export type AskingFor<A extends Asked> =
  */
 export interface Total<Options> {
   <D extends AnyDType = DType, A extends Asked = undefined>(
-    t: Tensor<D>,
+    t: Tensor<D> & Given<A>,
     options?: Options & AskingFor<A> | number,
   ): Tensor<TotalOf<Called<D, A>, A>>;
   readonly [METHOD]?: <D extends AnyDType = DType, A extends Asked = undefined>(
@@ -130,7 +136,7 @@ export interface FixedOp<Args extends unknown[], R, First extends [unknown] = [t
  */
 export interface Unary<R extends Rule, Domain = DType> {
   <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D> & Checked<R, X, Domain>,
+    t: Tensor<D> & Checked<R, X, Domain> & Given<_>,
   ): Tensor<CalledOr<Result<R, D, X>, _, Result<R, DType, DType> & DType>>;
   readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     this: Tensor<D> & Checked<R, X, Domain>,
@@ -143,7 +149,7 @@ export interface Unary<R extends Rule, Domain = DType> {
  */
 export interface Magnitude {
   <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D> & Checked<"same", X>,
+    t: Tensor<D> & Checked<"same", X> & Given<_>,
   ): Tensor<RealOf<Called<D, _>>>;
   readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
     this: Tensor<D> & Within<X>,
@@ -156,7 +162,7 @@ export interface Magnitude {
  */
 export interface UnaryWith<R extends Rule, Options, Domain = DType> {
   <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D> & Checked<R, X, Domain>,
+    t: Tensor<D> & Checked<R, X, Domain> & Given<_>,
     options?: Options | number,
   ): Tensor<CalledOr<Result<R, D, X>, _, Result<R, DType, DType> & DType>>;
   readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
