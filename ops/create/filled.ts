@@ -13,7 +13,7 @@ import { FILL } from "../core/kernel_primitives.ts";
 import { boundAs } from "../core/operands.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { Chosen, DefaultDType } from "../types/result_types.ts";
-import type { Asked, Called } from "../types/signatures.ts";
+import type { Asked, Called, Given } from "../types/signatures.ts";
 
 /** Options of the ops that make a tensor from nothing. */
 export interface CreationOptions<D extends AnyDType = DType> {
@@ -65,7 +65,7 @@ function create(shape: unknown, value: AnyScalar, options: unknown): Tensor {
  */
 export const zeros: <D extends AnyDType = "float32", _ extends Asked = undefined>(
   shape: Shape | number,
-  options?: CreationOptions<D>,
+  options?: CreationOptions<D> & Given<_, CreationOptions>,
 ) => Tensor<Chosen<Called<D, _>>> = defineOp<typeof zeros>(
   "zeros",
   (shape, options) => create(shape, 0, options),
@@ -80,7 +80,7 @@ export const zeros: <D extends AnyDType = "float32", _ extends Asked = undefined
  */
 export const ones: <D extends AnyDType = "float32", _ extends Asked = undefined>(
   shape: Shape | number,
-  options?: CreationOptions<D>,
+  options?: CreationOptions<D> & Given<_, CreationOptions>,
 ) => Tensor<Chosen<Called<D, _>>> = defineOp<typeof ones>(
   "ones",
   (shape, options) => create(shape, 1, options),
@@ -95,7 +95,7 @@ export const ones: <D extends AnyDType = "float32", _ extends Asked = undefined>
  */
 export const empty: <D extends AnyDType = "float32", _ extends Asked = undefined>(
   shape: Shape | number,
-  options?: CreationOptions<D>,
+  options?: CreationOptions<D> & Given<_, CreationOptions>,
 ) => Tensor<Chosen<Called<D, _>>> = defineOp<typeof empty>(
   "empty",
   (shape, options) => create(shape, 0, options),
@@ -115,7 +115,7 @@ export const full: <
 >(
   shape: Shape | number,
   value: S,
-  options?: CreationOptions<D>,
+  options?: CreationOptions<D> & Given<_, CreationOptions>,
 ) => Tensor<Chosen<Called<D, _>>> = defineOp<typeof full>(
   "full",
   (shape, value, options) => create(shape, value, options),

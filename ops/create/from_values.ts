@@ -9,7 +9,7 @@ import { bytesUnder, encodeValues } from "../core/host_values.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { upload } from "../core/upload.ts";
 import type { DefaultDType } from "../types/result_types.ts";
-import type { Asked, Called } from "../types/signatures.ts";
+import type { Asked, Called, Given } from "../types/signatures.ts";
 
 /**
  * The dtype of each kind of typed array.
@@ -126,7 +126,7 @@ function normalizeBools(bytes: Uint8Array): Uint8Array {
  */
 export const fromBytes: <D extends AnyDType = DType, _ extends Asked = undefined>(
   bytes: ArrayBufferView | ArrayBufferLike,
-  options: TensorOptions<D> & { dtype: D },
+  options: TensorOptions<D> & { dtype: D } & Given<_, TensorOptions>,
 ) => Tensor<Called<D, _>> = defineOp<typeof fromBytes>("fromBytes", (bytes, options) => {
   const given = checkOptions(options, KEYS);
   if (given.dtype === undefined) throw typeError("the dtype option is required");

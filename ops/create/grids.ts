@@ -14,7 +14,7 @@ import { eq, sub } from "../elementwise/primitives.ts";
 import { expandDims } from "../shape/axes.ts";
 import { broadcastTo, reshape } from "../shape/views.ts";
 import type { Chosen } from "../types/result_types.ts";
-import type { Asked, Called } from "../types/signatures.ts";
+import type { Asked, Called, Given } from "../types/signatures.ts";
 import { CREATION_KEYS, type CreationOptions, targetOf } from "./filled.ts";
 import { iota } from "./ranges.ts";
 
@@ -39,7 +39,7 @@ export function diagonals(backend: Backend, rows: number, columns: number): Tens
 export const eye: {
   <D extends AnyDType = "float32", _ extends Asked = undefined>(
     rows: number,
-    options?: CreationOptions<D> & DiagonalOptions,
+    options?: CreationOptions<D> & DiagonalOptions & Given<_, CreationOptions>,
   ): Tensor<Chosen<Called<D, _>>>;
   /**
    * A matrix with ones on a diagonal and zeros elsewhere, float32 by default.
@@ -51,7 +51,7 @@ export const eye: {
   <D extends AnyDType = "float32", _ extends Asked = undefined>(
     rows: number,
     columns: number,
-    options?: CreationOptions<D> & DiagonalOptions,
+    options?: CreationOptions<D> & DiagonalOptions & Given<_, CreationOptions>,
   ): Tensor<Chosen<Called<D, _>>>;
 } = defineOp("eye", (rows: number, ...rest: unknown[]) => {
   const [columns = rows, options, extra] = isPlainObject(rest[0]) ? [rows, ...rest] : rest;

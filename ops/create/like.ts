@@ -5,14 +5,14 @@ import { checkOptions } from "../core/arguments.ts";
 import { defineOp } from "../core/define_op.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { Chosen } from "../types/result_types.ts";
-import type { Asked, Called, METHOD } from "../types/signatures.ts";
+import type { Asked, Called, Given, METHOD } from "../types/signatures.ts";
 import { CREATION_KEYS, type CreationOptions, filled, targetOf } from "./filled.ts";
 
 /** @internal */
 export interface Like<Operands extends unknown[] = []> {
   <T extends AnyDType = DType, D extends AnyDType = T, _ extends Asked = undefined>(
-    t: Tensor<T>,
-    ...args: [...Operands, options?: CreationOptions<D>]
+    t: Tensor<T> & Given<_>,
+    ...args: [...Operands, options?: CreationOptions<D> & Given<_, CreationOptions>]
   ): Tensor<Chosen<Called<D, _>>>;
   readonly [METHOD]?: <T extends AnyDType = DType, D extends AnyDType = T, _ extends Asked = undefined>(
     this: Tensor<T>,

@@ -19,7 +19,7 @@ import type { Tensor } from "../core/tensor.ts";
 import { astype } from "../elementwise/cast.ts";
 import { add, clip, div, eq, floor, floorDivide, mul, sub, where } from "../elementwise/primitives.ts";
 import type { Chosen } from "../types/result_types.ts";
-import type { Asked, Called } from "../types/signatures.ts";
+import type { Asked, Called, Given } from "../types/signatures.ts";
 import { checkFinite, hasBigint, type Numeric, partsOf, spanOf } from "./bounds.ts";
 import { CREATION_KEYS, type CreationOptions, targetOf } from "./filled.ts";
 import { iota } from "./ranges.ts";
@@ -125,7 +125,7 @@ export const linspace: {
     start: number | bigint,
     stop: number | bigint,
     count: number,
-    options?: LinspaceOptions<D>,
+    options?: LinspaceOptions<D> & Given<_, LinspaceOptions>,
   ): Tensor<Chosen<Called<D, _>>>;
 } = defineOp<(from: unknown, to: unknown, count: number, options?: LinspaceOptions) => Tensor>(
   "linspace",

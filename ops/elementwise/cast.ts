@@ -6,7 +6,7 @@ import { CAST, COPY } from "../core/kernel_primitives.ts";
 import { alias, withTemporaries } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { MOVE } from "../create/move.ts";
-import type { Asked, Called, METHOD } from "../types/signatures.ts";
+import type { Asked, Called, Given, METHOD } from "../types/signatures.ts";
 
 /** Options of the ops that may share their operand's memory. */
 export interface CopyOptions {
@@ -26,8 +26,8 @@ export interface AstypeOptions extends CopyOptions {
 /** @internal */
 export interface Astype {
   <D extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<AnyDType>,
-    dtype: D,
+    t: Tensor<AnyDType> & Given<_>,
+    dtype: D & Given<_, DType>,
     options?: AstypeOptions,
   ): Tensor<Called<D, _>>;
   readonly [METHOD]?: {

@@ -4,12 +4,12 @@ import { defineOp } from "../core/define_op.ts";
 import { alias } from "../core/ownership.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { Checked } from "../types/dtype_checks.ts";
-import type { Asked, Called, METHOD } from "../types/signatures.ts";
+import type { Asked, Called, Given, METHOD } from "../types/signatures.ts";
 
 /** @internal */
 export interface Positive {
   <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D> & Checked<"numeric", X>,
+    t: Tensor<D> & Checked<"numeric", X> & Given<_>,
   ): Tensor<Called<D, _>>;
   readonly [METHOD]?: {
     <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(

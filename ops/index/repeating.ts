@@ -22,7 +22,7 @@ import { cumsum } from "../reduce/cumulative.ts";
 import { max, min, sum } from "../reduce/reductions.ts";
 import { type AxisOption, flatten } from "../shape/axes.ts";
 import { emptied } from "../shape/emptied.ts";
-import type { Asked, Called, METHOD, Op } from "../types/signatures.ts";
+import type { Asked, Called, Given, METHOD, Op } from "../types/signatures.ts";
 import { take } from "./take.ts";
 
 /** One axis of `t`, or one along which all that follows it is repeated. */
@@ -128,7 +128,7 @@ type EitherRepeat = (t: Tensor, counts: unknown, options?: AxisOption) => Tensor
 /** @internal */
 export interface Repeat {
   <D extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D>,
+    t: Tensor<D> & Given<_>,
     counts: number | readonly number[],
     options?: AxisOption,
   ): Tensor<Called<D, _>>;
@@ -140,7 +140,7 @@ export interface Repeat {
    * ```
    */
   <D extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D>,
+    t: Tensor<D> & Given<_>,
     counts: Tensor,
     options?: AxisOption,
   ): Promise<Tensor<Called<D, _>>>;

@@ -10,7 +10,7 @@ import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { AxisOption } from "../shape/axes.ts";
 import type { IntegerTensor, Second, Shared, Within } from "../types/dtype_checks.ts";
 import type { AnyTensorLike, TensorLike } from "../types/result_types.ts";
-import type { Asked, Called, CalledOr, METHOD } from "../types/signatures.ts";
+import type { Asked, Called, CalledOr, Given, METHOD } from "../types/signatures.ts";
 import { around, scatterBy, scatterSlices, sumByIndex, updatesAs } from "./by_index.ts";
 import { type Indices, indicesAlong, indicesFor } from "./indices.ts";
 
@@ -38,9 +38,9 @@ export interface Scatter<Options> {
     Y extends AnyDType = never,
     _ extends Asked = undefined,
   >(
-    t: T & Within<X>,
+    t: T & Within<X> & Given<_>,
     indices: IntegerTensor<I>,
-    updates: Second<"same", T, U, X, Y>,
+    updates: Second<"same", T, U, X, Y> & Given<_, TensorLike>,
     options?: Options,
   ): Tensor<CalledOr<Shared<T, U, X, Y>, _>>;
   readonly [METHOD]?: {
@@ -123,9 +123,9 @@ export const scatter: Scatter<CombineOptions> = defineOp(
 /** @internal */
 export interface PutAlongAxis {
   <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D>,
+    t: Tensor<D> & Given<_>,
     indices: Indices<X>,
-    values: AnyTensorLike,
+    values: AnyTensorLike & Given<_, TensorLike>,
     options?: AxisOption,
   ): Tensor<Called<D, _>>;
   readonly [METHOD]?: <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(

@@ -11,13 +11,13 @@ import { commonBackend } from "../core/operands.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { type AxisOption, flatten } from "../shape/axes.ts";
 import { reshape } from "../shape/views.ts";
-import type { Asked, Called, METHOD } from "../types/signatures.ts";
+import type { Asked, Called, Given, METHOD } from "../types/signatures.ts";
 import { type Indices, indicesAlong, indicesFor } from "./indices.ts";
 
 /** @internal */
 export interface Take {
   <D extends AnyDType = DType, X extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D>,
+    t: Tensor<D> & Given<_>,
     indices: Indices<X>,
     options?: AxisOption,
   ): Tensor<Called<D, _>>;

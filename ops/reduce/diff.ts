@@ -16,7 +16,7 @@ import { concat } from "../shape/joining.ts";
 import { along } from "../shape/slice_specs.ts";
 import { slice } from "../shape/views.ts";
 import type { TensorLike } from "../types/result_types.ts";
-import type { Asked, Called, METHOD } from "../types/signatures.ts";
+import type { Asked, Called, Given, METHOD } from "../types/signatures.ts";
 
 /** @internal */
 export type ComplexBeside<D extends AnyDType> = D extends DType ? never : Complex;
@@ -36,7 +36,7 @@ export interface DiffOptions<D extends AnyDType = DType> {
 /** @internal */
 export interface Diff {
   <D extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D>,
+    t: Tensor<D> & Given<_>,
     options?: DiffOptions<NoInfer<D>>,
   ): Tensor<Called<D, _>>;
   /**

@@ -12,7 +12,7 @@ import { type Along, nearZero } from "../reduce/widen.ts";
 import { concat } from "../shape/joining.ts";
 import type { Second, Shared, Within } from "../types/dtype_checks.ts";
 import type { FloatOf } from "../types/result_types.ts";
-import type { Asked, Called, METHOD } from "../types/signatures.ts";
+import type { Asked, Called, Given, METHOD } from "../types/signatures.ts";
 
 /** Options of `corrcoef`. */
 export interface CorrcoefOptions {
@@ -35,7 +35,7 @@ export interface OfVariables<Options> {
   ): Tensor<FloatOf<Shared<Tensor<A>, Tensor<B>, X, Y>>>;
   /** The same of one tensor's variables. */
   <D extends AnyDType = DType, _ extends Asked = undefined>(
-    t: Tensor<D>,
+    t: Tensor<D> & Given<_>,
     options?: Options,
   ): Tensor<FloatOf<Called<D, _>>>;
   readonly [METHOD]?: {

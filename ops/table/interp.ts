@@ -15,7 +15,7 @@ import { chainRule } from "../elementwise/variants.ts";
 import { concat, type Joined } from "../shape/joining.ts";
 import type { Within } from "../types/dtype_checks.ts";
 import type { FloatOf } from "../types/result_types.ts";
-import type { Asked, CalledOr, METHOD } from "../types/signatures.ts";
+import type { Asked, CalledOr, Given, METHOD } from "../types/signatures.ts";
 
 /** Options of `interp`. */
 export interface InterpOptions {
@@ -40,7 +40,7 @@ export interface Interp {
   >(
     x: Tensor<A> & Within<X>,
     xp: Tensor<B> & Within<Y>,
-    fp: Tensor<C> & Within<Z>,
+    fp: Tensor<C> & Within<Z> & Given<_>,
     options?: InterpOptions,
   ): Tensor<CalledOr<FloatOf<Joined<[Tensor<C>, Tensor<A>, Tensor<B>], [Z, X, Y]>>, _, FloatOf<DType>>>;
   readonly [METHOD]?: <

@@ -3,7 +3,7 @@ import type { AnyDType, DType, FloatDType } from "../../dispatch/dtype.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { CheckAll, DTypeOf, Keeps, Refused, Second, Shared, Within } from "./dtype_checks.ts";
 import type { AnyTensorLike, Common, TensorLike } from "./result_types.ts";
-import type { Asked, CalledOr, METHOD } from "./signatures.ts";
+import type { Asked, CalledOr, Given, METHOD } from "./signatures.ts";
 
 /** @internal */
 export interface Where {
@@ -15,8 +15,8 @@ export interface Where {
     _ extends Asked = undefined,
   >(
     condition: AnyTensorLike,
-    a: A & Within<X>,
-    b: Second<"same", A, B, X, Y>,
+    a: A & Within<X> & Given<_, TensorLike>,
+    b: Second<"same", A, B, X, Y> & Given<_, TensorLike>,
   ): Tensor<CalledOr<Shared<A, B, X, Y>, _>>;
   readonly [METHOD]?: {
     <

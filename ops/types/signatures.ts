@@ -63,7 +63,7 @@ export type CalledOr<D extends AnyDType, A extends Asked, Real extends DType = D
  * Likewise for an operand and `Parameters`.
  * @internal
  */
-export type Given<A extends Asked> = [A & number] extends [never] ? unknown : Tensor;
+export type Given<A extends Asked, Real = Tensor> = [A & number] extends [never] ? unknown : Real;
 
 /**
  * Refuses a tensor that may be outside an op's domain.
@@ -183,8 +183,8 @@ export interface Binary<R extends Rule, Domain = DType> {
     Y extends AnyDType = never,
     _ extends Asked = undefined,
   >(
-    a: A & Within<X>,
-    b: Second<R, A, B, X, Y, Domain>,
+    a: A & Within<X> & Given<_, TensorLike>,
+    b: Second<R, A, B, X, Y, Domain> & Given<_, TensorLike>,
   ): Tensor<CalledOr<BinaryResult<R, A, B, X, Y>, _, Result<R, DType, DType> & DType>>;
   readonly [METHOD]?: <
     A extends Tensor<AnyDType> = Tensor,

@@ -114,3 +114,11 @@ export function mixed<D extends FloatDType, E extends DType, T extends Tensor<"f
     [some.add(1), some.mul(some), some.mean(), some.matmul(some), some.clip(0, 1), concat([some, some])],
   ];
 }
+
+export function forwarded(...args: Parameters<typeof sum>): ReturnType<typeof sum> {
+  return sum(...args);
+}
+
+export function madeWith(options: Parameters<typeof zeros>[1]): Tensor {
+  return zeros([2], options);
+}
