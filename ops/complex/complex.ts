@@ -37,8 +37,8 @@ export const complex: <
 >(
   re: A & Within<X>,
   im: Second<"same", A, B, X, Y>,
-) => Tensor<ComplexOf<Shared<A, B, X, Y>>> = defineOp<typeof complex>(
+) => Tensor<ComplexOf<Shared<A, B, X, Y>>> = defineOp<(re: TensorLike, im: TensorLike) => Tensor>(
   "complex",
-  (re: TensorLike, im: TensorLike) => joinParts(re, im),
+  (re, im) => joinParts(re, im),
   { surplus: "refused" },
-);
+) as never;

@@ -15,7 +15,7 @@ import { commonBackend } from "../core/operands.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { assemble } from "../shape/assemble.ts";
 import { replaceWindow } from "../shape/positions.ts";
-import { resolveSlice, type SliceSpec, type SliceWindow } from "../shape/slice_specs.ts";
+import { checkSpecCount, resolveSlice, type SliceSpec, type SliceWindow } from "../shape/slice_specs.ts";
 import { resolveTensorSpecs } from "../shape/tensor_specs.ts";
 import type { AnyTensorLike, TensorLike } from "../types/result_types.ts";
 import type { Op } from "../types/signatures.ts";
@@ -65,6 +65,7 @@ const withSlice: Op<
   "with",
   (t, given, value) => {
     const { dtype, shape } = viewOf(t), specs = Array.isArray(given) ? given : [given];
+    checkSpecCount(specs);
     if (specs.some(isTensor)) return replaceByTensors(t, specs, value);
     const selection = resolveSlice(shape, specs), { cuts, spans } = selection;
     const extra = extraAxes(value, windowShape(cutLayout(rowMajor(shape), cuts).shape, spans));

@@ -86,13 +86,17 @@ function resolveWindow(spec: object, axis: number, axisLength: number): SliceWin
   return { start, length };
 }
 
-/** What `specs` select of each axis of `shape`. The cuts keep all of an axis whose start is a tensor. */
-export function resolveSlice(shape: Shape, specs: readonly unknown[]): Selection {
-  const rank = shape.length;
-  // Each spec but "..." takes an axis or makes one.
+/** Each spec but "..." takes an axis or makes one. */
+export function checkSpecCount(specs: readonly unknown[]): void {
   if (specs.length > 2 * MAX_RANK + 1) {
     throw rangeError(`${specs.length} specs are too many for the limit of ${MAX_RANK} axes`);
   }
+}
+
+/** What `specs` select of each axis of `shape`. The cuts keep all of an axis whose start is a tensor. */
+export function resolveSlice(shape: Shape, specs: readonly unknown[]): Selection {
+  const rank = shape.length;
+  checkSpecCount(specs);
   let named = 0;
   for (const spec of specs) if (spec !== null && spec !== "...") named++;
   if (named > rank) throw rangeError(`${named} indices are too many for shape ${show(shape)}`);

@@ -1,5 +1,5 @@
 // Linear interpolation: a search among the knots, and then a line from the one that is found.
-import { type AnyDType, type DType, DTYPES, isComplex, isFloat } from "../../dispatch/dtype.ts";
+import { type ComplexDType, type DType, DTYPES, isComplex, isFloat } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { sameShape } from "../../dispatch/layout.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
@@ -14,8 +14,8 @@ import { type Tensor, viewOf } from "../core/tensor.ts";
 import { chainRule } from "../elementwise/variants.ts";
 import { concat, type Joined } from "../shape/joining.ts";
 import type { Within } from "../types/dtype_checks.ts";
-import type { FloatOf } from "../types/result_types.ts";
-import type { Asked, CalledOr, Given, METHOD } from "../types/signatures.ts";
+import type { FloatOf, Promoted } from "../types/result_types.ts";
+import type { METHOD } from "../types/signatures.ts";
 
 /** Options of `interp`. */
 export interface InterpOptions {
@@ -27,36 +27,57 @@ export interface InterpOptions {
   readonly period?: number;
 }
 
+/**
+ * Named, so that the checker proves it a dtype once, and not for each triple of dtypes.
+ * @internal
+ */
+export type Interpolated<List extends readonly Tensor[], Bounds extends readonly DType[]> = Tensor<
+  FloatOf<Joined<List, Bounds>>
+>;
+
 /** @internal */
 export interface Interp {
+  /** Of complex values. */
+  <A extends DType, B extends DType, C extends ComplexDType>(
+    x: Tensor<A>,
+    xp: Tensor<B>,
+    fp: Tensor<C>,
+    options?: InterpOptions,
+  ): Tensor<Promoted<Promoted<C, A>, B>>;
   <
     A extends DType,
     B extends DType,
-    C extends AnyDType,
+    C extends DType,
     X extends DType = DType,
     Y extends DType = DType,
-    Z extends AnyDType = DType,
-    _ extends Asked = undefined,
+    Z extends DType = DType,
   >(
     x: Tensor<A> & Within<X>,
     xp: Tensor<B> & Within<Y>,
-    fp: Tensor<C> & Within<Z> & Given<_>,
-    options?: InterpOptions,
-  ): Tensor<CalledOr<FloatOf<Joined<[Tensor<C>, Tensor<A>, Tensor<B>], [Z, X, Y]>>, _, FloatOf<DType>>>;
-  readonly [METHOD]?: <
-    A extends DType,
-    B extends DType,
-    C extends AnyDType,
-    X extends DType = DType,
-    Y extends DType = DType,
-    Z extends AnyDType = DType,
-    _ extends Asked = undefined,
-  >(
-    this: Tensor<A> & Within<X>,
-    xp: Tensor<B> & Within<Y>,
     fp: Tensor<C> & Within<Z>,
     options?: InterpOptions,
-  ) => Tensor<CalledOr<FloatOf<Joined<[Tensor<C>, Tensor<A>, Tensor<B>], [Z, X, Y]>>, _, FloatOf<DType>>>;
+  ): Interpolated<[Tensor<C>, Tensor<A>, Tensor<B>], [Z, X, Y]>;
+  readonly [METHOD]?: {
+    <A extends DType, B extends DType, C extends ComplexDType>(
+      this: Tensor<A>,
+      xp: Tensor<B>,
+      fp: Tensor<C>,
+      options?: InterpOptions,
+    ): Tensor<Promoted<Promoted<C, A>, B>>;
+    <
+      A extends DType,
+      B extends DType,
+      C extends DType,
+      X extends DType = DType,
+      Y extends DType = DType,
+      Z extends DType = DType,
+    >(
+      this: Tensor<A> & Within<X>,
+      xp: Tensor<B> & Within<Y>,
+      fp: Tensor<C> & Within<Z>,
+      options?: InterpOptions,
+    ): Interpolated<[Tensor<C>, Tensor<A>, Tensor<B>], [Z, X, Y]>;
+  };
 }
 
 const planned = plannedComposite();

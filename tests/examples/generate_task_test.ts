@@ -15,7 +15,9 @@ async function generate(...args) {
     env,
     clearEnv: true,
   }).output();
-  return { code, out: new TextDecoder().decode(stdout), err: new TextDecoder().decode(stderr) };
+  const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
+  // Deno tells of any package that it fetches meanwhile.
+  return { code, out, err: err.replace(/^.*Download.* https?:.*\n/gm, "") };
 }
 
 Deno.test("generate prints the text of transformers, and its speed apart from it", async () => {

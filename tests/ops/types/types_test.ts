@@ -13,6 +13,7 @@ const PROGRAMS = [
   "./linalg_usage.ts",
   "./complex_usage.ts",
   "./stub_usage.ts",
+  "../../io/typed_usage.ts",
 ];
 
 Deno.test("the types carry the dtype, generic ones too, and agree with the promotion table", async () => {
