@@ -110,9 +110,9 @@ async function runTests(): Promise<Counts> {
       if (outcome.failure) failures.push(outcome.failure);
     }
   };
-  await Promise.all(
-    Array.from({ length: Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency }, work),
-  );
+  // One more than there are cores, since some tests mostly wait.
+  const jobs = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 1;
+  await Promise.all(Array.from({ length: jobs }, work));
   for (const failure of failures) console.log(`Failed: ${failure}`);
   return total;
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
+import { releasedNames } from "./released_names.ts";
 
 const PROGRAMS = [
   "./typed_usage.ts",
@@ -16,8 +17,15 @@ const PROGRAMS = [
   "../../io/typed_usage.ts",
 ];
 
-Deno.test("the types carry the dtype, generic ones too, and agree with the promotion table", async () => {
-  const args = ["check", ...PROGRAMS.map((path) => fileURLToPath(new URL(path, import.meta.url)))];
-  const { success, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
-  assert.ok(success, new TextDecoder().decode(stderr));
+// One check for all, since each goes over the whole library.
+Deno.test("the types carry the dtype, agree with the promotion table, and know every released name", async () => {
+  const names = await Deno.makeTempFile({ suffix: ".ts" });
+  try {
+    await Deno.writeTextFile(names, releasedNames());
+    const args = ["check", ...PROGRAMS.map((path) => fileURLToPath(new URL(path, import.meta.url))), names];
+    const { success, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
+    assert.ok(success, new TextDecoder().decode(stderr));
+  } finally {
+    await Deno.remove(names);
+  }
 });

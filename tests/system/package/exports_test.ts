@@ -35,27 +35,3 @@ Deno.test("Tensor and random keep their members", () => {
   assert.deepEqual(missing([...TENSOR_METHODS, ...TENSOR_SYMBOLS], t, isFunction), []);
   assert.deepEqual(missing(RANDOM_MEMBERS, random, isFunction), []);
 });
-
-Deno.test("the type check knows every released name", async () => {
-  const from = (path) => `from ${JSON.stringify(new URL(path, ROOT))};`;
-  const pick = (type, names) => `Pick<${type}, ${names.map((name) => `"${name}"`).join(" | ")}>`;
-  const lines = [
-    ...Object.values(ENTRY_POINTS).flatMap(({ path, values, types }, i) =>
-      [...new Set([...values, ...types])].map((name) =>
-        `export type { ${name} as ${name}_${i} } ${from(path)}`
-      )
-    ),
-    `import type { random, Tensor } ${from("mod.ts")}`,
-    `export type Members = ${pick("Tensor", [...TENSOR_PROPERTIES, ...TENSOR_METHODS])};`,
-    `export type Draws = ${pick("typeof random", RANDOM_MEMBERS)};`,
-  ];
-  const file = await Deno.makeTempFile({ suffix: ".ts" });
-  try {
-    await Deno.writeTextFile(file, lines.join("\n"));
-    const { success, stderr } = await new Deno.Command(Deno.execPath(), { args: ["check", "--quiet", file] })
-      .output();
-    assert.ok(success, new TextDecoder().decode(stderr));
-  } finally {
-    await Deno.remove(file);
-  }
-});
