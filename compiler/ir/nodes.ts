@@ -1,4 +1,4 @@
-// The kernel IR: structured code in which each value is defined once. It knows all 13 dtypes; passes lower
+// The kernel IR: structured code in which each value is defined once. It knows the 13 real dtypes; passes lower
 // them to what a device has.
 import type { DType } from "../../dispatch/dtype.ts";
 import type { Primitive } from "./primitives.ts";
