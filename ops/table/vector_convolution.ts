@@ -72,9 +72,10 @@ export const VECTOR_CONVOLUTION: CompositePrimitive<{ trim: readonly number[] }>
         return [joinParts(...multiply(a, b, (x, y) => VECTOR_CONVOLUTION.run([x, y], { trim })[0]))];
       }
       const isLong = isFloat(dtype) && Math.min(lengthOf(taps), stop - start) > MANY_TAPS;
-      return [withArithmetic("flushing", () =>
-        isLong
-          ? convolveBySpectra(signal, taps, { start, stop })
-          : slideOver(signal, taps.flip(-1), gap - trim[0], gap - trim[1]))];
+      // A block's share of a result may be subnormal where the result is not, so spectra are not joined under flushing.
+      if (isLong) return [convolveBySpectra(signal, taps, { start, stop })];
+      return [
+        withArithmetic("flushing", () => slideOver(signal, taps.flip(-1), gap - trim[0], gap - trim[1])),
+      ];
     }),
 };
