@@ -53,7 +53,7 @@ export function isAnyDType(name: unknown): name is AnyDType {
   return typeof name === "string" && Object.hasOwn(DTYPES, name);
 }
 
-export function isDType(name: unknown): name is DType {
+function isDType(name: unknown): name is DType {
   return isAnyDType(name) && !isComplex(name);
 }
 
