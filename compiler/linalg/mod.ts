@@ -4,6 +4,7 @@ import { reshapeLayout, rowMajor, sizeOf } from "../../dispatch/layout.ts";
 import type { Work } from "../../dispatch/registry.ts";
 import type { LinalgKernels } from "../../dispatch/stubs.ts";
 import { type View, viewOver } from "../../dispatch/view.ts";
+import { bandPanelWidth } from "./band.ts";
 import type { Machine, Matrix } from "./machine.ts";
 import { pitchOf } from "./matrices.ts";
 import { qr } from "./qr.ts";
@@ -31,7 +32,7 @@ function asMatrices(machine: Machine, view: View, batchRank: number): Matrix {
 /** More than any operand or temporary takes for one entry of the batch. */
 function bytesPerEntry(matrices: readonly Matrix[]): number {
   const [rows, columns] = [1, 2].map((axis) => Math.max(...matrices.map(({ shape }) => shape[axis])));
-  const own = pitchOf(rows) * (2 * columns + 16) * matrices[0].shape[3];
+  const own = pitchOf(rows) * (2 * (columns + bandPanelWidth(columns)) + 16) * matrices[0].shape[3];
   return DTYPES[matrices[0].dtype].bytes *
     Math.max(own, ...matrices.map(({ strides }) => Math.abs(strides[0])));
 }
