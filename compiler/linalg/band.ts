@@ -3,15 +3,15 @@
 // A step makes a reflector u from one column of M, and y = tau M^H u from the columns after it. It only reads M: what
 // it should take off goes into two panels, and one product takes their `own other^H` off when they are full. For a
 // bidiagonal, the steps take A and A^H in turn as M, so that both sides work on columns, and the panels change places.
-import { forRange, when } from "../ir/control.ts";
+import { forRange, range, when } from "../ir/control.ts";
 import { constant, type Value } from "../ir/value.ts";
 import { arrange } from "./arrange.ts";
 import type { Element } from "./element.ts";
-import { lessTerms, sumOf } from "./loops.ts";
+import { lessTerms, sumOf, sumsOf } from "./loops.ts";
 import type { Machine, Matrix, Ports, Routine, Team } from "./machine.ts";
 import { alternateColumns, block, columns, newMatrix, rowsOf, threadsFor, transposed } from "./matrices.ts";
 import { multiply } from "./product.ts";
-import { makeReflector, type Reflectors, SPAN, TAUS } from "./reflectors.ts";
+import { makeReflector, type Reflectors, TAUS } from "./reflectors.ts";
 import type { Sheet } from "./sheet.ts";
 
 type Args = {
@@ -29,6 +29,9 @@ type Args = {
   first: number;
   end: number;
 };
+
+/** So many columns share each load of u, and a group takes so many of such sets. */
+const ABREAST = 4, SPAN = 2;
 
 /** What one step works on. */
 class Step {
@@ -79,9 +82,14 @@ class Step {
   /** The one pass over M, which groups may share. */
   project(span?: Value): void {
     const { team, row, ports: { dots } } = this, u = this.#u;
-    team.across(this.column.add(1), u.rows.add(this.pending), (c) => {
-      const dot = sumOf(team, u.element(0), row, u.rows, (i) => u.get(i).mul(this.#matrix.get(i, c).conj()));
-      team.once(() => dots.set(c, 0, dot));
+    const first = this.column.add(1), last = u.rows.add(this.pending).sub(1);
+    team.across(0, last.sub(first).add(ABREAST).div(ABREAST), (index) => {
+      const places = range(ABREAST).map((i) => index.mul(ABREAST).add(first).add(i).min(last));
+      const sums = sumsOf(team, places.map(() => u.element(0)), row, u.rows, (i) => {
+        const ofU = u.get(i);
+        return places.map((c) => ofU.mul(this.#matrix.get(i, c).conj()));
+      });
+      team.once(() => places.forEach((c, i) => dots.set(c, 0, sums[i])));
     }, span);
   }
 
@@ -159,8 +167,12 @@ function fillPanels(machine: Machine, hermitian: boolean, args: Args, isLast: bo
     const own = { ...args, first: step, end: step + 1 }, left = n - 1 - (hermitian ? step : step >> 1);
     machine.run(STEPS, [hermitian, "reflect"], own, { threads: [512, 1], work: width * left });
     if (step === end || left === 0) continue;
-    const groups = Math.ceil((left + (step - first) * (hermitian ? 2 : 1)) / SPAN);
-    machine.run(STEPS, [hermitian, "project"], own, { groups, threads: [32, 8], work: SPAN * left / 2 });
+    const groups = Math.ceil((left + (step - first) * (hermitian ? 2 : 1)) / ABREAST / SPAN);
+    machine.run(STEPS, [hermitian, "project"], own, {
+      groups,
+      threads: [128, SPAN],
+      work: SPAN * ABREAST * left / 2,
+    });
   }
 }
 

@@ -5,9 +5,22 @@ import { Element, elementVariable } from "./element.ts";
 import type { Team } from "./machine.ts";
 import type { Sheet } from "./sheet.ts";
 
-export function sumOf(team: Team, zero: Element, start: Arg, end: Arg, term: (i: Value) => Element): Element {
+/** Several sums in one pass. */
+export function sumsOf(
+  team: Team,
+  zeros: Element[],
+  start: Arg,
+  end: Arg,
+  terms: (i: Value) => Element[],
+): Element[] {
   const add = (a: Value[], b: Value[]): Value[] => a.map((part, i) => part.fastAdd(b[i]));
-  return new Element(team.fold(start, end, [...zero.parts], (i) => [...term(i).parts], add));
+  const flat = (elements: Element[]): Value[] => elements.flatMap(({ parts }) => parts);
+  const sums = team.fold(start, end, flat(zeros), (i) => flat(terms(i)), add);
+  return zeros.map(({ parts }) => new Element(sums.splice(0, parts.length)));
+}
+
+export function sumOf(team: Team, zero: Element, start: Arg, end: Arg, term: (i: Value) => Element): Element {
+  return sumsOf(team, [zero], start, end, (i) => [term(i)])[0];
 }
 
 export function realSumOf(team: Team, zero: Value, start: Arg, end: Arg, term: (i: Value) => Value): Value {

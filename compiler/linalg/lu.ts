@@ -1,21 +1,15 @@
 // LU with partial pivoting.
 import { forRange, range, when } from "../ir/control.ts";
-import { constant, type Value } from "../ir/value.ts";
+import type { Value } from "../ir/value.ts";
 import { formatOf } from "../numerics/format.ts";
 import type { Element } from "./element.ts";
 import { copyCells, lessTerms } from "./loops.ts";
-import type { Machine, Matrix, Merge, Routine, Team } from "./machine.ts";
+import type { Machine, Matrix, Routine, Team } from "./machine.ts";
 import { block, classOf, columnsOf, newMatrix, panelWidth, rowsOf } from "./matrices.ts";
 import { multiply } from "./product.ts";
 import type { Sheet } from "./sheet.ts";
 import { swapRows } from "./swaps.ts";
 import { solveInPlace } from "./triangular.ts";
-
-/** Of a size and a row: the larger, or of equals the first. */
-const larger: Merge = (a, b) => {
-  const takesA = a[0].gt(b[0]).or(a[0].eq(b[0]).and(a[1].lt(b[1])));
-  return a.map((part, i) => takesA.select(part, b[i]));
-};
 
 /**
  * Factors the first `steps` of so many columns in Crout's order, which stores each element only when it is final.
@@ -44,8 +38,7 @@ export function factor(
         a.set(i, j, rest.sub(multiplier.mul(above)));
       });
     });
-    const none = [constant(formatOf(a.type).word, 0), constant("uint32", -1)];
-    exchange(j, team.fold(j, rows, none, (i) => [a.get(i, j).size(), i], larger)[1]);
+    exchange(j, team.largest(j, rows, formatOf(a.type).word, (i) => a.get(i, j).size()));
     team.along(j.add(1), columns, (c) => top.set(j, c, less(top, j, c, j)));
     top.sync();
   });

@@ -4,6 +4,7 @@ import type { DType } from "../../dispatch/dtype.ts";
 import type { Shape } from "../../dispatch/layout.ts";
 import { mapValues } from "../../dispatch/tables.ts";
 import type { View } from "../../dispatch/view.ts";
+import type { Type } from "../ir/nodes.ts";
 import type { Arg, Value } from "../ir/value.ts";
 import type { Sheet } from "./sheet.ts";
 
@@ -31,6 +32,8 @@ export interface Team {
   once(work: () => void): void;
   /** Merges the terms of a range, and tells every thread. `merge` must give the same bits either way round. */
   fold(start: Arg, end: Arg, identity: Value[], term: (index: Value) => Value[], merge: Merge): Value[];
+  /** Tells every thread the first index with the largest size, an unsigned integer. The range is not empty. */
+  largest(start: Value, end: Value, type: Type, size: (index: Value) => Value): Value;
   /** Makes the launch's `error` happen. */
   fail(): void;
 }

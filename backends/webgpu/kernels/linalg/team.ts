@@ -1,6 +1,7 @@
 // A team as threads of one workgroup. Small teams share a workgroup, and all of them reach every barrier.
 import { builtin, forRange, when } from "../../../../compiler/ir/control.ts";
 import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
+import type { Type } from "../../../../compiler/ir/nodes.ts";
 import { type Arg, collect, constant, emit, toValue, Value } from "../../../../compiler/ir/value.ts";
 import type { Merge, Team } from "../../../../compiler/linalg/machine.ts";
 import type { Sheet } from "../../../../compiler/linalg/sheet.ts";
@@ -70,5 +71,12 @@ export class Threads implements Team {
       result: new Value("bool"),
     });
     return read(total);
+  }
+
+  largest(start: Value, end: Value, type: Type, size: (index: Value) => Value): Value {
+    return this.fold(start, end, [constant(type, 0), constant("uint32", -1)], (i) => [size(i), i], (a, b) => {
+      const takesA = a[0].gt(b[0]).or(a[0].eq(b[0]).and(a[1].lt(b[1])));
+      return a.map((part, i) => takesA.select(part, b[i]));
+    })[1];
   }
 }
