@@ -34,7 +34,7 @@ export class Memory {
     emit({ kind: "store", place: this.place, args: [toValue(this.type, value), toValue("uint32", index)] });
   }
 
-  /** On an array of 32-bit integers that is declared atomic. It gives the old value. */
+  /** On an array of integers that is declared atomic: of 32 bits, or 64 where the device allows. It gives the old value. */
   atomic(op: AtomicOp, index: Index, value: Arg): Value {
     const result = new Value(this.type), args = [toValue(this.type, value), toValue("uint32", index)];
     emit({ kind: "atomic", op, place: this.place, args, result });

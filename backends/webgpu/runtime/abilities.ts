@@ -9,6 +9,8 @@ export interface Abilities extends Dialect {
    * are clamped, except in Deno, whose compiler always yields a value.
    */
   readonly clampLoads: boolean;
+  /** Whether a buffer of 64-bit integers may be atomic. */
+  readonly wideAtomics: boolean;
   readonly maxBufferBytes: number;
   readonly maxBindingBytes: number;
   /** In one dimension of a dispatch. */

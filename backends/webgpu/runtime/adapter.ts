@@ -4,9 +4,11 @@ import { type Abilities, IS_DENO, type Settings } from "./abilities.ts";
 import { warnOfSlowCompiler } from "./slow_compiler.ts";
 
 const INT64 = "wgpu-shader-int64", FLOAT64 = "wgpu-shader-f64", SUBGROUPS = "subgroups";
+const WIDE_ATOMICS = "wgpu-shader-int64-atomic-all-ops";
 
 /** Deno grants these although `adapter.features` omits them, so each set is tried in turn. */
 const FEATURE_SETS = [
+  [INT64, FLOAT64, SUBGROUPS, WIDE_ATOMICS],
   [INT64, FLOAT64, SUBGROUPS],
   [INT64, SUBGROUPS],
   [INT64, FLOAT64],
@@ -76,6 +78,7 @@ export async function openDevice(settings: Settings): Promise<OpenDevice> {
       int64: has(INT64),
       float64: has(INT64) && has(FLOAT64),
       subgroups: has(SUBGROUPS),
+      wideAtomics: has(WIDE_ATOMICS),
       exactHalfPacking: !portable,
       misrounds: settings.misrounds ?? false,
       earlyErrors: IS_DENO && !portable,

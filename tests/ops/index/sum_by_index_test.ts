@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
-import { bincount, full, fuse, tensor, zeros } from "../../../mod.ts";
-import { onEachDevice } from "../../support/each_backend.ts";
+import { bincount, full, fuse, scope, tensor, zeros } from "../../../mod.ts";
+import { onEachDevice, testEachBackend } from "../../support/each_backend.ts";
 import { Random } from "../../support/random.ts";
+
+/** A GPU sums these in another way unless it is portable, so every run takes both. */
+const onEachMode = (name, fn) =>
+  testEachBackend(name, async (tested) => {
+    for (const portable of [false, true]) {
+      await tested.use({ portable });
+      await scope(fn);
+    }
+  });
 
 const ints = (values, dtype = "int32") => tensor(values, { dtype });
 
@@ -90,6 +99,53 @@ onEachDevice("weighted bincount errs no more than a plain loop may, and repeats 
       assert(Math.abs(error) <= own.length * unit * own.reduce((size, term) => size + Math.abs(term), 0));
     });
     assert.deepEqual(await read(), sums);
+  }
+});
+
+onEachMode(
+  "many float32 terms for each of many slots keep their special values and their bound",
+  async () => {
+    const random = new Random(3), least = 2 ** -149, most = 2 ** 128 - 2 ** 104, length = 2100, each = 40;
+    const special = [
+      [Infinity, -1],
+      [-Infinity, 1],
+      [Infinity, -Infinity],
+      [NaN, 1],
+      [],
+      [0],
+      [1, -1],
+      [2 ** 40, -(2 ** 39), -(2 ** 39)],
+      [least, least],
+      [-most],
+      [most, most],
+      ...Array.from(
+        { length: 277 },
+        (_, i) => [Math.fround((i % 2 ? 1 : -1) * (2 - 2 ** -23) * 2 ** (i - 150))],
+      ),
+    ];
+    const draw = (top) => Math.fround((random.fraction() - 0.5) * 2 ** (top - random.between(0, 30)));
+    const groups = Array.from({ length }, (_, slot) => {
+      const top = random.between(-90, 120);
+      return Array.from({ length: each }, (_, i) => special[slot] ? special[slot][i] ?? -0 : draw(top));
+    });
+    const order = Array.from({ length: length * each }, (_, i) => [i % length, Math.floor(i / length)]);
+    const ids = ints(order.map(([slot]) => slot)), terms = tensor(order.map(([slot, i]) => groups[slot][i]));
+    const read = () => full([length], -0).scatterAdd(ids, terms).data(), sums = await read();
+    groups.forEach((group, slot) => {
+      const sum = group.reduce((a, b) => a + b, -0), size = group.reduce((a, b) => a + Math.abs(b), 0);
+      if (special[slot]) assert.equal(sums[slot], Math.fround(sum), `${special[slot]}`);
+      else assert(Math.abs(sums[slot] - sum) <= each * 2 ** -24 * size);
+    });
+    assert.deepEqual(await read(), sums);
+  },
+);
+
+onEachMode("the largest terms of every exponent can all go to one slot", async () => {
+  const count = 2 ** 17, indices = zeros([count], { dtype: "int32" });
+  for (let exponent = -12; exponent < 12; exponent++) {
+    const term = (exponent % 2 ? 1 : -1) * (2 - 2 ** -23) * 2 ** exponent;
+    const sum = await zeros([2100]).scatterAdd(indices, term).slice(0).item();
+    assert(Math.abs(sum / (term * count) - 1) <= count * 2 ** -24, `${sum} for ${term}`);
   }
 });
 

@@ -25,16 +25,17 @@ export function scaleOf(term: Value): Value {
   return toBits(term).eq(sign).select(0, magnitudeBits(term).shr(fractionBits).cast("uint32").max(1));
 }
 
+export function significandOf(term: Value): Value {
+  const { leadingOne } = formatOf(term.type), magnitude = magnitudeBits(term);
+  return magnitude.lt(leadingOne).select(magnitude, magnitude.and(leadingOne - 1n).or(leadingOne));
+}
+
 /** Low word first, in two's complement. A slot with an infinite scale counts what pulls it up, and down. */
 export function toFixedPoint(term: Value, scale: Value): Value[] {
-  const { fractionBits, wordBits, leadingOne, bias } = formatOf(term.type), magnitude = magnitudeBits(term);
-  const significand = magnitude.lt(leadingOne).select(
-    magnitude,
-    magnitude.and(leadingOne - 1n).or(leadingOne),
-  );
+  const { fractionBits, wordBits, bias } = formatOf(term.type);
   const drop = scale.sub(scaleOf(term)), negative = hasSign(term);
   const kept = drop.lt(wordBits).select(
-    significand.shl(wordBits - 1 - fractionBits).shr(drop.min(wordBits - 1)),
+    significandOf(term).shl(wordBits - 1 - fractionBits).shr(drop.min(wordBits - 1)),
     0,
   );
   const words = [

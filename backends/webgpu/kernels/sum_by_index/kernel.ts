@@ -10,6 +10,7 @@ import { type Access, unravel } from "../access.ts";
 import { defineKernel, type Launcher, WORKGROUP_SIZE } from "../define.ts";
 import { positionOf } from "../indices.ts";
 import { declareFlag } from "../workspace.ts";
+import { addToBand } from "./bands.ts";
 import { globalBins, type Update, withLocalBins } from "./bins.ts";
 import { scaleOf, toFixedPoint, wordsOfTotal } from "./fixed_point.ts";
 
@@ -18,8 +19,8 @@ export interface SumForm {
   /** Without terms it counts. */
   readonly terms?: DType;
   readonly total: DType;
-  /** Whether this is the first pass over floats, which finds each slot's scale. */
-  readonly scaling: boolean;
+  /** Floats take one pass into bands, or two: for each slot's scale, and then the words. Integers take only that. */
+  readonly pass: "bands" | "scales" | "words";
   readonly local: boolean;
   /** How many terms a thread loads at once. */
   readonly batch: number;
@@ -42,6 +43,8 @@ export interface SumArgs {
   readonly items: number;
   readonly rounds: number;
   readonly copies: number;
+  /** Of a band. */
+  readonly width?: number;
 }
 
 /** How many indices a counting thread loads at once. */
@@ -50,16 +53,16 @@ export function lanesOf(indices: DType): number {
 }
 
 export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumArgs>({
-  name: ({ terms, indices, scaling }) =>
-    terms ? `${scaling ? "scale" : "sum"}ByIndex_${terms}` : `count_${indices}`,
+  name: ({ terms, indices, pass }) => terms ? `${pass}ByIndex_${terms}` : `count_${indices}`,
   build(k, form) {
     const indices = k.input("indices", form.indices, (args) => args.indices);
     const terms = form.terms && k.input("terms", form.terms, (args) => args.terms!);
-    const scales = isFloat(form.total) && !form.scaling &&
+    const scales = isFloat(form.total) && form.pass === "words" &&
       k.input("scales", "uint32", (args) => args.scales!);
+    const width = form.pass === "bands" && k.index("width", (args) => args.width!);
     const planes = Array.from(
-      { length: form.scaling ? 1 : wordsOfTotal(form.total) },
-      (_, i) => k.output("plane", "uint32", (args) => args.planes[i], { atomic: true }),
+      { length: form.pass === "words" ? wordsOfTotal(form.total) : 1 },
+      (_, i) => k.output("plane", width ? "uint64" : "uint32", (args) => args.planes[i], { atomic: true }),
     );
     const raise = declareFlag(k, (args) => args.flag), faulty = variable(constant("bool", false));
     const [count, length, inner, slots, items, rounds, copies] =
@@ -72,11 +75,11 @@ export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumA
     };
 
     function countVector(item: Value, update: Update): void {
-      const width = lanesOf(form.indices), lanes = localArray(form.indices, width);
-      indices.loadVector(k.index("first", (args) => args.indices.offset / width).add(item), lanes);
-      const left = count.sub(item.mul(width));
+      const size = lanesOf(form.indices), lanes = localArray(form.indices, size);
+      indices.loadVector(k.index("first", (args) => args.indices.offset / size).add(item), lanes);
+      const left = count.sub(item.mul(size));
       repeat(
-        width,
+        size,
         (lane) =>
           when(lane.lt(left), () => at(lanes.load(lane), (slot) => update(slot, [constant("uint32", 1)]))),
       );
@@ -98,10 +101,9 @@ export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumA
             const [outer, , column] = unravel(itemAt(i), [items, count, inner]);
             const slot = outer.mul(length).add(position).mul(inner).add(column);
             const term = loaded.load(i).cast(form.total);
-            update(
-              slot,
-              form.scaling ? [scaleOf(term)] : scales ? toFixedPoint(term, scales.load(slot)) : toWords(term),
-            );
+            if (width) addToBand(planes[0], slots, width, slot, term);
+            else if (form.pass === "scales") update(slot, [scaleOf(term)]);
+            else update(slot, scales ? toFixedPoint(term, scales.load(slot)) : toWords(term));
           })));
     }
 
@@ -114,7 +116,7 @@ export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumA
         WORKGROUP_SIZE * form.batch,
         (item) => terms ? addTerms(terms, item, update) : countVector(item, update),
       );
-    const merge = form.scaling ? "max" : "add";
+    const merge = form.pass === "scales" ? "max" : "add";
     if (form.local) withLocalBins(merge, planes, slots, copies, work);
     else work(globalBins(merge, planes));
     when(faulty.get(), raise);
