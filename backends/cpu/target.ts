@@ -19,6 +19,7 @@ import { runReduceProgram } from "./kernels/reduce/mod.ts";
 import { MAX_REVISITED } from "./kernels/reduce/rows.ts";
 import { withTemporaries } from "./kernels/temporaries.ts";
 import { REDUCERS } from "./reducers.ts";
+import { repeatable } from "./replay.ts";
 import { RULES } from "./rules.ts";
 import type { Block } from "./runtime/block.ts";
 import type { Cpu } from "./runtime/cpu.ts";
@@ -107,4 +108,5 @@ export const TARGET: Target = {
 export const cpuFuser: Fuser = {
   plan: (cpu: Cpu, outline) =>
     cpu.arena ? planFusion(outline, TARGET) : outline.map((_, call) => stepFor(outline, call)),
+  repeatable,
 };

@@ -4,9 +4,9 @@ import { findKernel } from "../registry.ts";
 import { Storage } from "../storage.ts";
 import { stubs } from "../stubs.ts";
 import { newView, type Operand, readScalar, type View, viewOver } from "../view.ts";
-import type { Executable } from "./executable.ts";
+import { Executable, type Step } from "./executable.ts";
 import { type Graph, storagesOf } from "./graph.ts";
-import { type Frame, splitGraph } from "./outline.ts";
+import { type Frame, type Outline, splitGraph } from "./outline.ts";
 import { backendsOf, executableFor, fuserOf, isGuest, type Replay } from "./run.ts";
 import { simplify } from "./simplify.ts";
 
@@ -63,7 +63,7 @@ export class Replayable {
       ...node,
       inputs: node.inputs.map((input): Operand => isGuest(node, input) ? standIn(input as View) : input),
     }));
-    const { outline, frame } = splitGraph(backend, own), executable = executableFor(backend, outline, frame);
+    const { outline, frame } = splitGraph(backend, own), executable = repeatableFor(backend, outline, frame);
     const written = new Set(executable.steps.flatMap(({ writes }) => writes));
     const swapped = frame.storages.flatMap((storage, slot) =>
       this.#numbers.has(storage) ? [{ slot, number: this.#numbers.get(storage)! }] : []
@@ -99,6 +99,23 @@ export class Replayable {
       for (const storage of [...owned, ...made]) storage.release();
     }
   }
+}
+
+function repeatableFor(backend: Backend, outline: Outline, frame: Frame): Executable {
+  const executable = executableFor(backend, outline, frame), repeatable = fuserOf(backend)?.repeatable;
+  if (!repeatable) return executable;
+  const steps = executable.steps.map((step): Step => {
+    const { call, reads, writes, overwrites } = step;
+    return {
+      call,
+      reads,
+      writes,
+      overwrites,
+      name: (frame) => step.name(frame),
+      launch: repeatable(backend, step),
+    };
+  });
+  return new Executable(steps, frame.offsets);
 }
 
 function copyGuest(from: View, to: View): void {

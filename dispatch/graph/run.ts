@@ -38,6 +38,8 @@ export interface Fuser {
     outputs: readonly Storage[],
     run: () => void,
   ): Replay;
+  /** Or else, a quicker way to launch one step again and again, on frames that differ only in their storages. */
+  repeatable?(backend: Backend, step: Step): Step["launch"];
 }
 
 /** The storages are of the same sizes as the first time. It gives false if it has done nothing. */

@@ -47,7 +47,8 @@ export class KernelBuilder<Args> {
   readonly scratch: Expression;
   readonly views: ((args: Args) => CpuView)[] = [];
   readonly writers: ((args: Args, words: Int32Array) => void)[] = [];
-  #words = PARAMETERS / 4;
+  readonly addressWords: number[] = [];
+  parameterWords = 0;
 
   constructor(readonly task: Expression, own: Expression, readonly relaxed: boolean) {
     this.staging = own;
@@ -55,8 +56,8 @@ export class KernelBuilder<Args> {
   }
 
   #parameter(dtype: DType, write: (at: number) => (args: Args, words: Int32Array) => void): Expression {
-    const at = this.#words;
-    this.#words += DTYPES[dtype].bytes === 8 ? 2 : 1;
+    const at = PARAMETERS / 4 + this.parameterWords;
+    this.parameterWords += DTYPES[dtype].bytes === 8 ? 2 : 1;
     this.writers.push(write(at));
     return this.entry.append(() => local(load(dtype, int(4 * at))));
   }
@@ -73,6 +74,7 @@ export class KernelBuilder<Args> {
   /** Where a view's first element lies. */
   address(view: (args: Args) => CpuView): Expression {
     this.views.push(view);
+    this.addressWords.push(this.parameterWords);
     return this.int((args) => {
       const { storage, offset, dtype } = view(args);
       return storage.memory.address + offset * DTYPES[dtype].bytes;
@@ -116,8 +118,17 @@ export function defineKernel<Form, Args>(definition: KernelDefinition<Form, Args
     const body = writeFunction((task, own) =>
       definition.build(builder = new KernelBuilder(task, own, relaxed), form)
     );
-    const bytes = encodeModule(body, pages), { views, writers } = builder;
-    return { id: kernels++, bytes, module: new WebAssembly.Module(bytes), pages, views, writers };
+    const bytes = encodeModule(body, pages), { views, writers, parameterWords, addressWords } = builder;
+    return {
+      id: kernels++,
+      bytes,
+      module: new WebAssembly.Module(bytes),
+      pages,
+      views,
+      writers,
+      parameterWords,
+      addressWords,
+    };
   }
 
   return (cpu, form, args, tasks) => {
@@ -129,10 +140,10 @@ export function defineKernel<Form, Args>(definition: KernelDefinition<Form, Args
       if (cache.size >= MAX_KERNELS) cache.delete(cache.keys().next().value!);
       cache.set(key, kernel = build(form, pages, relaxed));
     }
-    if (!cpu.admit(kernel.views.map((view) => view(args).storage.memory))) throw DECLINED;
+    const blocks = kernel.views.map((view) => view(args).storage.memory);
+    if (!cpu.admit(blocks)) throw DECLINED;
     for (const write of kernel.writers) write(args, words);
-    words[CONTROL.flag] = 0;
-    cpu.run(kernel, tasks);
-    return words[CONTROL.flag] !== 0;
+    cpu.recorder?.add(kernel, tasks, blocks, words);
+    return cpu.run(kernel, tasks);
   };
 }

@@ -5,13 +5,17 @@ import { abilities } from "./abilities.ts";
 import { Arena, MAX_HEAP_BYTES } from "./arena.ts";
 import { Block, OUTSIDE } from "./block.ts";
 import { findCollector } from "../../../dispatch/collector.ts";
-import { MAX_THREADS } from "./layout.ts";
+import { CONTROL, MAX_THREADS } from "./layout.ts";
 import { MAX_SMALL_BYTES } from "./nursery.ts";
+import type { Recorder } from "./recorder.ts";
 import { type Binary, type Run, ThreadFault, Threads } from "./threads.ts";
 import { canStartThreads } from "./worker.ts";
 
 export interface Compiled extends Binary {
   readonly module: WebAssembly.Module;
+  /** How many words its parameters take, and which of those hold the address of each view. */
+  readonly parameterWords: number;
+  readonly addressWords: readonly number[];
 }
 
 /** For tests: they reach the rare paths with small tensors and short waits. */
@@ -37,6 +41,8 @@ const THREADS_END_MS = 250;
 /** The CPU backend. There is one instance whatever the options, so that all its tensors mix. */
 export class Cpu implements Backend<Block> {
   readonly device = "cpu";
+  /** Set while a compiled step first runs. */
+  recorder: Recorder | undefined;
   #portable = false;
   #maxThreads = 1;
   /** It is null where there can be none. */
@@ -116,6 +122,7 @@ export class Cpu implements Backend<Block> {
   }
 
   free(block: Block): void {
+    this.recorder?.freed.add(block);
     if (block.tenancy) this.#noteWork();
     if (block.address !== OUTSIDE) this.#machine!.arena.release(block);
     block.buffer = undefined;
@@ -123,6 +130,7 @@ export class Cpu implements Backend<Block> {
 
   /** A block's bytes wherever they lie, until the next launch. */
   bytesOf(block: Block): Uint8Array {
+    this.#spoil();
     return block.address === OUTSIDE
       ? new Uint8Array(this.bufferOf(block))
       : this.#machine!.arena.bytesAt(block.address, block.size);
@@ -130,12 +138,14 @@ export class Cpu implements Backend<Block> {
 
   /** Moves a block out of the arena. */
   bufferOf(block: Block): ArrayBuffer {
+    this.#spoil();
     if (block.address !== OUTSIDE) this.#machine!.arena.moveOut(block);
     return block.buffer ??= new ArrayBuffer(block.bufferSize);
   }
 
   /** The same for a block that is only read. If that happens again and again, it keeps a copy in both places. */
   lend(block: Block): ArrayBuffer {
+    this.#spoil();
     if (block.buffer) return block.buffer;
     block.loans++;
     return this.bufferOf(block);
@@ -149,17 +159,22 @@ export class Cpu implements Backend<Block> {
     return true;
   }
 
+  #spoil(): void {
+    if (this.recorder) this.recorder.isSpoilt = true;
+  }
+
   #noteWork(): void {
     if (this.#machine!.arena.heap.touched >= MIN_RETURNED_BYTES) this.#idle.touch();
   }
 
-  /** Runs a kernel whose blocks have been admitted, and whose parameters have been written. */
-  run(kernel: Compiled, tasks: number): void {
-    const { arena: { memory }, threads, runs } = this.#machine!;
+  /** Runs a kernel whose blocks have been admitted, and whose parameters have been written. It gives the flag. */
+  run(kernel: Compiled, tasks: number): boolean {
+    const { arena: { memory, words }, threads, runs } = this.#machine!;
     let run = runs.get(kernel);
     if (!run) {
       runs.set(kernel, run = new WebAssembly.Instance(kernel.module, { env: { memory } }).exports.run as Run);
     }
+    words[CONTROL.flag] = 0;
     try {
       threads.run(kernel, run, tasks, this.#maxThreads);
     } catch (error) {
@@ -170,6 +185,9 @@ export class Cpu implements Backend<Block> {
         messageFor(`${error.message}; the other tensors are unharmed, and the op can be tried again`),
       );
     }
+    if (words[CONTROL.flag] === 0) return false;
+    this.#spoil();
+    return true;
   }
 
   /** Ends the threads and, since an arena cannot shrink, leaves one that is partly unused. */
