@@ -112,6 +112,15 @@ for (const tested of [REFERENCE, ...BACKENDS]) {
   });
 }
 
+testOn(CPU, "attention of a single query follows the definition", async () => {
+  const single = CASE.map((drawn) => ({ ...drawn, sizes: drawn.sizes.with(3, 1) }));
+  for (const portable of [false, true]) {
+    await CPU.use({ portable });
+    const property = fc.asyncProperty(single, (drawn) => checkCase("cpu", drawn));
+    await fc.assert(property, { seed: SEED + portable, numRuns: 25 * RUNS, endOnFailure: true });
+  }
+});
+
 function checkShapes(device, shapes, options) {
   return scope(() =>
     assertMatches(

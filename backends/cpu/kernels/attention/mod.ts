@@ -40,7 +40,14 @@ export const attention: CpuKernel<AttentionAttributes> = ({ backend, inputs, out
     views as Record<string, CpuView>,
     ({ dtype, strides }) => ({ dtype, moves: strides.slice(-2).map(movementOf) }),
   );
-  const form = { role, causal, rank: batch.length, operands, room };
+  const form = {
+    role,
+    causal,
+    isOneQuery: role === "result" && rows === 1,
+    rank: batch.length,
+    operands,
+    room,
+  };
   // The reference reports a length that is out of range.
   if (launchAttention(cpu, form, { ...plan, height: strips * lanes, share }, share.tasks)) throw DECLINED;
 };

@@ -30,6 +30,7 @@ import { locate, type Share } from "../tasks.ts";
 export interface AttentionForm {
   readonly role: Role;
   readonly causal: boolean;
+  readonly isOneQuery: boolean;
   /** Of the batch. */
   readonly rank: number;
   /** How each operand moves from row to row, and from column to column. */
@@ -158,7 +159,14 @@ export class Strips {
     });
   }
 
-  protected startStrip({ top, tail, parts }: Strip): void {
+  protected startStrip(strip: Strip): void {
+    this.startSums(strip);
+    storeVector(this.row(strip.parts.norms, 0), this.lanes.constant(this.type, lowestPeak(this.type)));
+    storeVector(this.row(strip.parts.norms, 1), this.zero);
+  }
+
+  /** Loads the own rows, and clears their sums. */
+  protected startSums({ top, tail, parts }: Strip): void {
     const { own, second } = ROLES[this.form.role], { output } = this.matrices;
     for (
       const [name, into] of [[own, parts.own], ...second ? [[second[0], parts.second] as const] : []] as const
@@ -187,8 +195,6 @@ export class Strips {
       1,
       (column) => storeVector(this.row(parts.sums, column), this.zero),
     );
-    storeVector(this.row(parts.norms, 0), this.lanes.constant(this.type, lowestPeak(this.type)));
-    storeVector(this.row(parts.norms, 1), this.zero);
   }
 
   /** Copies `count` rows, with zeros around them. */
@@ -257,5 +263,20 @@ export class Strips {
         },
       );
     });
+  }
+
+  protected storeSums({ top, tail, parts }: Strip, factor: Vector): void {
+    const { columns, run } = this.matrices.output;
+    forRange(
+      0,
+      columns,
+      1,
+      (column) =>
+        storeVector(
+          run(0, top, column),
+          this.lanes.apply("mul", [this.get(parts.sums, column), factor]),
+          tail,
+        ),
+    );
   }
 }
