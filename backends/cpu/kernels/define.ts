@@ -49,6 +49,7 @@ export class KernelBuilder<Args> {
   readonly writers: ((args: Args, words: Int32Array) => void)[] = [];
   readonly addressWords: number[] = [];
   parameterWords = 0;
+  hasScouts = false;
 
   constructor(readonly task: Expression, own: Expression, readonly relaxed: boolean) {
     this.staging = own;
@@ -118,17 +119,10 @@ export function defineKernel<Form, Args>(definition: KernelDefinition<Form, Args
     const body = writeFunction((task, own) =>
       definition.build(builder = new KernelBuilder(task, own, relaxed), form)
     );
-    const bytes = encodeModule(body, pages), { views, writers, parameterWords, addressWords } = builder;
-    return {
-      id: kernels++,
-      bytes,
-      module: new WebAssembly.Module(bytes),
-      pages,
-      views,
-      writers,
-      parameterWords,
-      addressWords,
-    };
+    const bytes = encodeModule(body, pages),
+      { views, writers, parameterWords, addressWords, hasScouts } = builder;
+    const code = { id: kernels++, bytes, module: new WebAssembly.Module(bytes), pages, hasScouts };
+    return { ...code, views, writers, parameterWords, addressWords };
   }
 
   return (cpu, form, args, tasks) => {

@@ -18,16 +18,16 @@ import {
   storeVector,
 } from "../vector/access.ts";
 import type { Lanes } from "../vector/lanes.ts";
-import { eachRound } from "../vector/streams.ts";
 import type { Vector } from "../vector/vector.ts";
 import { compute } from "../vector/vectorize.ts";
-import type { Expression } from "../wasm/expression.ts";
-import { Site } from "../wasm/function.ts";
+import { type Expression, int } from "../wasm/expression.ts";
+import { local, Site } from "../wasm/function.ts";
 import { HEAVY, measureSteps, nsOf } from "./cost.ts";
 import { type CpuKernel, type CpuView, DECLINED, defineKernel, type KernelBuilder } from "./define.ts";
 import { operandDTypes } from "./operands.ts";
 import { eachPiece } from "./pieces.ts";
 import { remembered, type TypedLayout } from "./plans.ts";
+import { eachScoutedPiece } from "./scouts.ts";
 import type { Temporary } from "./temporaries.ts";
 import { eachRow, rankOf, type RowPart, tile, type Tiled, type Tiling } from "./tiles.ts";
 
@@ -68,7 +68,7 @@ function lanesFor(steps: readonly Step[], movements: readonly Movement[]): numbe
   return Math.min(lanes, movements.includes("strided") ? 8 : MAX_LANES);
 }
 
-/** Of one stream at a time. */
+/** Between two rounds of scouts. */
 const PIECE_STEPS = 4;
 
 /**
@@ -117,11 +117,13 @@ export function declareMap<Args extends WithScalars>(
     const along = (part: readonly Run[], count: Expression): void =>
       loop(part.map((run, i) => run.movement === "fixed" ? runs[i] : run), count, row);
     if (!streams) return along(runs, count);
-    eachRound(
+    const scouted = movements.map((movement, i) => movement === "unit" && i >= results.length);
+    eachScoutedPiece(
+      k,
       runs,
-      count,
-      PIECE_STEPS * lanes.count,
-      (eachPiece) => eachPiece((part, _, length) => along(part, length)),
+      scouted,
+      [int(0), local(count), PIECE_STEPS * lanes.count],
+      (part, _, length) => along(part, length),
     );
   };
   return { dtypes: operandDTypes(steps, results), along: alongRow };

@@ -8,6 +8,7 @@ import { findCollector } from "../../../dispatch/collector.ts";
 import { CONTROL, MAX_THREADS } from "./layout.ts";
 import { MAX_SMALL_BYTES } from "./nursery.ts";
 import type { Recorder } from "./recorder.ts";
+import { Scouting } from "./scouting.ts";
 import { type Binary, type Run, ThreadFault, Threads } from "./threads.ts";
 import { canStartThreads } from "./worker.ts";
 
@@ -16,6 +17,7 @@ export interface Compiled extends Binary {
   /** How many words its parameters take, and which of those hold the address of each view. */
   readonly parameterWords: number;
   readonly addressWords: readonly number[];
+  readonly hasScouts: boolean;
 }
 
 /** For tests: they reach the rare paths with small tensors and short waits. */
@@ -49,6 +51,7 @@ export class Cpu implements Backend<Block> {
   #machine: Machine | null | undefined;
   #launches = 0;
   #droppedBytes = 0;
+  readonly #scouting = new Scouting();
   readonly #idle = new IdleWatch(() => this.rest());
   readonly #dropped = new IdleWatch(() => findCollector()?.major(), THREADS_END_MS);
 
@@ -176,7 +179,9 @@ export class Cpu implements Backend<Block> {
     }
     words[CONTROL.flag] = 0;
     try {
-      threads.run(kernel, run, tasks, this.#maxThreads);
+      const launch = (run: Run): void => threads.run(kernel, run, tasks, this.#maxThreads);
+      if (kernel.hasScouts) this.#scouting.run(words, run, launch);
+      else launch(run);
     } catch (error) {
       if (!(error instanceof ThreadFault)) throw error;
       // The thread may yet write, so the tensors leave its memory.

@@ -24,6 +24,8 @@ export const CONTROL = {
   used: 160,
   /** A kernel's answer to the host. */
   flag: 192,
+  /** Whether kernels run their scouts. */
+  scouts: 224,
   /** How many tasks of the first stretch are left. Those of the others follow, `LINE_WORDS` apart. */
   unclaimed: 256,
 } as const;
@@ -44,5 +46,5 @@ export const MAX_THREADS = 64;
 export const SCRATCH = 8 * MIB, SCRATCH_BYTES = 2 * MIB;
 
 export const HEAP = SCRATCH + MAX_THREADS * SCRATCH_BYTES;
-/** Kernels read up to a vector past a tensor's end. */
+/** Kernels read up to a vector past a tensor's end, and their scouts two blocks. */
 export const END_MARGIN = 64 * KIB;

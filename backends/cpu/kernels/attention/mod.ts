@@ -40,14 +40,12 @@ export const attention: CpuKernel<AttentionAttributes> = ({ backend, inputs, out
     views as Record<string, CpuView>,
     ({ dtype, strides }) => ({ dtype, moves: strides.slice(-2).map(movementOf) }),
   );
-  const form = {
-    role,
-    causal,
-    isOneQuery: role === "result" && rows === 1,
-    rank: batch.length,
-    operands,
-    room,
-  };
+  const isOneQuery = role === "result" && rows === 1;
+  const scouted = (["k", "v"] as const).filter((name) => {
+    const { shape, strides } = views[name];
+    return isOneQuery && strides.at(-1) === 1 && strides.at(-2) === shape.at(-1);
+  });
+  const form = { role, causal, isOneQuery, scouted, rank: batch.length, operands, room };
   // The reference reports a length that is out of range.
   if (launchAttention(cpu, form, { ...plan, height: strips * lanes, share }, share.tasks)) throw DECLINED;
 };

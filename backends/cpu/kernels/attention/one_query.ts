@@ -7,6 +7,7 @@ import type { Vector } from "../../vector/vector.ts";
 import { type Expression, int } from "../../wasm/expression.ts";
 import { forRange, local } from "../../wasm/function.ts";
 import { loadPadded } from "../matmul/block.ts";
+import { scout } from "../scouts.ts";
 import type { Strip } from "./strips.ts";
 import { Task } from "./task.ts";
 
@@ -24,6 +25,7 @@ export class OneQuery extends Task {
   ): void {
     const { columns, run } = this.matrices[name];
     const runs = [run(1, local(row), int(0)), ...own.map((address) => denseRun(this.type, address))];
+    if (this.form.scouted.includes(name)) scout(this.k, [runs[0]], this.form.room);
     eachVector(runs, { lanes: this.lanes.count, count: columns, staging: this.k.staging }, visit);
   }
 

@@ -31,6 +31,8 @@ export interface AttentionForm {
   readonly role: Role;
   readonly causal: boolean;
   readonly isOneQuery: boolean;
+  /** For one query: those of the keys and the values whose rows follow one another. */
+  readonly scouted: readonly OperandName[];
   /** Of the batch. */
   readonly rank: number;
   /** How each operand moves from row to row, and from column to column. */

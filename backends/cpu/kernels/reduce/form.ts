@@ -18,6 +18,8 @@ export interface ReduceForm {
   /** For each output, then each input: how it moves from lane to lane, and whether it has one value for each result. */
   readonly movements: readonly Movement[];
   readonly perResult: readonly boolean[];
+  /** For each of those too, whether the first pass over a row scouts for it. */
+  readonly scouted: readonly boolean[];
   /** Whether it passes over elements that cannot win. */
   readonly screens: boolean;
 }

@@ -1,7 +1,8 @@
 // Plans the launches that run a program with reductions. How the elements are split depends on shapes alone, so
 // the bits do not depend on the threads.
-import { broadcastLayout, sizeOf } from "../../../../dispatch/layout.ts";
-import { planReduction, runsAcross } from "../../../../dispatch/plan.ts";
+import { type DType, DTYPES } from "../../../../dispatch/dtype.ts";
+import { broadcastLayout, rowMajorStrides, type Shape, sizeOf } from "../../../../dispatch/layout.ts";
+import { planReduction, runsAcross, type Walk } from "../../../../dispatch/plan.ts";
 import type { ReductionAttributes } from "../../../../dispatch/stubs.ts";
 import { largestOf, viewOver } from "../../../../dispatch/view.ts";
 import type { Reducer } from "../../../../compiler/folds.ts";
@@ -13,6 +14,7 @@ import { movementOf } from "../../vector/access.ts";
 import { nsOf } from "../cost.ts";
 import type { CpuKernel, CpuView } from "../define.ts";
 import { remembered } from "../plans.ts";
+import { MIN_SCOUTED_BYTES } from "../scouts.ts";
 import { shareOut } from "../tasks.ts";
 import { withTemporaries } from "../temporaries.ts";
 import { bandFor, launchColumns } from "./columns.ts";
@@ -27,6 +29,16 @@ const SHORT_RUN = 8;
 const ENOUGH_ITEMS = 128, MIN_SPLIT_ELEMENTS = 2 ** 15;
 /** Merging the lanes of a row takes about this long. */
 const ROW_NS = 15;
+
+/** Scouts need a long stretch of memory that is read in order, and a row that is worth their round. */
+const MIN_STRETCH_BYTES = 2 ** 17, MIN_SCOUTED_ROW_BYTES = 512;
+
+function paysToScout(shape: Shape, { strides }: Walk, dtype: DType): boolean {
+  const { bytes } = DTYPES[dtype], dense = rowMajorStrides(shape);
+  const stretch = sizeOf(shape.slice(strides.findLastIndex((stride, axis) => stride !== dense[axis]) + 1));
+  return bytes * stretch >= MIN_STRETCH_BYTES && bytes * shape.at(-1)! >= MIN_SCOUTED_ROW_BYTES &&
+    bytes * sizeOf(shape.filter((_, axis) => strides[axis] !== 0)) >= MIN_SCOUTED_BYTES;
+}
 
 const planFor = remembered((program, results, layouts, axes) => {
   const { steps } = program, [{ shape }] = layouts;
@@ -66,6 +78,9 @@ const planFor = remembered((program, results, layouts, axes) => {
       reducedRank: rank - keptRank,
       movements,
       perResult,
+      scouted: walks.map((walk, i) =>
+        !columns && i >= results.length && paysToScout(lengths, walk, layouts[i].dtype)
+      ),
       screens,
     });
   };

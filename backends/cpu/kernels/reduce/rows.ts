@@ -13,13 +13,13 @@ import {
   storeVector,
   type Tail,
 } from "../../vector/access.ts";
-import { eachRound, STREAMS } from "../../vector/streams.ts";
 import { Variable } from "../../vector/variable.ts";
 import { uniformOf, type Vector } from "../../vector/vector.ts";
 import type { Expression } from "../../wasm/expression.ts";
-import { doWhile, local, rarely, Site } from "../../wasm/function.ts";
+import { doWhile, forRange, local, rarely, Site } from "../../wasm/function.ts";
 import { HEAVY, measureSteps } from "../cost.ts";
 import { defineKernel, OWN_BYTES } from "../define.ts";
+import { eachScoutedPiece } from "../scouts.ts";
 import { eachItem, locate, unravel } from "../tasks.ts";
 import type { ReduceArgs, ReduceForm } from "./form.ts";
 import { computeSteps, type Given, type Phase, Reduction } from "./reduction.ts";
@@ -28,8 +28,8 @@ import { screenFor } from "./screen.ts";
 /** The longest row that a kernel goes over more than once. It stays in the cache. */
 export const MAX_REVISITED = 2 ** 16;
 const HELD_PITCH = MAX_REVISITED + 64;
-/** A fold takes at most 32 steps between two merges. */
-const PIECE_STEPS = 32 / STREAMS;
+/** The steps of a fold between two merges, and between two rounds of scouts. */
+const ROUND_STEPS = 32, PIECE_STEPS = 8;
 /** The thread's memory starts with room for the fields of a state. The held values follow. */
 const FIELD_BYTES = 8 * MAX_LANES;
 
@@ -68,7 +68,7 @@ class Row {
   }
 
   /** Goes over the row in rounds. `round` must call what it is given, to visit the round's vectors. */
-  #eachRound(round: (eachPlace: (visit: (place: Place) => void) => void) => void): void {
+  #eachRound(isFirst: boolean, round: (eachPlace: (visit: (place: Place) => void) => void) => void): void {
     const { ports, reduced, lanes, form, k } = this.reduction, [start, end] = this.#range, at = local(start);
     doWhile(() => {
       const coordinates = unravel(at, reduced);
@@ -79,18 +79,25 @@ class Row {
         address: locate(this.#addresses[i], coordinates, strides.slice(form.keptRank)),
         stride: strides.at(-1),
       }));
-      eachRound(
-        runs,
+      const scouted = isFirst ? form.scouted : [], length = ROUND_STEPS * lanes.count;
+      const piece = scouted.includes(true) ? PIECE_STEPS * lanes.count : length;
+      forRange(
+        0,
         count,
-        PIECE_STEPS * lanes.count,
-        (eachPiece) =>
+        length,
+        (start) =>
           round((visit) =>
-            eachPiece((runs, start, count) =>
-              eachVector(
-                runs,
-                { lanes: lanes.count, count, staging: k.staging },
-                (runs, tail, first) => visit(this.#placeAt(runs, tail, at.add(start).add(first))),
-              )
+            eachScoutedPiece(
+              k,
+              runs,
+              scouted,
+              [start, local(local(start.add(length)).min(count)), piece],
+              (runs, start, count) =>
+                eachVector(
+                  runs,
+                  { lanes: lanes.count, count, staging: k.staging },
+                  (runs, tail, first) => visit(this.#placeAt(runs, tail, at.add(start).add(first))),
+                ),
             )
           ),
       );
@@ -141,7 +148,7 @@ class Row {
     const { lanes, steps, k } = this.reduction, total = phase.identity(lanes).map(Variable.of);
     const read = (state: readonly Variable[]): Vector[] => state.map((field) => field.get());
     const screen = this.reduction.form.screens && hold.length === 0 ? screenFor(phase, lanes) : undefined;
-    this.#eachRound((eachPlace) => {
+    this.#eachRound(phase === this.reduction.phases[0], (eachPlace) => {
       const partial = phase.identity(lanes).map(Variable.of);
       const take = (given: Given, { tail, index }: Place): void => {
         // Lanes past the end get their state back from memory. Keeping it in registers would slow every step.
@@ -202,10 +209,14 @@ class Row {
     valuesOf(ofResult, (step) => this.#known[step])
       .forEach((value, i) => storeFirstLane(ofResult[i].dtype, this.#addresses[ofResult[i].port], value));
     if (ofElements.length === 0) return;
-    this.#eachRound((eachPlace) =>
-      eachPlace(({ given, runs, tail }) =>
-        valuesOf(ofElements, given).forEach((value, i) => storeVector(runs[ofElements[i].port], value, tail))
-      )
+    this.#eachRound(
+      false,
+      (eachPlace) =>
+        eachPlace(({ given, runs, tail }) =>
+          valuesOf(ofElements, given).forEach((value, i) =>
+            storeVector(runs[ofElements[i].port], value, tail)
+          )
+        ),
     );
   }
 }

@@ -12,7 +12,7 @@ import { computeSteps, type Given, type Phase } from "./reduction.ts";
 export const MIN_SCREENED = 2048;
 
 /** Calls `take` if a vector may change the result. */
-type Screen = (place: { given: Given; tail: Tail; index: Expression }, take: (given: Given) => void) => void;
+type Screen = (place: { given: Given; tail: Tail }, take: (given: Given) => void) => void;
 
 /** The screen of one row, if its fold has a way to tell. */
 export function screenFor(phase: Phase, lanes: Lanes): Screen | undefined {
@@ -22,31 +22,30 @@ export function screenFor(phase: Phase, lanes: Lanes): Screen | undefined {
   const bar = (): Vector => uniformOf(type, lanes.count, best);
   const better = (a: Vector, b: Vector): Vector =>
     compute(lanes, (read) => [loses(read(a), read(b)).select(read(b), read(a))])[0];
-  /** Where a vector with that element starts. A row is not gone over in order, and the first of equals wins. */
-  const foundAt = local(0);
   const anyLane = (vector: Vector, test: (element: Value, bar: Value) => Value): Expression =>
     lanes.any(compute(lanes, (read) => [test(read(vector), read(bar()))])[0]);
-  const raise = (elements: Vector, index: Expression): void => {
+  const raise = (elements: Vector): void => {
     let top = elements;
     for (let mask = lanes.count / 2; mask >= 1; mask /= 2) {
       top = better(top, lanes.apply("shuffleXor", [top, lanes.constant("uint32", mask)], type));
     }
     top = uniformOf(type, lanes.count, top.registers[0]);
-    when(anyLane(top, loses).eq(0), () => (best.set(top.registers[0]), foundAt.set(index)));
+    when(anyLane(top, loses).eq(0), () => best.set(top.registers[0]));
   };
-  return ({ given, tail, index }, take) => {
+  return ({ given, tail }, take) => {
     const [element, cast] = computeSteps(
       lanes,
       steps,
       given,
       (valueOf) => [valueOf(source), valueOf(source).cast(type)],
     );
+    // Of equals the first wins. Only a vector that the quick test lets through is tested for them.
     rarely(
       anyLane(cast, (x, bar) => loses(x, bar).not()),
       () =>
-        when(anyLane(cast, (x, bar) => loses(x, bar).or(x.eq(bar)).not()).or(index.lt(foundAt)), () => {
+        when(anyLane(cast, (x, bar) => loses(x, bar).or(x.eq(bar)).not()), () => {
           take((step) => step === source ? element : given(step));
-          when(tail.left.ge(lanes.count), () => raise(cast, index));
+          when(tail.left.ge(lanes.count), () => raise(cast));
         }),
     );
   };
