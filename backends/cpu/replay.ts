@@ -39,7 +39,7 @@ function record(cpu: Cpu, step: Step, frame: Frame): Tape | undefined {
   if (recorder.isSpoilt || known.size < slots.size) return undefined;
   recorder.launches.forEach(({ blocks }, last) => {
     for (const block of blocks) {
-      if (recorder.freed.has(block)) known.set(block, { byteLength: block.byteLength, last });
+      if (recorder.temporaries.has(block)) known.set(block, { byteLength: block.byteLength, last });
     }
   });
   if (!recorder.launches.every(({ blocks }) => blocks.every((block) => known.has(block)))) return undefined;

@@ -102,7 +102,7 @@ export function targetFor(abilities: Abilities): Target {
   };
 }
 
-export const FUSER: Required<Fuser> = {
+export const FUSER: Required<Omit<Fuser, "repeatable">> = {
   plan: (gpu: Gpu, outline) => planFusion(outline, targetFor(gpu.abilities)),
   memorize: memorize as Required<Fuser>["memorize"],
   watch(gpu: Gpu, report, run) {

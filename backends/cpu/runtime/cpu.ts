@@ -101,7 +101,9 @@ export class Cpu implements Backend<Block> {
   }
 
   allocate(byteLength: number): Block {
-    return new Block(byteLength);
+    const block = new Block(byteLength);
+    this.recorder?.temporaries.add(block);
+    return block;
   }
 
   write(block: Block, bytes: Uint8Array): void {
@@ -125,7 +127,6 @@ export class Cpu implements Backend<Block> {
   }
 
   free(block: Block): void {
-    this.recorder?.freed.add(block);
     if (block.tenancy) this.#noteWork();
     if (block.address !== OUTSIDE) this.#machine!.arena.release(block);
     block.buffer = undefined;

@@ -12,7 +12,7 @@ export interface Launch {
 
 export class Recorder {
   readonly launches: (Launch & { readonly blocks: readonly Block[] })[] = [];
-  readonly freed = new Set<Block>();
+  readonly temporaries = new Set<Block>();
   /** Whether the host has seen or changed a value, so that another run might go another way. */
   isSpoilt = false;
 
