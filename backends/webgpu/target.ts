@@ -1,5 +1,4 @@
 // The GPU as fusion sees it.
-import type { Fuser } from "../../dispatch/graph/run.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { runsAcross } from "../../dispatch/plan.ts";
 import { fitsAnywhere } from "../../dispatch/windows.ts";
@@ -22,7 +21,7 @@ import { runReduceProgram } from "./kernels/reduce/mod.ts";
 import { runTogether } from "./kernels/together.ts";
 import { lower } from "./passes/lower.ts";
 import type { Abilities } from "./runtime/abilities.ts";
-import type { Gpu } from "./runtime/gpu.ts";
+import type { Gpu, GpuFuser } from "./runtime/gpu.ts";
 import { MAX_UNIFORM_WORDS } from "./runtime/queue.ts";
 import { memorize } from "./runtime/replay.ts";
 import { printWgsl } from "./wgsl/module.ts";
@@ -102,9 +101,9 @@ export function targetFor(abilities: Abilities): Target {
   };
 }
 
-export const FUSER: Required<Omit<Fuser, "repeatable">> = {
+export const FUSER: GpuFuser = {
   plan: (gpu: Gpu, outline) => planFusion(outline, targetFor(gpu.abilities)),
-  memorize: memorize as Required<Fuser>["memorize"],
+  memorize: memorize as GpuFuser["memorize"],
   watch(gpu: Gpu, report, run) {
     const { abilities, device } = gpu;
     gpu.onLaunch = (kernel) =>

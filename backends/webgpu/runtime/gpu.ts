@@ -17,10 +17,12 @@ function nextTurn(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve));
 }
 
+export type GpuFuser = Required<Omit<Fuser, "repeatable">>;
+
 /** What the registry's entries pass their calls on to. */
 interface Code {
   readonly kernels: Readonly<Record<string, (work: never) => void>>;
-  readonly fuser: Required<Fuser>;
+  readonly fuser: GpuFuser;
 }
 
 /** The WebGPU backend: one device, with its memory, pipelines and queue. */
