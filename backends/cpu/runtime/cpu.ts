@@ -181,7 +181,7 @@ export class Cpu implements Backend<Block> {
     words[CONTROL.flag] = 0;
     try {
       const launch = (run: Run): void => threads.run(kernel, run, tasks, this.#maxThreads);
-      if (kernel.hasScouts) this.#scouting.run(words, run, launch);
+      if (kernel.hasScouts) this.#scouting.run(words, tasks / this.#maxThreads, run, launch);
       else launch(run);
     } catch (error) {
       if (!(error instanceof ThreadFault)) throw error;

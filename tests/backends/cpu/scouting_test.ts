@@ -11,9 +11,11 @@ function machine() {
   const scouting = new Scouting(() => clock);
   return (times, launches, tasks = 16) => {
     let scouted = 0;
-    const run = () => (clock += times[words[CONTROL.scouts]], scouted += words[CONTROL.scouts]);
+    const run = () => (clock += times[words[CONTROL.scouts]] / 5, scouted += words[CONTROL.scouts]);
     for (let i = 0; i < launches; i++) {
-      scouting.run(words, run, (run) => Array.from({ length: tasks }, (_, task) => run(task, 0)));
+      // A small launch between the large ones must not use up their trials.
+      scouting.run(words, 1, () => {}, (run) => run(0, 0));
+      scouting.run(words, tasks, run, (run) => Array.from({ length: tasks }, (_, task) => run(task, 0)));
     }
     return scouted / launches / tasks;
   };
@@ -23,7 +25,7 @@ Deno.test("scouts run where they have been quicker, and a change of machine is n
   const share = machine();
   share([2, 1], 8);
   assert(share([2, 1], 320) > 0.95);
-  share([1, 2], 200);
+  share([1, 2], 400);
   assert(share([1, 2], 320) < 0.05);
 });
 

@@ -8,6 +8,7 @@ import type { Cpu } from "../../runtime/cpu.ts";
 import { movementOf } from "../../vector/access.ts";
 import { type CpuKernel, type CpuView, DECLINED } from "../define.ts";
 import { BLOCK_BYTES } from "../matmul/block.ts";
+import { MIN_SCOUTED_BYTES } from "../scouts.ts";
 import { shareOut } from "../tasks.ts";
 import { launchAttention } from "./kernel.ts";
 import { stripBytes } from "./strips.ts";
@@ -42,8 +43,9 @@ export const attention: CpuKernel<AttentionAttributes> = ({ backend, inputs, out
   );
   const isOneQuery = role === "result" && rows === 1;
   const scouted = (["k", "v"] as const).filter((name) => {
-    const { shape, strides } = views[name];
-    return isOneQuery && strides.at(-1) === 1 && strides.at(-2) === shape.at(-1);
+    const { dtype, shape, strides } = views[name], bytes = DTYPES[dtype].bytes * sizeOf(shape);
+    return isOneQuery && 2 * bytes >= MIN_SCOUTED_BYTES && strides.at(-1) === 1 &&
+      strides.at(-2) === shape.at(-1);
   });
   const form = { role, causal, isOneQuery, scouted, rank: batch.length, operands, room };
   // The reference reports a length that is out of range.

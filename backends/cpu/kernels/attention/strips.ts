@@ -31,7 +31,7 @@ export interface AttentionForm {
   readonly role: Role;
   readonly causal: boolean;
   readonly isOneQuery: boolean;
-  /** For one query: those of the keys and the values whose rows follow one another. */
+  /** For one query: those of the keys and the values that are large, and whose rows follow one another. */
   readonly scouted: readonly OperandName[];
   /** Of the batch. */
   readonly rank: number;
