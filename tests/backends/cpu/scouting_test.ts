@@ -39,35 +39,32 @@ Deno.test("too few tasks, or a clock that stands still, leave the scouts off", (
 
 Deno.test("no result depends on the scouts (cpu)", async () => {
   await CPU.use();
-  const { run } = Scouting.prototype, results = [];
+  const compute = () =>
+    scope(() => {
+      const a = random.normal([1031, 1029], { seed: 1 }), flat = a.flatten(), keys = a.reshape([3, -1, 49]);
+      const all = [
+        a.sum(),
+        a.softmax(),
+        a.argmax(1),
+        a.matmul(a.slice(0)),
+        flat.slice("1:").lt(flat.slice(":-1")),
+        nn.attention(keys.slice(":", ":1"), keys, keys),
+      ];
+      return Promise.all(all.map((t) => t.bytes()));
+    });
+  const { run } = Scouting.prototype, usual = await compute();
   try {
     for (const scouts of [0, 1]) {
       let launches = 0;
-      Scouting.prototype.run = (
-        words,
-        run,
-        launch,
-      ) => (launches++, words[CONTROL.scouts] = scouts, launch(run));
-      results.push(
-        await scope(() => {
-          const a = random.normal([1031, 1029], { seed: 1 }),
-            flat = a.flatten(),
-            keys = a.reshape([3, -1, 49]);
-          const all = [
-            a.sum(),
-            a.softmax(),
-            a.argmax(1),
-            a.matmul(a.slice(0)),
-            flat.slice("1:").lt(flat.slice(":-1")),
-            nn.attention(keys.slice(":", ":1"), keys, keys),
-          ];
-          assert(launches >= all.length);
-          return Promise.all(all.map((t) => t.bytes()));
-        }),
-      );
+      Scouting.prototype.run = (words, _, own, launch) => {
+        launches++;
+        words[CONTROL.scouts] = scouts;
+        launch(own);
+      };
+      assert.deepEqual(await compute(), usual);
+      assert(launches >= usual.length);
     }
   } finally {
     Scouting.prototype.run = run;
   }
-  assert.deepEqual(results[1], results[0]);
 });
