@@ -10,7 +10,7 @@ import { type Tensor, viewOf } from "../core/tensor.ts";
 import type { AxisOption } from "../shape/axes.ts";
 import type { IntegerTensor, Second, Shared, Within } from "../types/dtype_checks.ts";
 import type { AnyTensorLike, TensorLike } from "../types/result_types.ts";
-import type { Asked, Called, CalledOr, Given, METHOD } from "../types/signatures.ts";
+import type { Asked, Called, CalledOr, Given, GivenOr, METHOD } from "../types/signatures.ts";
 import { around, scatterBy, scatterSlices, sumByIndex, updatesAs } from "./by_index.ts";
 import { type Indices, indicesAlong, indicesFor } from "./indices.ts";
 
@@ -38,9 +38,9 @@ export interface Scatter<Options> {
     Y extends AnyDType = never,
     _ extends Asked = undefined,
   >(
-    t: T & Within<X> & Given<_>,
+    t: GivenOr<T & Within<X>, _, Tensor>,
     indices: IntegerTensor<I>,
-    updates: Second<"same", T, U, X, Y> & Given<_, TensorLike>,
+    updates: GivenOr<Second<"same", T, U, X, Y>, _>,
     options?: Options,
   ): Tensor<CalledOr<Shared<T, U, X, Y>, _>>;
   readonly [METHOD]?: {

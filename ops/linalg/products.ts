@@ -12,7 +12,7 @@ import { commonBackend } from "../core/operands.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import type { Second, Shared, Within } from "../types/dtype_checks.ts";
-import type { Asked, CalledOr, Given, METHOD } from "../types/signatures.ts";
+import type { Asked, CalledOr, GivenOr, METHOD } from "../types/signatures.ts";
 
 /** Options of `tensordot`. */
 export interface TensordotOptions {
@@ -47,8 +47,8 @@ export interface Product<Options extends unknown[] = []> {
     Y extends AnyDType = DType,
     _ extends Asked = undefined,
   >(
-    a: Tensor<A> & Within<X> & Given<_>,
-    b: Factor<B, X, Y> & Given<_>,
+    a: GivenOr<Tensor<A> & Within<X>, _, Tensor>,
+    b: GivenOr<Factor<B, X, Y>, _, Tensor>,
     ...options: Options
   ): Tensor<CalledOr<Shared<Tensor<A>, Tensor<B>, X, Y>, _>>;
   readonly [METHOD]?: <

@@ -3,7 +3,7 @@ import type { AnyDType, DType, FloatDType } from "../../dispatch/dtype.ts";
 import type { Tensor } from "../core/tensor.ts";
 import type { CheckAll, DTypeOf, Keeps, Refused, Second, Shared, Within } from "./dtype_checks.ts";
 import type { AnyTensorLike, Common, TensorLike } from "./result_types.ts";
-import type { Asked, CalledOr, Given, METHOD } from "./signatures.ts";
+import type { Asked, CalledOr, GivenOr, METHOD } from "./signatures.ts";
 
 /** @internal */
 export interface Where {
@@ -15,8 +15,8 @@ export interface Where {
     _ extends Asked = undefined,
   >(
     condition: AnyTensorLike,
-    a: A & Within<X> & Given<_, TensorLike>,
-    b: Second<"same", A, B, X, Y> & Given<_, TensorLike>,
+    a: GivenOr<A & Within<X>, _>,
+    b: GivenOr<Second<"same", A, B, X, Y>, _>,
   ): Tensor<CalledOr<Shared<A, B, X, Y>, _>>;
   readonly [METHOD]?: {
     <
@@ -43,8 +43,11 @@ export type Bound = TensorLike | null | undefined;
  * @internal
  */
 export type Clipped<T, Low, High> = Low extends Tensor
-  ? High extends Tensor<FloatDType> ? Meet<Tensor<Meet<Low, High>>, T> : Meet<Tensor<Meet<T, Low>>, High>
-  : Meet<Tensor<Meet<T, High>>, Low>;
+  ? High extends Tensor<FloatDType> ? Then<Meet<Low, High>, T> : Then<Meet<T, Low>, High>
+  : Then<Meet<T, High>, Low>;
+
+/** Written in place, the tensor's dtype would be worked out lazily, and generic code would leave the result open. */
+type Then<D extends AnyDType, B> = Meet<Tensor<D>, B>;
 
 type Meet<T, B> = Common<T, B extends TensorLike ? B : boolean>;
 

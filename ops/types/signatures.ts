@@ -66,6 +66,15 @@ export type CalledOr<D extends AnyDType, A extends Asked, Real extends DType = D
 export type Given<A extends Asked, Real = Tensor> = [A & number] extends [never] ? unknown : Real;
 
 /**
+ * The same for an operand whose bound is inferred. An intersection would keep the complex dtypes in that bound, and
+ * so in the result of a call with `Parameters`. To compare with overloads the checker puts `any` for `A`.
+ * @internal
+ */
+export type GivenOr<T, A extends Asked, Real = TensorLike> = [A & number] extends [never] ? T
+  : unknown extends A ? T
+  : Real;
+
+/**
  * Refuses a tensor that may be outside an op's domain.
  * @internal
  */
@@ -183,8 +192,8 @@ export interface Binary<R extends Rule, Domain = DType> {
     Y extends AnyDType = never,
     _ extends Asked = undefined,
   >(
-    a: A & Within<X> & Given<_, TensorLike>,
-    b: Second<R, A, B, X, Y, Domain> & Given<_, TensorLike>,
+    a: GivenOr<A & Within<X>, _>,
+    b: GivenOr<Second<R, A, B, X, Y, Domain>, _>,
   ): Tensor<CalledOr<BinaryResult<R, A, B, X, Y>, _, Result<R, DType, DType> & DType>>;
   readonly [METHOD]?: <
     A extends Tensor<AnyDType> = Tensor,

@@ -1,10 +1,14 @@
 // Never run: ways to use the types that version 0.1.0 accepts, and that a change of signature could break.
 import {
+  add,
   astype,
   clip,
   concat,
   cumsum,
+  div,
   type DType,
+  type exp,
+  flatten,
   type FloatDType,
   fuse,
   type Fused,
@@ -13,21 +17,28 @@ import {
   matmul,
   max,
   mean,
+  neg,
   type Nested,
   ones,
   prod,
   random,
   type ReduceOptions,
   reshape,
+  scatter,
+  scatterAdd,
   stack,
   sum,
   type Tensor,
+  where,
   zeros,
+  zerosLike,
 } from "../../../mod.ts";
 import { typeOf } from "./type_of.ts";
 
 export function typeArguments(t: Tensor<"int8">, u: Tensor<"uint8">): void {
   typeOf(sum<"int8">(t)).is<Tensor<"int64">>();
+  typeOf(neg<"int8", "int8">(t)).is<Tensor<"int8">>();
+  typeOf(zerosLike<"int8">(t, { dtype: "int8" })).is<Tensor<"int8">>();
   typeOf(t.mean<"int8">()).is<Tensor<"float32">>();
   typeOf(t.toArray<"int8">()).is<Promise<Nested<number>>>();
   typeOf(matmul<"int8", "uint8">(t, u)).is<Tensor<"int16">>();
@@ -122,3 +133,32 @@ export function forwarded(...args: Parameters<typeof sum>): ReturnType<typeof su
 export function madeWith(options: Parameters<typeof zeros>[1]): Tensor {
   return zeros([2], options);
 }
+
+export const forwarders = [
+  (...args: Parameters<typeof add>): Tensor => add(...args),
+  (...args: Parameters<typeof div>): ReturnType<typeof div> => div(...args),
+  (...args: Parameters<typeof matmul>): Tensor => matmul(...args),
+  (...args: Parameters<typeof where>): Tensor => where(...args),
+  (...args: Parameters<typeof scatter>): Tensor => scatter(...args),
+  (...args: Parameters<typeof scatterAdd>): Tensor => scatterAdd(...args),
+  (...args: Parameters<typeof zerosLike>): Tensor => zerosLike(...args),
+];
+
+export function choiceOfOps(t: Tensor<"float32">, i: number): Tensor<"float32">[] {
+  return [[add, matmul][i](t, t), [neg, zerosLike][i](t)];
+}
+
+export function unbounded<D extends DType>(t: Tensor<D>): Tensor<D>[] {
+  return [clip(t), t.clip(), clip(t, null, null), clip(t, {}), clip(t, true)];
+}
+
+export function untypedDType(t: Tensor<"float32">, json: string): Tensor<"int8"> {
+  return zerosLike(t, { dtype: JSON.parse(json) });
+}
+
+export const replacements: [typeof exp, typeof zerosLike, typeof matmul, typeof flatten] = [
+  (t) => t.exp(),
+  (t, options) => zeros(t.shape, options),
+  (a, b) => matmul(a, b),
+  (t) => neg(flatten(t)),
+];
