@@ -154,11 +154,11 @@ export interface Banded {
 }
 
 /** Takes the steps from `first` to below `end`, and records the last if others follow. */
-function fillPanels(machine: Machine, hermitian: boolean, args: Args, isLast: boolean): void {
+function fillPanels(machine: Machine, hermitian: boolean, args: Args): void {
   const { first, end } = args,
     n = rowsOf(args.matrices),
     width = bandPanelWidth(n),
-    stop = isLast ? end : end + 1;
+    stop = Math.min(end + 1, rowsOf(args.taus));
   if (n <= MAX_ALONE) {
     const launch = { threads: threadsFor(n), work: (end - first) * n * (n + width) };
     return machine.run(STEPS, [hermitian, "both"], { ...args, end: stop }, launch);
@@ -193,12 +193,7 @@ export function reduceToBand(machine: Machine, a: Matrix, hermitian: boolean): B
     if (!hermitian) {
       arrange(machine, "conjugate", { to: part(half + done, half + n), from: transposed(rest) });
     }
-    fillPanels(
-      machine,
-      hermitian,
-      { matrices, dots, vectors, taus, band, start: first, first, end },
-      end === steps,
-    );
+    fillPanels(machine, hermitian, { matrices, dots, vectors, taus, band, start: first, first, end });
     first = end;
   }
   if (hermitian) {

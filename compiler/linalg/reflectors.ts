@@ -60,7 +60,7 @@ export function reflect(
 }
 
 /** How many columns a group takes. */
-export const SPAN = 8;
+const SPAN = 8;
 
 /** Each thread keeps the same rows throughout, so none waits for another's stores. */
 const REFLECT_EACH: Routine<{ target: Matrix; vectors: Matrix; taus: Matrix; span: number }, boolean> = {

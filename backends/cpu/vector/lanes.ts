@@ -81,6 +81,17 @@ export class Lanes {
     return { dtype, lanes, bits, registers, uniform, site, factors, ...factsOf(op, args) };
   }
 
+  /** Merges the lanes of a state, whose fields are vectors, so that each lane has the whole. */
+  join(state: Vector[], merge: (own: Vector[], others: Vector[]) => Vector[]): Vector[] {
+    for (let mask = this.count / 2; mask >= 1; mask /= 2) {
+      const others = state.map((field) =>
+        this.apply("shuffleXor", [field, this.constant("uint32", mask)], field.dtype)
+      );
+      state = merge(state, others);
+    }
+    return state;
+  }
+
   /** A condition: whether any lane of a mask is true. */
   any(mask: Vector): Expression {
     const { registers } = resize(mask, Math.max(mask.bits, 128 / this.count));

@@ -71,13 +71,7 @@ export class OneQuery extends Task {
         const product = lanes.apply("fastMul", [loadPadded(lanes, type, key, tail), this.#load(own)]);
         sum.set(lanes.apply("fastAdd", [sum.get(), product]));
       });
-      let total = sum.get();
-      for (let mask = lanes.count / 2; mask >= 1; mask /= 2) {
-        total = lanes.apply("fastAdd", [
-          total,
-          lanes.apply("shuffleXor", [total, lanes.constant("uint32", mask)], type),
-        ]);
-      }
+      const [total] = lanes.join([sum.get()], ([a], [b]) => [lanes.apply("fastAdd", [a, b])]);
       storeVector(this.row(into, row), total);
     });
   }

@@ -174,13 +174,7 @@ class Row {
       eachPlace((place) => screen ? screen(place, (given) => take(given, place)) : take(place.given, place));
       phase.merge(lanes, read(total), read(partial)).forEach((value, i) => total[i].set(value));
     });
-    let state = read(total);
-    for (let mask = lanes.count / 2; mask >= 1; mask /= 2) {
-      const others = state.map((field) =>
-        lanes.apply("shuffleXor", [field, lanes.constant("uint32", mask)], field.dtype)
-      );
-      state = phase.merge(lanes, state, others);
-    }
+    const state = lanes.join(read(total), (own, others) => phase.merge(lanes, own, others));
     return state.map(({ dtype, registers }) => uniformOf(dtype, lanes.count, registers[0]));
   }
 

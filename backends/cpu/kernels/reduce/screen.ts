@@ -25,12 +25,9 @@ export function screenFor(phase: Phase, lanes: Lanes): Screen | undefined {
   const anyLane = (vector: Vector, test: (element: Value, bar: Value) => Value): Expression =>
     lanes.any(compute(lanes, (read) => [test(read(vector), read(bar()))])[0]);
   const raise = (elements: Vector): void => {
-    let top = elements;
-    for (let mask = lanes.count / 2; mask >= 1; mask /= 2) {
-      top = better(top, lanes.apply("shuffleXor", [top, lanes.constant("uint32", mask)], type));
-    }
-    top = uniformOf(type, lanes.count, top.registers[0]);
-    when(anyLane(top, loses).eq(0), () => best.set(top.registers[0]));
+    const [{ registers: [register] }] = lanes.join([elements], ([a], [b]) => [better(a, b)]);
+    const top = uniformOf(type, lanes.count, register);
+    when(anyLane(top, loses).eq(0), () => best.set(register));
   };
   return ({ given, tail }, take) => {
     const [element, cast] = computeSteps(
