@@ -70,8 +70,9 @@ export class Threads {
       return;
     }
     if (this.#haveEnded) this.stop();
-    const stretches = Math.min(threads, tasks);
-    this.#publish(binary, tasks, stretches, threads === wanted ? SPIN_MICROSECONDS : 0);
+    // A try with more threads has them wait awake too, or small jobs could never show a gain.
+    const stretches = Math.min(threads, tasks), isBusy = threads < wanted && this.#throttle.isBusy;
+    this.#publish(binary, tasks, stretches, isBusy ? 0 : SPIN_MICROSECONDS);
     let own = 0, quickest = Infinity, before = performance.now(), stretch = 0;
     try {
       for (; stretch < stretches; stretch++) {
@@ -95,7 +96,7 @@ export class Threads {
         withdrawn += Math.max(0, Atomics.exchange(words, counterOf(stretch), 0));
       }
       Atomics.add(words, CONTROL.finished, own + withdrawn);
-      this.#join(tasks, threads === wanted ? SPIN_MICROSECONDS : BUSY_SPIN_MICROSECONDS);
+      this.#join(tasks, isBusy ? BUSY_SPIN_MICROSECONDS : SPIN_MICROSECONDS);
     }
     if (own === tasks) return;
     const now = performance.now(), earlier = this.#jobsShared.get(binary) ?? 0;

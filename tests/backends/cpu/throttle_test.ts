@@ -33,3 +33,21 @@ Deno.test("a short busy spell costs the threads for less than a second", () => {
   assert(threads.includes(1));
   assert.deepEqual(new Set(threads.slice(100)), new Set([16]));
 });
+
+Deno.test("small jobs that lose a little do not keep the threads from large ones after a busy spell", () => {
+  const throttle = new Throttle();
+  let threads;
+  for (let now = 0; now < 30_000; now++) {
+    threads = throttle.allow(16, now);
+    const [elapsed, alone] = now < 20_000 ? [9, 5] : now % 8 === 0 ? [4 / threads, 4] : [0.08, 0.05];
+    if (threads > 1) throttle.record(threads, elapsed, alone, now);
+  }
+  assert.equal(threads, 16);
+});
+
+Deno.test("small losses that nothing repays do cost the threads, which wait awake again in the next try", () => {
+  const throttle = new Throttle();
+  for (let job = 0; job < 500; job++) throttle.record(throttle.allow(16, 0), 0.08, 0.05, 0);
+  assert.deepEqual([throttle.allow(16, 0), throttle.isBusy], [8, true]);
+  assert.deepEqual([throttle.allow(16, 100), throttle.isBusy], [16, false]);
+});
