@@ -237,12 +237,11 @@ export class Strips {
     forRange(0, rows, BLOCK_ROWS, (row) => {
       const factors = {
         address: block.add(row.mul(this.#pitch)),
-        row: this.#pitch,
-        step: this.#bytes,
+        offsetOf: (row: number, step: number) => row * this.#pitch + step * this.#bytes,
         advance: UNROLLED * this.#bytes,
       };
       const at = local(into.add(row.mul(BLOCK_BYTES)));
-      multiplyBlock(this.lanes, times(BLOCK_ROWS, () => this.zero), factors, strip, steps)
+      multiplyBlock(this.lanes, this.type, BLOCK_ROWS, factors, strip, steps)
         .forEach((sum, i) => storeVector(this.row(at, i), sum));
     });
   }
@@ -253,12 +252,11 @@ export class Strips {
     forRange(0, this.matrices.output.columns, BLOCK_ROWS, (column) => {
       const factors = {
         address: block.add(column.mul(this.#bytes)),
-        row: this.#bytes,
-        step: this.#pitch,
+        offsetOf: (row: number, step: number) => row * this.#bytes + step * this.#pitch,
         advance: UNROLLED * this.#pitch,
       };
       const at = local(parts.sums.add(column.mul(BLOCK_BYTES)));
-      multiplyBlock(lanes, times(BLOCK_ROWS, () => this.zero), factors, this.scores, rows).forEach(
+      multiplyBlock(lanes, this.type, BLOCK_ROWS, factors, this.scores, rows).forEach(
         (sum, i) => {
           const before = shrink ? lanes.apply("fastMul", [this.get(at, i), shrink]) : this.get(at, i);
           storeVector(this.row(at, i), lanes.apply("fastAdd", [sum, before]));

@@ -25,7 +25,7 @@ export class Task extends Strips {
     ];
   }
 
-  /** Visits the first `count` scores of a strip, with whether each is to be seen. The rest of `rows` get no weight. */
+  /** Visits the first `count` scores of a strip, with whether each is to be seen. */
   #eachScore(
     { top, tail }: Strip,
     { first, count }: { first: Expression; count: Expression },

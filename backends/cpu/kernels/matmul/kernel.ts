@@ -13,7 +13,7 @@ import {
   type Tail,
 } from "../../vector/access.ts";
 import type { Lanes } from "../../vector/lanes.ts";
-import { times, type Vector } from "../../vector/vector.ts";
+import { shuffle, times, type Vector } from "../../vector/vector.ts";
 import { type Expression, int } from "../../wasm/expression.ts";
 import { forRange, local, Site, when } from "../../wasm/function.ts";
 import { storeRegister } from "../../wasm/memory.ts";
@@ -21,7 +21,15 @@ import { defineKernel, type KernelBuilder } from "../define.ts";
 import { declareLoop, type WithScalars } from "../map.ts";
 import { declarePorts, declareShape, operandDTypes, type Port, type Walked } from "../operands.ts";
 import { eachItem, locate, type Share, unravel } from "../tasks.ts";
-import { BLOCK_BYTES, BLOCK_ROWS, castVector, loadPadded, multiplyBlock, UNROLLED } from "./block.ts";
+import {
+  BLOCK_BYTES,
+  BLOCK_ROWS,
+  castVector,
+  type Factors,
+  loadPadded,
+  multiplyBlock,
+  UNROLLED,
+} from "./block.ts";
 import { type PatchRanks, PatchTables, TABLES_BYTES } from "./patches.ts";
 
 /** A row of a panel. Six of them stay in the first-level cache, beside the other panel's passing strips. */
@@ -129,17 +137,14 @@ class Tile {
             )),
       );
     } else {
-      forRange(
-        0,
-        steps,
-        1,
-        (step) =>
-          eachVector(
-            [run(address.add(step.mul(down)))],
-            along,
-            ([part], tail, column) => storeVector(packed(step, column), this.#load(part, tail)),
-          ),
-      );
+      // Each row may start a page, and rows that are read side by side share the wait for it.
+      forRange(0, steps, UNROLLED, (step) => {
+        const rows = times(UNROLLED, (i) => run(address.add(local(step.add(i)).min(steps.sub(1)).mul(down))));
+        eachVector(rows, along, (parts, tail, column) => {
+          const to = packed(step, column);
+          parts.forEach((part, i) => storeVector({ ...to, offset: i * BLOCK_BYTES }, this.#load(part, tail)));
+        });
+      });
     }
     forRange(
       steps,
@@ -155,32 +160,43 @@ class Tile {
     );
   }
 
-  /** The rows take turns, each with `UNROLLED` steps. Rows past the end repeat the last. */
+  /** In the left strip, pairs of rows take turns, each with `UNROLLED` steps. A row's own steps are two apart. */
+  #leftOffset(row: number, step: number): number {
+    const turn = Math.floor(step / UNROLLED) * Math.ceil(this.form.blockRows / 2) + (row >> 1);
+    return (2 * (turn * UNROLLED + step % UNROLLED) + row % 2) * this.#bytes;
+  }
+
+  /** Rows past the end repeat the last. */
   #packLeft({ strides }: Port, address: Expression, first: Expression, steps: Expression): void {
-    const { k, form, rows } = this, group = UNROLLED * this.#bytes;
-    forRange(0, form.blockRows, 1, (own) => {
-      const start = address.add(local(first.add(own)).min(rows.sub(1)).mul(strides.at(-3)!));
-      const from: Run = { dtype: form.dtype, movement: form.left, address: start, stride: strides.at(-1) };
-      const to = local(this.#left.add(own.mul(group)));
-      eachVector([from], { lanes: this.#lanes.count, count: steps, staging: k.staging }, ([from], tail) => {
-        this.#load(from, tail).registers.forEach((register, i) =>
-          storeRegister(to, register, Math.floor(16 * i / group) * group * form.blockRows + 16 * i % group)
-        );
-        to.increase(BLOCK_BYTES * form.blockRows);
+    const { k, form, rows } = this, { count } = this.#lanes, bits = 8 * this.#bytes, each = 128 / bits;
+    forRange(0, form.blockRows, 2, (row) => {
+      const pair = times(2, (i): Run => ({
+        dtype: form.dtype,
+        movement: form.left,
+        address: address.add(local(first.add(row).add(i)).min(rows.sub(1)).mul(strides.at(-3)!)),
+        stride: strides.at(-1),
+      }));
+      const to = local(this.#left.add(row.mul(this.#leftOffset(2, 0) / 2)));
+      eachVector(pair, { lanes: count, count: steps, staging: k.staging }, (runs, tail) => {
+        const [a, b] = runs.map((run) => this.#load(run, tail).registers);
+        for (let step = 0; step < count; step += each / 2) {
+          const i = Math.floor(step / each);
+          const zipped = shuffle(a[i], b[i], bits, (lane) => step % each + (lane >> 1) + lane % 2 * each);
+          storeRegister(to, zipped, this.#leftOffset(0, step));
+        }
+        to.increase(this.#leftOffset(0, count));
       });
     });
   }
 
   #multiplyBlock(strip: Expression, sums: Expression, steps: Expression, isFirst: Expression): void {
-    const lanes = this.#lanes, type = this.#type, { blockRows } = this.form, row = UNROLLED * this.#bytes;
-    const factors = { address: this.#left, row, step: this.#bytes, advance: blockRows * row };
-    const totals = multiplyBlock(
-      lanes,
-      times(blockRows, () => lanes.constant(type, 0)),
-      factors,
-      strip,
-      steps,
-    );
+    const lanes = this.#lanes, type = this.#type;
+    const factors: Factors = {
+      address: this.#left,
+      offsetOf: (row, step) => this.#leftOffset(row, step),
+      advance: this.#leftOffset(0, UNROLLED),
+    };
+    const totals = multiplyBlock(lanes, type, this.form.blockRows, factors, strip, steps);
     const runs = totals.map((_, i): Run => ({ ...denseRun(type, sums), offset: i * SUMS_PITCH }));
     when(
       isFirst,
