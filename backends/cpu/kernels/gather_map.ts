@@ -91,7 +91,7 @@ export function gatherThen(take: Take<CpuView>, { inputs, outputs, append }: Epi
   const byRows = movements.pop() === "fixed", rank = rankOf(tiling), index = indices.dtype;
   if (!byRows) movements[at] = "unit";
   const key = [program.key, results.map(({ step }) => step), movements, rank, index, byRows].join(" ");
-  const form = { key, program, results, movements, rank, streams: false, index, byRows };
+  const form = { key, program, results, movements, rank, hasScouts: false, index, byRows };
   const args = {
     ...tiling,
     views: [...outputs, source, ...inputs, indices],

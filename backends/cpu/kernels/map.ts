@@ -39,8 +39,8 @@ export interface MapForm {
   /** Of the outputs, then the inputs. */
   readonly movements: readonly Movement[];
   readonly rank: number;
-  /** Whether it reads at least twice what it writes, and more than the cache holds. */
-  readonly streams: boolean;
+  /** Whether scouts run ahead of its dense inputs. */
+  readonly hasScouts: boolean;
 }
 
 /** The values of a program's scalar slots. */
@@ -69,7 +69,7 @@ function lanesFor(steps: readonly Step[], movements: readonly Movement[]): numbe
 }
 
 /** Between two rounds of scouts. */
-const PIECE_STEPS = 4;
+const PIECE_STEPS = 8;
 
 /**
  * Declares a program's scalars, and gives the writer of its loop over `count` elements of some runs: the outputs',
@@ -108,7 +108,7 @@ interface RowMap {
 
 export function declareMap<Args extends WithScalars>(
   k: KernelBuilder<Args>,
-  { program: { steps }, results, movements, streams }: MapForm,
+  { program: { steps }, results, movements, hasScouts }: MapForm,
 ): RowMap {
   const lanes = k.lanes(lanesFor(steps, movements)), loop = declareLoop(k, lanes, steps, results);
   const alongRow: RowMap["along"] = (parts, count) => {
@@ -116,7 +116,7 @@ export function declareMap<Args extends WithScalars>(
     // A piece's own address is not yet known at the start of the row.
     const along = (part: readonly Run[], count: Expression): void =>
       loop(part.map((run, i) => run.movement === "fixed" ? runs[i] : run), count, row);
-    if (!streams) return along(runs, count);
+    if (!hasScouts) return along(runs, count);
     const scouted = movements.map((movement, i) => movement === "unit" && i >= results.length);
     eachScoutedPiece(
       k,
@@ -138,12 +138,13 @@ const launch = defineKernel<MapForm, Tiled & WithScalars>({
 });
 
 /** With rows this long, an input comes from beyond a core's own cache. */
-const STREAMED = 2 ** 19;
+const MIN_SCOUTED_ROW = 2 ** 19;
 
-function mostlyReads({ shape, walks }: Iteration, layouts: readonly TypedLayout[], outputs: number): boolean {
+/** Scouts help a map of long rows that reads at least twice what it writes. */
+function paysToScout({ shape, walks }: Iteration, layouts: readonly TypedLayout[], outputs: number): boolean {
   const moved = layouts.map(({ dtype }, i) => walks[i].strides.at(-1) === 1 ? DTYPES[dtype].bytes : 0);
   const sum = (list: number[]): number => list.reduce((a, b) => a + b, 0);
-  return shape.at(-1)! >= STREAMED &&
+  return shape.at(-1)! >= MIN_SCOUTED_ROW &&
     sum(moved.slice(outputs)) >= 2 * sum(moved.slice(0, outputs));
 }
 
@@ -159,9 +160,9 @@ function planOver(
 ): Plan {
   const tiling = tile(iteration, nsOf(program.steps)), rank = rankOf(tiling);
   const movements = tiling.iteration.walks.map(({ strides }) => movementOf(strides.at(-1)!));
-  const streams = mostlyReads(tiling.iteration, layouts, results.length);
-  const key = [program.key, results.map(({ step }) => step), movements, rank, streams].join(" ");
-  return { ...tiling, form: { key, program, results, movements, rank, streams } };
+  const hasScouts = paysToScout(tiling.iteration, layouts, results.length);
+  const key = [program.key, results.map(({ step }) => step), movements, rank, hasScouts].join(" ");
+  return { ...tiling, form: { key, program, results, movements, rank, hasScouts } };
 }
 
 const planFor = remembered((program, results, layouts) =>

@@ -1,15 +1,15 @@
 // Scouts are loads that run ahead of a kernel that mostly reads. Some processors fetch ahead only within a page, so they
-// stall at the start of each. Four pages that are read side by side share those stalls, which halves the time. Others
+// stall at the start of each. Eight pages that are read side by side share those stalls, which halves the time. Others
 // are slowed by that, so runtime/scouting.ts finds out. No result depends on them.
 import { CONTROL } from "../runtime/layout.ts";
 import { type Run, strideOf } from "../vector/access.ts";
-import { bitsOf } from "../vector/vector.ts";
+import { bitsOf, times } from "../vector/vector.ts";
 import { type Expression, int } from "../wasm/expression.ts";
 import { forRange, local, when } from "../wasm/function.ts";
 import { load, store } from "../wasm/memory.ts";
 import type { KernelBuilder } from "./define.ts";
 
-const LINE = 64, PAGE = 4096, PAGES = 4, BLOCK = PAGES * PAGE;
+const LINE = 64, PAGE = 4096, PAGES = 8, BLOCK = PAGES * PAGE;
 
 /** A smaller operand may lie in a core's own cache. */
 export const MIN_SCOUTED_BYTES = 2 ** 21;
@@ -22,9 +22,9 @@ export function scout<Args>(k: KernelBuilder<Args>, runs: readonly Run[], count:
     const loads = runs.flatMap(({ dtype, address }) => {
       const start = local(address.and(-BLOCK).add(address.and(BLOCK - 1).div(PAGES)));
       const lines = PAGES * Math.ceil(count * bitsOf(dtype) / 8 / LINE / PAGES);
-      return Array.from(
-        { length: lines },
-        (_, i) => load("int32", start, BLOCK + i % PAGES * PAGE + Math.floor(i / PAGES) * LINE),
+      return times(
+        lines,
+        (i) => load("int32", start, BLOCK + i % PAGES * PAGE + Math.floor(i / PAGES) * LINE),
       );
     });
     // The engine would drop loads that nothing uses.
