@@ -16,11 +16,13 @@ function assertSame(actual, expected, what) {
   assert.equal(at, -1, `${what}: entry ${at} is ${actual[at]}, not ${expected[at]}`);
 }
 
+const drawBytes = (random, dtype, count) => encodeValues(random, dtype, drawSortable(random, dtype, count));
+
 /** Sorts a drawn matrix on the default device. Values must come out with the very bits that went in. */
-export function checkRows(dtype, [rows, length], ks, seed) {
+export function checkRows(dtype, [rows, length], ks, seed, draw = drawBytes) {
   return scope(async () => {
     const random = new Random(seed), descending = seed % 2 === 1, width = DTYPES[dtype].bytes;
-    const bytes = encodeValues(random, dtype, drawSortable(random, dtype, rows * length));
+    const bytes = draw(random, dtype, rows * length);
     const t = fromBytes(bytes, { dtype, shape: [rows, length] }), data = await t.data();
     const orders = Array.from({ length: rows }, (_, row) =>
       Array.from({ length }, (_, i) => i)

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { useBackend } from "../../../dispatch/devices.ts";
-import { DTYPE_NAMES } from "../../../dispatch/dtype.ts";
+import { DTYPE_NAMES, DTYPES } from "../../../dispatch/dtype.ts";
 import { tensor } from "../../../mod.ts";
 import { BACKENDS, CPU, REFERENCE } from "../../support/backends.ts";
 import { testOn } from "../../support/each_backend.ts";
@@ -30,6 +30,28 @@ async function checkSizes() {
   }
   await checkRows("int16", [2, 130_000], [3, 5000], 1);
   await checkRows("uint8", [2100, 130], [2], 2);
+}
+
+/** The bytes in `varying` take any values. Byte `rare` differs in one element, which is in the last row's last tile. */
+const mostlyAlike = (varying, rare) => (random, dtype, count) => {
+  const width = DTYPES[dtype].bytes;
+  return new Uint8Array(count * width).map((_, at) =>
+    varying.includes(at % width) ? random.between(0, 255) : at === (count - 2) * width + rare ? 1 : 2
+  );
+};
+
+for (const tested of BACKENDS) {
+  testOn(tested, "sorting misses no byte among those that most keys share", async () => {
+    await tested.use();
+    const length = tested === CPU ? 70_000 : 4100;
+    for (const dtype of ["int32", "int64", "float64"]) {
+      for (let byte = 0; byte < DTYPES[dtype].bytes; byte++) {
+        await checkRows(dtype, [2, length], [], byte, mostlyAlike([0], byte));
+        await checkRows(dtype, [1, length], [], byte + 1, mostlyAlike([byte], -1));
+      }
+    }
+    await checkRows("int64", [1, 20_000], [4000], 1, mostlyAlike([0, 1, 2], 6));
+  });
 }
 
 for (const tested of [REFERENCE, ...BACKENDS]) {

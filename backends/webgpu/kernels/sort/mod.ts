@@ -24,15 +24,21 @@ function allocateRows(job: Job, length: number): Source {
   };
 }
 
+/**
+ * The passes between the first and the last go there and back between two spares. So the device can leave out a pair of
+ * them whose bytes are alike in all keys, as the upper ones of ids and timestamps are.
+ */
 function radixSort(job: Job): void {
-  const { length, ordering: { type, bytes } } = job, tally = allocateTally(job), spares: Source[] = [];
+  const { length, ordering: { type, bytes } } = job, spares: Source[] = [];
+  const form = { type, digit: "byte" } as const, pass = { ...job, ...allocateTally(job) };
   let { source } = job;
   for (let byte = 0; byte < bytes - 1; byte++) {
     const target = spares[byte % 2] ??= allocateRows(job, length);
-    sortByDigit({ type, digit: "byte" }, { ...job, source, target, keep: length, shift: 8 * byte }, tally);
+    const onlyFor = byte === 0 ? undefined : 0b11 << byte - 1 + byte % 2;
+    sortByDigit(form, { ...pass, source, target, keep: length, shift: 8 * byte, onlyFor });
     source = target;
   }
-  sortByDigit({ type, digit: "byte" }, { ...job, source, shift: 8 * (bytes - 1) }, tally);
+  sortByDigit(form, { ...pass, source, shift: 8 * (bytes - 1) });
 }
 
 function sortRows(job: Job): void {

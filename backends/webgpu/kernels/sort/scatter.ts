@@ -5,7 +5,7 @@ import { localArray, type Memory, sharedArray } from "../../../../compiler/ir/me
 import type { Value } from "../../../../compiler/ir/value.ts";
 import { fromWords, toWords, wordCount } from "../../numerics/words.ts";
 import { defineKernel } from "../define.ts";
-import { fillTally, type Tally } from "./count.ts";
+import { declareNeed, fillTally, type Tally } from "./count.ts";
 import { declareSourceIndices, declareTarget } from "./rows.ts";
 import {
   declareTile,
@@ -21,32 +21,31 @@ import {
   tilesOf,
 } from "./tile.ts";
 
-const scatter = defineKernel<PassForm, Pass & { tally: Tally }>({
+const scatter = defineKernel<PassForm, Pass & Tally>({
   name: ({ digit, type }) => `sort_scatter_${digit}_${type}`,
   build(k, form) {
     const { type } = form, tile = declareTile(k, form), selects = form.digit === "verdict";
     const given = selects ? undefined : declareSourceIndices(k);
     const values = declareTarget(k, "values", type), indices = declareTarget(k, "indices", "uint32");
-    const [counts, beforeTile, beforeGroup, ofRow] =
-      (["counts", "beforeTile", "beforeGroup", "ofRow"] as const)
-        .map((name) => k.input(name, "uint32", ({ tally }) => tally[name]));
-    const span = k.index("span", ({ tally }) => tally.span),
-      groups = k.index("groups", (p) => p.tally.groups);
+    const [counts, beforeTile, beforeGroup] = (["counts", "beforeTile", "beforeGroup"] as const)
+      .map((name) => k.input(name, "uint32", (pass) => pass[name]));
+    const span = k.index("span", (pass) => pass.span), groups = k.index("groups", (pass) => pass.groups);
     const keep = k.index("keep", (pass) => pass.keep), thread = builtin("thread");
-    const own = builtin("workgroupIndex").mul(RADIX), row = tile.row.mul(RADIX);
-    const group = tile.row.mul(groups).add(tile.index.div(span)).mul(RADIX);
+    const own = builtin("workgroupIndex").mul(RADIX), firstGroup = tile.row.mul(groups.add(1));
+    const group = firstGroup.add(tile.index.div(span)).mul(RADIX), row = firstGroup.add(groups).mul(RADIX);
     const earlier = (digit: Value | number): Value =>
-      beforeTile.load(own.add(digit)).add(groups.gt(1).select(beforeGroup.load(group.add(digit)), 0));
+      beforeTile.load(own.add(digit)).add(beforeGroup.load(group.add(digit)));
     if (selects) {
-      const addsNoTie = counts.load(own.add(1)).eq(0).or(ofRow.load(row).add(earlier(1)).ge(keep));
+      const addsNoTie = counts.load(own.add(1)).eq(0).or(beforeGroup.load(row).add(earlier(1)).ge(keep));
       returnIf(counts.load(own).eq(0).and(addsNoTie));
-    }
+    } else returnIf(declareNeed(k, k.input("ofGroup", "uint32", (pass) => pass.ofGroup)).isNeeded.not());
 
     // After the tile comes, for each digit, the way from a place in the sorted tile to one in the row.
     const shared = sharedArray("uint32", TILE + RADIX), bits = tile.load(), inEarlierTiles = earlier(thread);
     // The upper bytes of small integers are all alike, and such a tile is in order as it is.
     const isMixed = selects ? undefined : counts.load(own.add(tile.firstDigit())).ne(tile.size);
-    const [lesser] = sumOverThreads(shared, 0, ofRow.load(row.add(thread)).sub(counts.load(own.add(thread))));
+    const inOtherTiles = beforeGroup.load(row.add(thread)).sub(counts.load(own.add(thread)));
+    const [lesser] = sumOverThreads(shared, 0, inOtherTiles);
     shared.store(thread.add(TILE), lesser.add(inEarlierTiles));
     barrier();
     eachSlot((item, slot) => {
@@ -98,7 +97,7 @@ const scatter = defineKernel<PassForm, Pass & { tally: Tally }>({
 });
 
 /** Sorts each row by one digit, keeping the order of ties. Elements without a digit come last. */
-export function sortByDigit(form: PassForm, pass: Pass, tally: Tally): void {
-  fillTally(form, pass, tally);
-  scatter(pass.space.gpu, form, { ...pass, tally }, pass.rows * tilesOf(pass));
+export function sortByDigit(form: PassForm, pass: Pass & Tally): void {
+  fillTally(form, pass);
+  scatter(pass.space.gpu, form, pass, pass.rows * tilesOf(pass));
 }

@@ -34,6 +34,8 @@ export interface PassForm {
 
 export interface Pass extends Job {
   readonly shift: number;
+  /** Some bytes, as a bit for each. With them, the pass does nothing unless keys differ in one. */
+  readonly onlyFor?: number;
   /** A key for each row. */
   readonly thresholds?: Binding;
 }
@@ -48,6 +50,9 @@ export interface Tile {
   readonly size: Value;
   /** The bits of this thread's elements. Slots past the row's end repeat its last. */
   load(): Memory;
+  keyOf(bits: Value): Value;
+  /** That of its row's first element. */
+  keyOfRow(): Value;
   digitOf(bits: Value, slot: Value): Value;
   /** That of its first element, which all its threads agree on. */
   firstDigit(): Value;
@@ -90,6 +95,8 @@ export function declareTile<Args extends Pass>(k: KernelBuilder<Args>, { type, d
     first,
     size,
     load,
+    keyOf,
+    keyOfRow: () => keyOf(source.load(row.mul(length))),
     digitOf,
     firstDigit: () => digitOfKey(keyOf(source.load(first))),
   };
