@@ -1,3 +1,4 @@
+import type { Backend } from "../backend.ts";
 import type { Storage } from "../storage.ts";
 import { stubs } from "../stubs.ts";
 import { isView, type Operand, type View, viewOver } from "../view.ts";
@@ -20,17 +21,19 @@ function exactly(_: string, value: unknown): unknown {
   return typeof value === "number" ? Object.is(value, -0) ? "-0" : `${value}` : value;
 }
 
-/** Describes nodes without scalars as text, in which a storage is known by when it was first met. */
+/** Describes nodes without scalars as text, in which a storage or a backend is known by when it was first met. */
 class NodeKeys {
-  readonly #numbers = new Map<Storage, number>();
+  readonly #numbers = new Map<Storage | Backend, number>();
 
-  #numberOf(storage: Storage): number {
-    if (!this.#numbers.has(storage)) this.#numbers.set(storage, this.#numbers.size);
-    return this.#numbers.get(storage)!;
+  #numberOf(item: Storage | Backend): number {
+    if (!this.#numbers.has(item)) this.#numbers.set(item, this.#numbers.size);
+    return this.#numbers.get(item)!;
   }
 
-  of({ stub, inputs, outputs, attributes, arithmetic = "exact" }: GraphNode): string {
+  of({ stub, backend, inputs, outputs, attributes, arithmetic = "exact" }: GraphNode): string {
     let key = attributes === undefined ? stub.name : stub.name + JSON.stringify(attributes, exactly);
+    // The inputs do not tell the backend: a 0-d CPU tensor may be copied both on the CPU and to another device.
+    key += `@${this.#numberOf(backend)}`;
     if (arithmetic !== "exact") key += `(${arithmetic})`;
     for (const input of inputs as View[]) {
       key += ` ${input.dtype}#${this.#numberOf(input.storage)}:${layoutKey(input)}`;

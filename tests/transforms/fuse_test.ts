@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { callStub, defineStub, registerKernel } from "../../dispatch.ts";
 import { findKernel } from "../../dispatch/registry.ts";
-import { fuse, memory, scope, tensor } from "../../mod.ts";
+import { compile, fuse, memory, scope, tensor } from "../../mod.ts";
 import { BACKENDS, REFERENCE } from "../support/backends.ts";
 import { testOn } from "../support/each_backend.ts";
 
@@ -131,6 +131,21 @@ onEachBackend("a 0-d CPU tensor that it computes joins as a scalar", async (devi
   const [scaled, squared] = fuse((x) => [x.mul(rate.mul(50)), rate.square()])(tensor([1, 2]));
   assert.deepEqual([scaled.device, squared.device], [device, "cpu"]);
   assert.deepEqual([await scaled.toArray(), await squared.item()], [[-106, -212], 9]);
+});
+
+onEachBackend("a copy of a 0-d CPU tensor is not taken for its copy on the device", async () => {
+  const x = tensor([10, 20, 30]), one = tensor(1, { device: "cpu", dtype: "int32" });
+  const take = (index) => x.take(index), copy = (index) => index.astype("int32", { copy: true }).add(1);
+  for (const transform of [fuse, compile]) {
+    for (const [ops, expected] of [[[take, copy], [30, 3]], [[copy, take], [3, 30]]]) {
+      const fn = transform((t) => {
+        const index = t.add(t);
+        return ops.map((op) => op(index));
+      });
+      assert.deepEqual(await Promise.all(fn(one).map((t) => t.item())), expected);
+      fn.dispose?.();
+    }
+  }
 });
 
 onEachBackend("halves round at each op, or with wide only at the end", async () => {
