@@ -1,4 +1,4 @@
-import { type AnyDType, type DType, isFloat, totalDType } from "../../dispatch/dtype.ts";
+import { type AnyDType, type DType, isComplex, isInexact, totalDType } from "../../dispatch/dtype.ts";
 import { typeError } from "../../dispatch/errors.ts";
 import { sumDType } from "../../dispatch/promotion.ts";
 import { checkInteger, checkOptions, checkShape } from "../core/arguments.ts";
@@ -71,10 +71,10 @@ export const bincount: Bincount = defineOp("bincount", (ids: Tensor, options: Bi
       return sumByIndex(backend, ids, undefined, { dtype: "int32", shape, wraps: false }).reshape([length]);
     }
     const dtype = sumDType(weights.dtype), terms = joinDevice(backend, weights).broadcastTo(ids.shape);
-    const totals = sumByIndex(backend, ids, terms, { dtype: totalDType(dtype), shape, wraps: false }).reshape(
-      [length],
-    );
-    // An empty bin comes as -0.
-    return isFloat(dtype) ? totals.add(0).astype(dtype) : totals;
+    const totals = sumByIndex(backend, ids, terms, { dtype: totalDType(dtype), shape, wraps: false })
+      .reshape([length]);
+    if (!isInexact(dtype)) return totals;
+    // An empty bin comes as -0, in each part.
+    return (isComplex(dtype) ? totals.add({ re: 0, im: 0 }) : totals.add(0)).astype(dtype);
   });
 });

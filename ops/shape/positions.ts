@@ -1,12 +1,11 @@
 // Reads and replaces a window: a slice whose starts are tensors.
-import { isScalar } from "../../dispatch/scalar.ts";
 import type { WithFromAttributes } from "../../dispatch/stubs.ts";
 import { apply } from "../core/apply.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { SLICE_FROM, WITH_FROM } from "../core/kernel_primitives.ts";
 import { boundAs, commonBackend } from "../core/operands.ts";
 import { withTemporaries } from "../core/ownership.ts";
-import type { Tensor } from "../core/tensor.ts";
+import { isTensor, type Tensor } from "../core/tensor.ts";
 import { SLICE } from "../core/view_primitives.ts";
 import type { TensorLike } from "../types/result_types.ts";
 
@@ -32,9 +31,9 @@ export function replaceWindow(t: Tensor, value: TensorLike, { cuts, spans, start
   const rank = cuts.filter((cut) => typeof cut !== "number").length;
   return withTemporaries(() => {
     const own = startsBeside([t, value], starts);
-    const part = isScalar(value)
-      ? boundAs(value, t.dtype)
-      : (value.ndim > rank ? value.reshape(value.shape.slice(-rank)) : value).astype(t.dtype);
+    const part = isTensor(value)
+      ? (value.ndim > rank ? value.reshape(value.shape.slice(-rank)) : value).astype(t.dtype)
+      : boundAs(value, t.dtype);
     return apply(WITH_FROM, [t, part, ...own], { cuts, spans })[0];
   });
 }

@@ -2,26 +2,21 @@
 import { type Cut, cutLayout, rowMajor, sizeOf, wholeCuts } from "../../dispatch/layout.ts";
 import { lastStarts, windowShape } from "../../dispatch/positions.ts";
 import type { SliceFromAttributes, Span, WithFromAttributes } from "../../dispatch/stubs.ts";
-import { apply, type Input } from "../../ops/core/apply.ts";
+import { apply } from "../../ops/core/apply.ts";
 import { composite } from "../../ops/core/composite.ts";
 import { joinDevice } from "../../ops/core/join_device.ts";
 import { SLICE_FROM, WITH_FROM } from "../../ops/core/kernel_primitives.ts";
+import { scalarOf } from "../../ops/core/operands.ts";
 import { isTensor, type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { SLICE } from "../../ops/core/view_primitives.ts";
 import { filled } from "../../ops/create/filled.ts";
 import { iota } from "../../ops/create/ranges.ts";
 import { assemble } from "../../ops/shape/assemble.ts";
-
-interface Call<Attributes> {
-  readonly attributes: Attributes;
-  readonly inputs: readonly Input[];
-  readonly batched: readonly boolean[];
-  readonly size: number;
-}
+import type { BatchedCall } from "./rules.ts";
 
 /** The first input and the spans, with the batch axis. */
-function overBatch(
-  { inputs, batched, size, attributes }: Call<SliceFromAttributes>,
+function withBatchAxis(
+  { inputs, batched, size, attributes }: Omit<BatchedCall<SliceFromAttributes>, "primitive">,
 ): { whole: Tensor; spans: Span[] } {
   const t = inputs[0] as Tensor;
   return {
@@ -66,8 +61,8 @@ function guardedBy(starts: readonly Tensor[], t: Tensor): Tensor {
   return t.size > 0 ? fits.where(t, t) : fits.astype(t.dtype).slice(null).slice(":0").reshape(t.shape);
 }
 
-export function sliceFromRule(call: Call<SliceFromAttributes>): Tensor[] {
-  const { whole, spans } = overBatch(call), given = call.inputs.slice(1) as Tensor[];
+export function sliceFromRule(call: BatchedCall<SliceFromAttributes>): Tensor[] {
+  const { whole, spans } = withBatchAxis(call), given = call.inputs.slice(1) as Tensor[];
   if (!call.batched.includes(true, 1)) return apply(SLICE_FROM, [whole, ...given], { spans });
   return composite(() => {
     const starts = checkedStarts(given, lastStarts(whole.shape, spans), whole.ndim);
@@ -84,7 +79,7 @@ const FEW_ENTRIES = 256, LARGE_ENTRY = 2 ** 14;
 /** In one graph, each write but the first is in place, and that too if the tensor was donated. */
 function writeEach(
   whole: Tensor,
-  { inputs, batched, size, attributes: { cuts, spans } }: Call<WithFromAttributes>,
+  { inputs, batched, size, attributes: { cuts, spans } }: BatchedCall<WithFromAttributes>,
 ): Tensor {
   let written = whole;
   for (let entry = 0; entry < size; entry++) {
@@ -94,8 +89,8 @@ function writeEach(
   return written;
 }
 
-export function withFromRule(call: Call<WithFromAttributes>): Tensor[] {
-  const { whole, spans } = overBatch(call), { inputs, batched, size } = call;
+export function withFromRule(call: BatchedCall<WithFromAttributes>): Tensor[] {
+  const { whole, spans } = withBatchAxis(call), { inputs, batched, size } = call;
   const cuts: Cut[] = [...wholeCuts([size]), ...call.attributes.cuts], given = inputs.slice(2) as Tensor[];
   const { dtype, shape, storage: { backend } } = viewOf(whole),
     region = cutLayout(rowMajor(shape), cuts).shape;
@@ -111,7 +106,9 @@ export function withFromRule(call: Call<WithFromAttributes>): Tensor[] {
     const places = spans.map(({ axis }, i) => counting(starts[i], axis, region[axis]).sub(starts[i]));
     const nearest = places.map((place, i) => place.clip(0, spans[i].length - 1));
     const inside = places.map((place, i) => place.eq(nearest[i])).reduce((a, b) => a.logicalAnd(b));
-    const part = isTensor(value) ? joinDevice(backend, value) : filled([], value.value, { dtype, backend });
+    const part = isTensor(value)
+      ? joinDevice(backend, value)
+      : filled([], scalarOf(value), { dtype, backend });
     const picked = part.ndim > 0 ? pick(part.broadcastTo(window), spans, nearest) : part;
     const merged = inside.where(picked, apply(SLICE, [whole], { cuts })[0]);
     if (merged.size === whole.size && cuts.every((cut) => !cut || typeof cut === "number" || cut.step > 0)) {

@@ -89,3 +89,22 @@ onEachDevice("a 0-d CPU tensor joins any device", async (device) => {
   assert.deepEqual(await fuse(() => z.mul(unit.neg()))().toArray(), [{ re: 2, im: -1 }]);
   assert.deepEqual(await (await z.broadcastTo([2]).to("cpu")).data(), Float32Array.of(1, 2, 1, 2));
 });
+
+onEachDevice("a complex scalar fills a window whose start is a tensor", async () => {
+  const [a, b, value] = [{ re: 1, im: 2 }, { re: 3, im: 4 }, { re: 7, im: 8 }];
+  const z = tensor([a, b]), starts = tensor([1, 0], { dtype: "int32" });
+  const fill = (t, start) => t.with({ start, length: 1 }, value);
+  using compiled = compile(fill);
+  for (const run of [fill, fuse(fill), compiled]) {
+    assert.deepEqual(await run(z, starts.slice(0)).toArray(), [a, value]);
+  }
+  assert.deepEqual(await vmap((start) => fill(z, start))(starts).toArray(), [[a, value], [value, b]]);
+  assert.throws(() => fill(z.real(), starts.slice(0)), /a complex number does not fit float32/);
+});
+
+onEachDevice("an empty bin of complex weights is +0 in both parts", async () => {
+  const weights = tensor([{ re: 1, im: 2 }, { re: 3, im: 4 }]);
+  const wanted = [{ re: 4, im: 6 }, { re: 0, im: 0 }];
+  assert.deepEqual(await tensor([0n, 0n]).bincount({ length: 2, weights }).toArray(), wanted);
+  assert.deepEqual(await tensor([0, 0]).histogram({ bins: [0, 1, 2], weights }).counts.toArray(), wanted);
+});
