@@ -181,6 +181,20 @@ testOn(
   },
 );
 
+testOn(WEBGPU, "a table that is just within the binding limit is not bound past it", async () => {
+  const settings = { maxBindingBytes: 2 ** 15 - 256 }, gpu = await WEBGPU.use(settings), lengths = [];
+  const { launch } = gpu;
+  gpu.launch = (
+    own,
+  ) => (lengths.push(...own.bindings.map(({ byteLength }) => byteLength)), launch.call(gpu, own));
+  try {
+    await assertAsReference(WEBGPU, settings, "float32", () => fft.fft(complexes([4000], "float32")));
+  } finally {
+    delete gpu.launch;
+  }
+  assert.equal(Math.max(...lengths), settings.maxBindingBytes);
+});
+
 testEachBackend("a compiled function keeps its tables when the cache drops them", async (tested) => {
   await tested.use();
   const { get } = TableCache.prototype, caches = new Set();

@@ -14,7 +14,7 @@ import type { PassCall } from "../../../../compiler/fft/transform.ts";
 import { builtin, range, when } from "../../../../compiler/ir/control.ts";
 import { localArray, type Memory } from "../../../../compiler/ir/memory.ts";
 import { constant, type Value } from "../../../../compiler/ir/value.ts";
-import type { Binding, GpuMemory } from "../../runtime/buffers.ts";
+import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { Access } from "../access.ts";
 import { defineKernel, type KernelBuilder, WORKGROUP_SIZE } from "../define.ts";
 import type { Workspace } from "../workspace.ts";
@@ -64,12 +64,24 @@ function storePair(memory: Memory, index: Value, x: Pair<Value>): void {
   memory.storeVector(index, parts);
 }
 
-const whole = (memory: GpuMemory): Binding => ({ memory, byteOffset: 0, byteLength: memory.slab!.size });
+/** A table fits a binding, but the slab that it lies in may be longer. */
+function declareTable(
+  k: KernelBuilder<Args>,
+  name: string,
+  dtype: Precision,
+  get: (args: Args) => GpuMemory,
+): Memory {
+  const { maxBindingBytes } = k.abilities;
+  return k.input(name, dtype, (args) => {
+    const memory = get(args);
+    return { memory, byteOffset: 0, byteLength: Math.min(memory.slab!.size, maxBindingBytes) };
+  });
+}
 
 /** What both ends do to a point. */
 function declareEnd(k: KernelBuilder<Args>, form: Form, name: "source" | "target") {
   const { short, factors, edges, swaps } = form[name], access = name === "source" ? "input" : "output";
-  const table = factors && k.input("factors", form.dtype, (args) => whole(args[name].factors!));
+  const table = factors && declareTable(k, "factors", form.dtype, (args) => args[name].factors!);
   const count = k.index("count", (args) => args[name].view.shape[1]);
   const middle = k.index("middle", (args) => args[name].middle ?? 0);
   return {
@@ -112,7 +124,7 @@ function declareTarget(k: KernelBuilder<Args>, form: Form): (place: Start<Value>
 function build(k: KernelBuilder<Args>, form: Form): void {
   const { dtype, radices, across } = form, points = sizeOf(radices), { width, team } = tileOf(form);
   const math = butterfliesIn(dtype), thread = builtin("thread"), first = builtin("workgroupIndex").mul(width);
-  const twiddles = k.input("twiddles", dtype, (args) => whole(args.twiddles));
+  const twiddles = declareTable(k, "twiddles", dtype, (args) => args.twiddles);
   const read = declareSource(k, form), write = declareTarget(k, form);
   const one = across[0] || across[1] ? undefined : constant("uint32", 1);
   const { steps, locate } = declareColumns<Value>(

@@ -98,8 +98,10 @@ export function runRoutine(
 ): void {
   const { gpu } = space, { groups = 1, threads: [along, across], tile, error } = launch;
   const matrices = Object.values(operands).filter(isMatrix) as GpuView[], [{ dtype, shape }] = matrices;
-  const crews = Math.min(across, gpu.abilities.maxThreads / Math.min(along, 32));
-  const threads = [Math.min(along, gpu.abilities.maxThreads / crews), crews];
+  // A team's size must be a power of two, which a device's limit need not be.
+  const most = 2 ** Math.floor(Math.log2(gpu.abilities.maxThreads));
+  const crews = Math.min(across, most / Math.min(along, 32)),
+    threads = [Math.min(along, most / crews), crews];
   const fitting = tile ? TILE_BYTES / DTYPES[dtype].bytes / tileLength(tile, shape.at(-1)!) : Infinity;
   const teams = Math.max(1, Math.min(WORKGROUP_SIZE / along / across, 2 ** Math.floor(Math.log2(fitting))));
   const bindings = matrices.map(({ storage }) => matrices.findIndex((other) => other.storage === storage));
