@@ -2,10 +2,15 @@
 import { type AttentionPlan, keyLengthError, planAttention } from "../../dispatch/plan_attention.ts";
 import { sizeOf } from "../../dispatch/layout.ts";
 import { placeIn } from "../../dispatch/plan_convolution.ts";
-import type { Kernel } from "../../dispatch/registry.ts";
 import type { AttentionAttributes } from "../../dispatch/stubs.ts";
 import type { View } from "../../dispatch/view.ts";
-import { elementsOf, loaderOf } from "./elements.ts";
+import { elementsOf, loaderOf, type ReferenceKernel } from "./elements.ts";
+
+/** The CPU's gradient kernel may read the norms that this one leaves. */
+const LOWEST: Readonly<Record<string, number>> = {
+  float32: -(2 - 2 ** -23) * 2 ** 127,
+  float64: -Number.MAX_VALUE,
+};
 
 /** One entry of a batch. */
 class Matrix {
@@ -72,13 +77,7 @@ function runEntry({ role, views, scale, causal }: AttentionPlan<ArrayBuffer>, en
   sums.forEach((sum, at) => output.set(Math.floor(at / output.columns), at % output.columns, sum));
 }
 
-/** The CPU's gradient kernel may read the norms that this one leaves. */
-const LOWEST: Readonly<Record<string, number>> = {
-  float32: -(2 - 2 ** -23) * 2 ** 127,
-  float64: -Number.MAX_VALUE,
-};
-
-export const attention: Kernel<AttentionAttributes, ArrayBuffer> = ({ inputs, outputs, attributes }) => {
+export const attention: ReferenceKernel<AttentionAttributes> = ({ inputs, outputs, attributes }) => {
   const plan = planAttention(inputs, outputs, attributes);
   for (let entry = 0; entry < sizeOf(plan.batch); entry++) runEntry(plan, entry);
 };

@@ -1,9 +1,8 @@
 import { type DType, DTYPES, isBigInteger, isFloat, RANGES } from "../../dispatch/dtype.ts";
 import { isRowMajor, sameShape, sizeOf } from "../../dispatch/layout.ts";
 import { roundToFloat } from "../../dispatch/scalar.ts";
-import type { View } from "../../dispatch/view.ts";
-import { unchanged, type Value } from "./elements.ts";
-import type { CpuKernel } from "./elementwise.ts";
+import { allocateView, type Operand, type View } from "../../dispatch/view.ts";
+import { type ReferenceKernel, unchanged, type Value } from "./elements.ts";
 import type { ScalarFunction } from "./loop_template.ts";
 import { mapElements } from "./map_elements.ts";
 import { WORDS } from "./words.ts";
@@ -61,7 +60,25 @@ function copyBits(input: View<ArrayBuffer>, output: View<ArrayBuffer>): void {
   } else mapElements(unchanged, [{ ...input, dtype }], { ...output, dtype });
 }
 
-export const astype: CpuKernel = ({ inputs: [input], outputs: [output] }) => {
+export function castInto(input: Operand<ArrayBuffer>, output: View<ArrayBuffer>): void {
   if (input.kind === "view" && input.dtype === output.dtype) copyBits(input, output);
   else mapElements(castFor(input.dtype, output.dtype), [input], output);
-};
+}
+
+export const astype: ReferenceKernel = ({ inputs: [input], outputs: [output] }) => castInto(input, output);
+
+/** Calls `use` with the view if it is row-major from the start of its storage and of `dtype`, else with such a copy. */
+export function withDense<R>(
+  view: View<ArrayBuffer>,
+  dtype: DType,
+  use: (dense: View<ArrayBuffer>) => R,
+): R {
+  if (view.dtype === dtype && view.offset === 0 && isRowMajor(view)) return use(view);
+  const copy = allocateView(view.storage.backend, dtype, view.shape);
+  try {
+    castInto(view, copy);
+    return use(copy);
+  } finally {
+    copy.storage.release();
+  }
+}

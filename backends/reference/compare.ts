@@ -1,8 +1,8 @@
 import { isBigInteger, isFloat, RANGES } from "../../dispatch/dtype.ts";
 import { scalarOperand } from "../../dispatch/scalar.ts";
 import type { Operand } from "../../dispatch/view.ts";
-import type { Value } from "./elements.ts";
-import { type CpuKernel, functionFor, type ScalarFunctions } from "./elementwise.ts";
+import type { ReferenceKernel, Value } from "./elements.ts";
+import { functionFor, type ScalarFunctions } from "./elementwise.ts";
 import { mapElements } from "./map_elements.ts";
 import { ordered, WORDS } from "./words.ts";
 
@@ -26,7 +26,7 @@ function storable(operand: Operand<ArrayBuffer>): Operand<ArrayBuffer> {
   return scalarOperand(dtype, isBigInteger(dtype) ? BigInt(value) : Number(value));
 }
 
-function comparison(functions: Comparison): CpuKernel {
+function comparison(functions: Comparison): ReferenceKernel {
   return ({ inputs, outputs }) => {
     const operands = inputs.map(storable), [{ dtype: a }, { dtype: b }] = operands;
     const isMixed = isBigInteger(a) !== isBigInteger(b);

@@ -1,20 +1,9 @@
 // Convolutions, from their definition. Sums are made in float64 and rounded at the end.
-import type { Shape } from "../../dispatch/layout.ts";
-import type { Kernel } from "../../dispatch/registry.ts";
 import type { ConvolveAttributes } from "../../dispatch/stubs.ts";
-import { elementsOf, loaderOf, storerOf } from "./elements.ts";
 import type { View } from "../../dispatch/view.ts";
+import { elementsOf, loaderOf, placesOf, type ReferenceKernel, storerOf } from "./elements.ts";
 
-/** How far each element lies from the first, in row-major order. */
-export function placesOf(shape: Shape, strides: readonly number[]): number[] {
-  return shape.reduce(
-    (places, length, axis) =>
-      places.flatMap((at) => Array.from({ length }, (_, i) => at + i * strides[axis])),
-    [0],
-  );
-}
-
-export const convolve: Kernel<ConvolveAttributes, ArrayBuffer> = (
+export const convolve: ReferenceKernel<ConvolveAttributes> = (
   { inputs, outputs: [output], attributes },
 ) => {
   const [weights, images] = inputs as View<ArrayBuffer>[], { window, stride, dilation } = attributes;

@@ -1,8 +1,11 @@
-// How stored elements become JavaScript values, and back.
-import type { DType } from "../../dispatch/dtype.ts";
-import type { Layout } from "../../dispatch/layout.ts";
+// How a kernel reaches its operands: where their elements lie, and how those become JavaScript values and back.
+import { type DType, DTYPES } from "../../dispatch/dtype.ts";
+import type { Layout, Shape } from "../../dispatch/layout.ts";
+import type { Kernel } from "../../dispatch/registry.ts";
 import { type Elements, STORED_ARRAYS } from "../../dispatch/typed_arrays.ts";
-import type { Operand } from "../../dispatch/view.ts";
+import type { Operand, View } from "../../dispatch/view.ts";
+
+export type ReferenceKernel<Attributes = undefined> = Kernel<Attributes, ArrayBuffer>;
 
 /** A bigint for the 64-bit integers, 0 or 1 for bool, else a number. */
 export type Value = number | bigint;
@@ -56,4 +59,25 @@ export function elementsOf(operand: Operand<ArrayBuffer>): Elements {
   const elements = new Stored(new ArrayBuffer(8));
   elements[0] = storerOf(operand.dtype)(operand.value as never);
   return elements;
+}
+
+export type Units = Uint8Array | Uint16Array | Int32Array;
+
+/** A storage as small integers, which move without a bigint or a change to a NaN. A 64-bit element is two. */
+export function unitsOf({ dtype, storage: { memory } }: View<ArrayBuffer>): Units {
+  const width = DTYPES[dtype].bytes;
+  return width === 1
+    ? new Uint8Array(memory)
+    : width === 2
+    ? new Uint16Array(memory)
+    : new Int32Array(memory);
+}
+
+/** How far each element lies from the first, in row-major order. */
+export function placesOf(shape: Shape, strides: readonly number[]): number[] {
+  return shape.reduce(
+    (places, length, axis) =>
+      places.flatMap((at) => Array.from({ length }, (_, i) => at + i * strides[axis])),
+    [0],
+  );
 }

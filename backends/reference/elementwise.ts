@@ -1,11 +1,9 @@
 // Turns an op's scalar functions into its kernel.
 import { type DType, isBigInteger, isFloat } from "../../dispatch/dtype.ts";
 import { assert } from "../../dispatch/errors.ts";
-import type { Kernel } from "../../dispatch/registry.ts";
+import type { ReferenceKernel } from "./elements.ts";
 import type { ScalarFunction } from "./loop_template.ts";
 import { mapElements } from "./map_elements.ts";
-
-export type CpuKernel<Attributes = undefined> = Kernel<Attributes, ArrayBuffer>;
 
 type Over<T> = (a: T, b: T, c: T) => T | boolean;
 
@@ -44,7 +42,7 @@ export function functionFor<Operands extends bigint[]>(
 /** The kernel of an elementwise op. Its last input's dtype picks the function, since a mask comes first. */
 export function elementwise<Operands extends bigint[] = [bigint, bigint]>(
   functions: ScalarFunctions<Operands>,
-): CpuKernel {
+): ReferenceKernel {
   return ({ inputs, outputs }) =>
     mapElements(functionFor(functions, inputs[inputs.length - 1].dtype), inputs, outputs[0]);
 }

@@ -1,9 +1,7 @@
 // Fourier transforms in float64, rounded at the end. Complex numbers lie in arrays with their parts in turn.
-import type { Kernel } from "../../dispatch/registry.ts";
 import type { FftAttributes } from "../../dispatch/stubs.ts";
 import type { View } from "../../dispatch/view.ts";
-import { placesOf } from "./convolve.ts";
-import { elementsOf } from "./elements.ts";
+import { elementsOf, placesOf, type ReferenceKernel } from "./elements.ts";
 
 /** It may overwrite its argument. */
 type Transform = (x: Float64Array) => Float64Array;
@@ -120,7 +118,7 @@ function mirror(x: Float64Array): void {
   }
 }
 
-export const fft: Kernel<FftAttributes, ArrayBuffer> = ({ inputs, outputs, attributes }) => {
+export const fft: ReferenceKernel<FftAttributes> = ({ inputs, outputs, attributes }) => {
   const { axis, length, inverse, scale, real, hermitian } = attributes, transform = transformOf(length);
   const input = linesOf(inputs[0] as View<ArrayBuffer>, axis, real === "input");
   const output = linesOf(outputs[0], axis, real === "output"), x = new Float64Array(2 * length);

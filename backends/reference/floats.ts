@@ -1,8 +1,9 @@
 import { FLOAT_FORMATS, type FloatDType } from "../../dispatch/dtype.ts";
-import { type CpuKernel, elementwise } from "./elementwise.ts";
+import type { ReferenceKernel } from "./elements.ts";
+import { elementwise } from "./elementwise.ts";
 import { exponentOf, twoTo } from "./math/scaling.ts";
 
-function rounding(float: (a: number) => number): CpuKernel {
+function rounding(float: (a: number) => number): ReferenceKernel {
   return elementwise({ int: (a) => a, bigint: (a) => a, float });
 }
 

@@ -5,9 +5,7 @@ import { planIteration } from "../../dispatch/plan.ts";
 import { eachPosition, planGather } from "../../dispatch/plan_moves.ts";
 import type { GatherAttributes } from "../../dispatch/stubs.ts";
 import type { View } from "../../dispatch/view.ts";
-import { elementsOf } from "./elements.ts";
-import type { CpuKernel } from "./elementwise.ts";
-import { type Units, unitsOf } from "./units.ts";
+import { elementsOf, type ReferenceKernel, type Units, unitsOf } from "./elements.ts";
 
 /** From this length, a row is copied faster by one call than by a loop. */
 const LONG_ROW = 48;
@@ -32,7 +30,7 @@ function copyRow(output: Units, to: number, source: Units, from: number, count: 
   else for (let i = 0; i < count; i++) output[to + i] = source[from + i];
 }
 
-export const gather: CpuKernel<GatherAttributes> = (
+export const gather: ReferenceKernel<GatherAttributes> = (
   { inputs, outputs: [result], attributes: { axis } },
 ) => {
   const [view, indices] = inputs as View<ArrayBuffer>[];

@@ -1,9 +1,9 @@
 // Matrix products. Floats are summed in float64 and rounded at the end; integers wrap.
 import { type DType, isBigInteger, isFloat } from "../../dispatch/dtype.ts";
+import { eachPosition } from "../../dispatch/plan_moves.ts";
 import { planProduct } from "../../dispatch/plan_product.ts";
 import type { Elements } from "../../dispatch/typed_arrays.ts";
-import { elementsOf, layoutOf, loaderOf, storerOf, type Value } from "./elements.ts";
-import type { CpuKernel } from "./elementwise.ts";
+import { elementsOf, layoutOf, loaderOf, type ReferenceKernel, storerOf, type Value } from "./elements.ts";
 import { instantiate } from "./instantiate.ts";
 import { BLOCK, MATMUL_SOURCE } from "./matmul_template.ts";
 
@@ -69,18 +69,15 @@ function createMultiply(dtype: DType): Multiply {
 
 const multiplies: Partial<Record<DType, Multiply>> = {};
 
-export const matmul: CpuKernel = ({ inputs, outputs: [output] }) => {
+export const matmul: ReferenceKernel = ({ inputs, outputs: [output] }) => {
   const multiply = multiplies[output.dtype] ??= createMultiply(output.dtype);
   const { shape, walks } = planProduct(output, layoutOf(inputs[0]), layoutOf(inputs[1]));
   const [results, a, b] = [output, ...inputs].map(elementsOf), [rows, columns, depth] = shape.slice(-3);
   const [[outputRow], [aRow, , aStep], [, bColumn, bStep]] = walks.map(({ strides }) => strides.slice(-3));
   const product = { rows, columns, depth, outputRow, aRow, aStep, bColumn, bStep };
-  const visit = (axis: number, outputAt: number, aAt: number, bAt: number): void => {
-    if (axis === shape.length - 3) return multiply(results, outputAt, a, aAt, b, bAt, product);
-    const [ofOutput, ofA, ofB] = walks.map(({ strides }) => strides[axis]);
-    for (let i = 0; i < shape[axis]; i++) {
-      visit(axis + 1, outputAt + i * ofOutput, aAt + i * ofA, bAt + i * ofB);
-    }
-  };
-  visit(0, walks[0].offset, walks[1].offset, walks[2].offset);
+  eachPosition(
+    { shape, walks },
+    shape.length - 3,
+    (at) => multiply(results, at[0], a, at[1], b, at[2], product),
+  );
 };

@@ -3,8 +3,7 @@ import { sizeOf } from "../../dispatch/layout.ts";
 import { fillWithBlocks, upperWord } from "../../dispatch/philox.ts";
 import type { ScalarOperand } from "../../dispatch/scalar.ts";
 import type { RandomAttributes } from "../../dispatch/stubs.ts";
-import { elementsOf, layoutOf } from "./elements.ts";
-import type { CpuKernel } from "./elementwise.ts";
+import { elementsOf, layoutOf, type ReferenceKernel } from "./elements.ts";
 
 /** Words are made this many at a time, so that they stay in the cache. */
 const BATCH_WORDS = 4096;
@@ -21,7 +20,7 @@ function scaleToPairs(pairs: BigUint64Array, into: BigUint64Array, range: bigint
   for (let i = 0; i < into.length; i++) into[i] = (pairs[2 * i + 1] << 64n | pairs[2 * i]) * range >> 128n;
 }
 
-export const randomWords: CpuKernel<RandomAttributes> = (
+export const randomWords: ReferenceKernel<RandomAttributes> = (
   { inputs: [key, bound], outputs: [output], attributes: { stream } },
 ) => {
   const keys = elementsOf(key), { shape: [rows = 1], strides: [step = 0], offset } = layoutOf(key);

@@ -1,7 +1,8 @@
 // Walks a reduction's elements in an order that suits the cache.
 import type { DType } from "../../dispatch/dtype.ts";
-import { type Shape, sizeOf } from "../../dispatch/layout.ts";
-import { planReduction, type Walk } from "../../dispatch/plan.ts";
+import { sizeOf } from "../../dispatch/layout.ts";
+import { planReduction } from "../../dispatch/plan.ts";
+import { eachPosition } from "../../dispatch/plan_moves.ts";
 import { type Elements, STORED_ARRAYS } from "../../dispatch/typed_arrays.ts";
 import type { View } from "../../dispatch/view.ts";
 import { elementsOf, unchanged, type Value } from "./elements.ts";
@@ -40,28 +41,6 @@ const SHORT_ROW_BAND = 256;
 /** Longer rows take a loop each, and share the cost of starting and storing their results. */
 const LONG_ROW_BAND = 16;
 const NO_ROWS = [0, 0, 0];
-
-/** Calls `visit` with the walks' offsets at each point of the axes from `first` to below `end`. */
-function eachPoint(
-  shape: Shape,
-  walks: readonly Walk[],
-  first: number,
-  end: number,
-  at: number[],
-  visit: (at: number[]) => void,
-): void {
-  if (first >= end) return visit(at);
-  for (let i = 0; i < shape[first]; i++) {
-    eachPoint(
-      shape,
-      walks,
-      first + 1,
-      end,
-      at.map((offset, k) => offset + i * walks[k].strides[first]),
-      visit,
-    );
-  }
-}
 
 export function reduceElements(
   reduction: Reduction,
@@ -102,7 +81,7 @@ export function reduceElements(
     runEnd += runLength;
   }
 
-  function gatherRow([at]: number[]): void {
+  function gatherRow([at]: readonly number[]): void {
     for (let done = 0; done < shape[row];) {
       const length = columns ? 1 : Math.min(shape[row] - done, runEnd - index);
       const start = at + done * rowStep;
@@ -118,7 +97,8 @@ export function reduceElements(
     }
   }
 
-  eachPoint(shape, walks, 0, column, walks.map(({ offset }) => offset), ([from, to]) => {
+  const reducedShape = shape.slice(keptRank), reducedStrides = walks[0].strides.slice(keptRank);
+  eachPosition({ shape, walks }, column, ([from, to]) => {
     for (let first = 0; first < shape[column]; first += band) {
       width = Math.min(band, shape[column] - first);
       index = 0;
@@ -126,7 +106,8 @@ export function reduceElements(
       (values as Float64Array).fill(identity as number);
       indices.fill(0);
       totals?.clear();
-      eachPoint(shape, walks, keptRank, row, [from + first * columnStep], gatherRow);
+      const walk = { offset: from + first * columnStep, strides: reducedStrides };
+      eachPosition({ shape: reducedShape, walks: [walk] }, row - keptRank, gatherRow);
       endRun();
       const arrays = [target, givesIndex ? indices : totals?.result() ?? values, counts];
       const offsets = [to + first * outputStep, 0, 0];

@@ -1,9 +1,17 @@
 // Each fold is written out on its own, so that V8 profiles it apart from the others.
-import { type DType, isBigInteger, isFloat, RANGES } from "../../dispatch/dtype.ts";
+import {
+  type DType,
+  FLOAT_FORMATS,
+  type FloatDType,
+  isBigInteger,
+  isFloat,
+  RANGES,
+} from "../../dispatch/dtype.ts";
 import { sizeOf } from "../../dispatch/layout.ts";
 import type { ReductionAttributes } from "../../dispatch/stubs.ts";
 import type { View } from "../../dispatch/view.ts";
-import type { CpuKernel } from "./elementwise.ts";
+import type { ReferenceKernel } from "./elements.ts";
+import { exponentOf, twoTo } from "./math/scaling.ts";
 import { reduceElements, type Reduction, type Totals } from "./reduce_elements.ts";
 import { ordered, WORDS } from "./words.ts";
 
@@ -123,24 +131,16 @@ const TINY_ROOT: Retry = {
   finish: (sum: number) => Math.sqrt(sum) * 2 ** -600,
 };
 
-function unitScaleOf(dtype: DType): Reduction {
+function unitScaleIn(dtype: FloatDType): Reduction {
+  const { bias } = FLOAT_FORMATS[dtype], least = twoTo(1 - bias), greatest = twoTo(bias);
   return {
     ...IN_FLOAT64,
-    fold: largerSize,
-    finish: dtype === "float64" ? unitScaleOfFloat64 : unitScaleOfFloat32,
+    fold: (size: number, x: number) => Math.max(size, Math.abs(x)),
+    finish: (size: number) => twoTo(1 - exponentOf(size < greatest ? Math.max(size, least) : greatest)),
   };
 }
 
-const largerSize = (size: number, x: number): number => Math.max(size, Math.abs(x));
-
-function unitScaleWithin(bias: number): (size: number) => number {
-  return (size) => {
-    const estimate = Math.floor(Math.log2(size)), exponent = 2 ** estimate > size ? estimate - 1 : estimate;
-    return 2 ** (1 - (exponent < bias ? Math.max(exponent, 1 - bias) : bias));
-  };
-}
-
-const unitScaleOfFloat32 = unitScaleWithin(127), unitScaleOfFloat64 = unitScaleWithin(1023);
+const FLOAT32_UNIT_SCALE = unitScaleIn("float32"), FLOAT64_UNIT_SCALE = unitScaleIn("float64");
 
 const FLOAT_PRODUCT: Reduction = {
   gathers: "float64",
@@ -181,7 +181,7 @@ function extreme(largest: boolean, givesIndex: boolean, folds: Folds): (dtype: D
 function kernel(
   reductionOf: (dtype: DType) => Reduction,
   ...retries: Retry[]
-): CpuKernel<ReductionAttributes> {
+): ReferenceKernel<ReductionAttributes> {
   return ({ inputs: [input], outputs: [output], attributes: { axes } }) => {
     const run = (reduction: Reduction): void =>
       reduceElements(reduction, input as View<ArrayBuffer>, axes, output);
@@ -201,7 +201,7 @@ export const reductions = {
   sum: kernel(sumOf),
   mean: kernel(meanOf, HUGE_MEAN),
   rootSumOfSquares: kernel(() => ROOT, HUGE_ROOT, TINY_ROOT),
-  unitScale: kernel(unitScaleOf),
+  unitScale: kernel((dtype) => dtype === "float64" ? FLOAT64_UNIT_SCALE : FLOAT32_UNIT_SCALE),
   prod: kernel((dtype) => isFloat(dtype) ? FLOAT_PRODUCT : INTEGER_PRODUCT),
   max: kernel(extreme(true, false, {
     int: (best, x) => x > best ? x : best,

@@ -4,9 +4,8 @@ import { sizeOf } from "../../dispatch/layout.ts";
 import type { AxisAttributes } from "../../dispatch/stubs.ts";
 import { mapValues } from "../../dispatch/tables.ts";
 import type { View } from "../../dispatch/view.ts";
-import { castInto, withDense } from "./dense_cast.ts";
-import { elementsOf } from "./elements.ts";
-import type { CpuKernel } from "./elementwise.ts";
+import { castInto, withDense } from "./cast.ts";
+import { elementsOf, type ReferenceKernel } from "./elements.ts";
 
 /** Scans the elements from `start` to below `end`, which are rows of `inner` columns. */
 type Loop<Values> = (values: Values, start: number, end: number, inner: number) => void;
@@ -65,7 +64,7 @@ function extremeLoops(name: "min" | "max"): Partial<Record<DType, Loop<never>>> 
 }
 
 /** A uint64 without a loop of its own wraps as an int64 does. */
-function kernel(loops: Partial<Record<DType, Loop<never>>>): CpuKernel<AxisAttributes> {
+function kernel(loops: Partial<Record<DType, Loop<never>>>): ReferenceKernel<AxisAttributes> {
   return ({ inputs: [input], outputs: [output], attributes: { axis } }) => {
     const { shape } = output,
       size = sizeOf(shape),
@@ -87,7 +86,7 @@ function kernel(loops: Partial<Record<DType, Loop<never>>>): CpuKernel<AxisAttri
   };
 }
 
-const findSteps: CpuKernel = ({ inputs: [input], outputs: [output] }) => {
+const findSteps: ReferenceKernel = ({ inputs: [input], outputs: [output] }) => {
   const { shape: [size], storage } = input as View<ArrayBuffer>;
   const counts = new Int32Array(storage.memory), places = new Int32Array(output.storage.memory);
   for (let at = 0, found = 0; at < size; at++) if (counts[at] !== found) places[found++] = at;

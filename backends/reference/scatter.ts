@@ -4,13 +4,9 @@ import { rowMajor, sizeOf } from "../../dispatch/layout.ts";
 import { eachPosition, planGather } from "../../dispatch/plan_moves.ts";
 import type { ScatterAttributes } from "../../dispatch/stubs.ts";
 import type { View } from "../../dispatch/view.ts";
-import { castInto } from "./dense_cast.ts";
-import { elementsOf, loaderOf, type Value } from "./elements.ts";
-import type { CpuKernel } from "./elementwise.ts";
+import { castInto } from "./cast.ts";
+import { elementsOf, loaderOf, type ReferenceKernel, unitsOf, type Value } from "./elements.ts";
 import { distancesOf } from "./gather.ts";
-import { unitsOf } from "./units.ts";
-
-type CpuView = View<ArrayBuffer>;
 
 function productOf(dtype: DType): (a: never, b: never) => Value {
   if (isBigInteger(dtype)) return (a: bigint, b: bigint) => BigInt.asIntN(64, a * b);
@@ -26,8 +22,8 @@ function beats(name: "min" | "max", a: Value, b: Value): boolean {
 /** What takes the update at `from` to the output's element at `to`. */
 function updaterOf(
   { combine }: ScatterAttributes,
-  output: CpuView,
-  updates: CpuView,
+  output: View<ArrayBuffer>,
+  updates: View<ArrayBuffer>,
 ): (to: number, from: number) => void {
   const { dtype } = output, [results, values] = [output, updates].map(elementsOf);
   if (combine === "mul") {
@@ -42,8 +38,8 @@ function updaterOf(
   };
 }
 
-export const scatter: CpuKernel<ScatterAttributes> = ({ inputs, outputs: [output], attributes }) => {
-  const [target, indices, updates] = inputs as CpuView[];
+export const scatter: ReferenceKernel<ScatterAttributes> = ({ inputs, outputs: [output], attributes }) => {
+  const [target, indices, updates] = inputs as View<ArrayBuffer>[];
   castInto(target, output);
   if (sizeOf(updates.shape) === 0) return;
   const distances = distancesOf(indices, output.shape[1], output.strides[1]);

@@ -4,11 +4,8 @@ import { indexError } from "../../dispatch/errors.ts";
 import type { SumByIndexAttributes } from "../../dispatch/stubs.ts";
 import type { Elements } from "../../dispatch/typed_arrays.ts";
 import type { View } from "../../dispatch/view.ts";
-import { withDense } from "./dense_cast.ts";
-import { elementsOf } from "./elements.ts";
-import type { CpuKernel } from "./elementwise.ts";
-
-type CpuView = View<ArrayBuffer>;
+import { withDense } from "./cast.ts";
+import { elementsOf, type ReferenceKernel } from "./elements.ts";
 
 /** Adds row `i` of the terms, which start at `from`, to row `positions[i]` of the totals, which start at `to`. */
 type Loop<T> = (totals: T, to: number, terms: T, from: number, positions: Int32Array, inner: number) => void;
@@ -35,7 +32,11 @@ const addBigints: Loop<BigInt64Array> = (totals, to, terms, from, positions, inn
 };
 
 /** Checks the indices and counts each from the front. */
-function positionsOf(indices: CpuView, length: number, { wraps }: SumByIndexAttributes): Int32Array {
+function positionsOf(
+  indices: View<ArrayBuffer>,
+  length: number,
+  { wraps }: SumByIndexAttributes,
+): Int32Array {
   const positions = new Int32Array(indices.shape[0]), least = wraps ? -length : 0;
   const refuse = (index: number | bigint): never => {
     throw indexError(length, index);
@@ -62,8 +63,10 @@ function clampToWord(index: bigint): number {
   return value === (value | 0) ? value : -(2 ** 31);
 }
 
-export const sumByIndex: CpuKernel<SumByIndexAttributes> = ({ inputs, outputs: [output], attributes }) => {
-  const [indices, terms] = inputs as CpuView[], { dtype, shape: [outer, length, inner] } = output;
+export const sumByIndex: ReferenceKernel<SumByIndexAttributes> = (
+  { inputs, outputs: [output], attributes },
+) => {
+  const [indices, terms] = inputs as View<ArrayBuffer>[], { dtype, shape: [outer, length, inner] } = output;
   const positions = positionsOf(indices, length, attributes), { memory } = output.storage;
   if (isFloat(dtype)) (elementsOf(output) as Float32Array).fill(-0);
   else new Uint8Array(memory).fill(0);

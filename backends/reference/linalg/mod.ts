@@ -1,10 +1,8 @@
 // The kernels of linalg: unblocked algorithms, on a float64 copy of one matrix at a time.
 import { sizeOf } from "../../../dispatch/layout.ts";
-import type { Kernel } from "../../../dispatch/registry.ts";
 import type { LinalgKernels } from "../../../dispatch/stubs.ts";
 import type { View } from "../../../dispatch/view.ts";
-import { placesOf } from "../convolve.ts";
-import { elementsOf } from "../elements.ts";
+import { elementsOf, placesOf, type ReferenceKernel } from "../elements.ts";
 import { eig } from "./eig.ts";
 import { cholesky, pivots, solve, solveTriangular } from "./elimination.ts";
 import { eigh, svd } from "./jacobi.ts";
@@ -35,7 +33,7 @@ function readerOf(view: View<ArrayBuffer>): (index: number) => Matrix {
 /** Each output takes as many of its result's first elements as it has room for. */
 function eachMatrix<Attributes = undefined>(
   compute: (matrices: Matrix[], outputs: readonly View[], attributes: Attributes) => Matrix[],
-): Kernel<Attributes, ArrayBuffer> {
+): ReferenceKernel<Attributes> {
   return ({ inputs, outputs, attributes }) => {
     const views = inputs as View<ArrayBuffer>[],
       readers = views.map(readerOf),

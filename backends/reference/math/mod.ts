@@ -5,15 +5,16 @@ import { isNegative } from "../signs.ts";
 import { erf, gelu, plainGelu } from "./error_function.ts";
 import { geluTanh, plainGeluTanh, plainSilu, silu } from "./gated.ts";
 import { acosh, asinh, atanh, cosh, sinh, tanh } from "./hyperbolic.ts";
-import { bigintPower, integerPower } from "./integer_power.ts";
-import { log10, logaddexp, narrowLogaddexp, plainLogaddexp, plainSigmoid, sigmoid } from "./logarithmic.ts";
-import { narrowExp } from "./narrow_exp.ts";
-import { hypot, plainHypot, rsqrt } from "./roots.ts";
-
-/** JavaScript gives NaN for 1 to the power of NaN and for ±1 to an infinite one. C gives 1. */
-function floatPower(a: number, b: number): number {
-  return a === 1 || a === -1 && Math.abs(b) === Infinity ? 1 : Math.pow(a, b);
-}
+import {
+  log10,
+  logaddexp,
+  narrowExp,
+  narrowLogaddexp,
+  plainLogaddexp,
+  plainSigmoid,
+  sigmoid,
+} from "./logarithmic.ts";
+import { bigintPower, floatPower, hypot, integerPower, plainHypot, rsqrt } from "./powers.ts";
 
 /** `Math.atan2` loses the sign of a result that underflows. */
 function atan2(y: number, x: number): number {

@@ -1,27 +1,22 @@
 // Sorting and searching, on keys.
 import { DTYPES } from "../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
-import type { Kernel } from "../../../dispatch/registry.ts";
 import type { SearchAttributes, SortAttributes } from "../../../dispatch/stubs.ts";
 import type { View } from "../../../dispatch/view.ts";
-import { withDense } from "../dense_cast.ts";
-import { elementsOf } from "../elements.ts";
+import { withDense } from "../cast.ts";
+import { elementsOf, type ReferenceKernel, unitsOf } from "../elements.ts";
 import { allocateKeys, type Keys, readKeys } from "./keys.ts";
 import { RowSorter } from "./row_sorter.ts";
 
-type CpuView = View<ArrayBuffer>;
-
-function keysOf({ dtype, shape, storage }: CpuView, descending = false): Keys {
+function keysOf({ dtype, shape, storage }: View<ArrayBuffer>, descending = false): Keys {
   const keys = allocateKeys(dtype, sizeOf(shape));
   readKeys(keys, dtype, storage.memory, 0, descending);
   return keys;
 }
 
 /** Fills `output` with the bits at `indices` of each row of `input`. */
-function gatherRows(input: CpuView, indices: Int32Array, output: CpuView): void {
-  const { bytes } = DTYPES[input.dtype],
-    Bits = bytes > 2 ? Int32Array : bytes === 2 ? Uint16Array : Uint8Array;
-  const from = new Bits(input.storage.memory), to = new Bits(output.storage.memory);
+function gatherRows(input: View<ArrayBuffer>, indices: Int32Array, output: View<ArrayBuffer>): void {
+  const { bytes } = DTYPES[input.dtype], from = unitsOf(input), to = unitsOf(output);
   const length = input.shape.at(-1)!, keep = output.shape.at(-1)!, size = sizeOf(output.shape);
   for (let at = 0, start = 0; at < size; start += length) {
     const end = at + keep;
@@ -33,9 +28,9 @@ function gatherRows(input: CpuView, indices: Int32Array, output: CpuView): void 
   }
 }
 
-function sortKernel(op: "sort" | "argsort" | "topk"): Kernel<SortAttributes, ArrayBuffer> {
+function sortKernel(op: "sort" | "argsort" | "topk"): ReferenceKernel<SortAttributes> {
   return ({ inputs, outputs, attributes }) =>
-    withDense(inputs[0] as CpuView, inputs[0].dtype, (input) => {
+    withDense(inputs[0] as View<ArrayBuffer>, inputs[0].dtype, (input) => {
       const length = input.shape.at(-1)!, keep = outputs[0].shape.at(-1)!, size = sizeOf(outputs[0].shape);
       const keys = keysOf(input, attributes.descending), sorter = new RowSorter(length);
       const indices = op === "sort" ? new Int32Array(size) : new Int32Array(outputs.at(-1)!.storage.memory);
@@ -50,8 +45,8 @@ function sortKernel(op: "sort" | "argsort" | "topk"): Kernel<SortAttributes, Arr
 /** Reading one key alone costs about as much as reading this many in a run. */
 const LONE_KEY_COST = 64;
 
-const searchsorted: Kernel<SearchAttributes, ArrayBuffer> = ({ inputs, outputs: [output], attributes }) => {
-  const sorted = inputs[0] as CpuView, values = inputs[1], { right } = attributes;
+const searchsorted: ReferenceKernel<SearchAttributes> = ({ inputs, outputs: [output], attributes }) => {
+  const sorted = inputs[0] as View<ArrayBuffer>, values = inputs[1], { right } = attributes;
   const { dtype, offset, storage, shape: [length], strides: [stride] } = sorted, size = sizeOf(output.shape);
   const wanted = values.kind === "view" ? withDense(values, dtype, keysOf) : allocateKeys(dtype, 1);
   if (values.kind === "scalar") readKeys(wanted, dtype, elementsOf(values).buffer, 0);
