@@ -1,20 +1,20 @@
-import { type Measure, measure } from "./ir/measure.ts";
+import { type Cost, measure } from "./ir/measure.ts";
 import { localArray, sharedArray } from "./ir/memory.ts";
 import { collect } from "./ir/value.ts";
 import type { Pass } from "./passes/rewrite.ts";
 import type { Step } from "./program.ts";
 
 /** Adds up the lowered code of a program's formulas for one element, or of the chosen ones among them. */
-export type Measurer = (steps: readonly Step[], chosen?: readonly Step[]) => Measure;
+export type Measurer = (steps: readonly Step[], chosen?: readonly Step[]) => Cost;
 
 /** Each formula is lowered once for each list of types. */
 export function formulaMeasurer(lower: Pass): Measurer {
-  const known = new Map<string, Measure>();
+  const known = new Map<string, Cost>();
 
   function measureStep(
     steps: readonly Step[],
     { formula, args, dtype }: Step & { kind: "formula" },
-  ): Measure {
+  ): Cost {
     const types = args.map((arg) => steps[arg].dtype), key = `${formula.name} ${types} ${dtype}`;
     if (!known.has(key)) {
       const body = collect(() => {

@@ -32,7 +32,7 @@ export type Step =
     | { readonly kind: "reduce"; readonly reducer: Reducer }
   );
 
-/** Adds an op to a program. It may first prepare the op's scalars on the host, and choose a formula by them. */
+/** Adds an op to a program. It may prepare scalars on the host, but their values must not choose its formula. */
 export type Rule = (program: Program, args: readonly Argument[], result: DType) => Term;
 
 export class Program {

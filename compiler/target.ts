@@ -2,22 +2,13 @@
 import type { Layout, Shape } from "../dispatch/layout.ts";
 import type { View } from "../dispatch/view.ts";
 import type { Reducer } from "./folds.ts";
+import type { Cost } from "./ir/measure.ts";
 import type { Program, Rule, Step, Term } from "./program.ts";
 
 /** The elements that a kernel goes over, and the axes along which it reduces them. */
 export interface Domain {
   readonly shape: Shape;
   readonly axes: readonly number[];
-}
-
-/** Of the lowered code for one element. */
-export interface Cost {
-  /** Its nodes, with every call written out. */
-  readonly size: number;
-  /** Those that usually run. */
-  readonly usual: number;
-  /** The most rounds that its loops make. */
-  readonly rounds: number;
 }
 
 /** `usual` for about an exponential: work that is worth a kernel of its own. */
@@ -69,6 +60,7 @@ export interface Target {
   readonly guards?: { readonly mean: Reducer; readonly mul: Rule };
   /** Whether a kernel can go over the rows of a reduction's input more than once, and do well by it. */
   canRevisit(input: Layout, domain: Domain): boolean;
+  /** Of the lowered code for one element. */
   costOf(steps: readonly Step[]): Cost;
   fits(demand: Demand): boolean;
   /**

@@ -67,10 +67,15 @@ const HALF_PACKING: Probe = {
   name: "halfPacking",
   otherwise: { exactHalfPacking: false },
   // Ties, subnormals, and the border of overflow.
-  pairs: [[2049, 2051], [2 ** -25, 3 * 2 ** -25], [1.1 * 2 ** -25, -1e-6], [65519, 65520], [-1e30, NaN], [
-    -0,
-    0.3,
-  ], [-1e-40, 1.0007]],
+  pairs: [
+    [2049, 2051],
+    [2 ** -25, 3 * 2 ** -25],
+    [1.1 * 2 ** -25, -1e-6],
+    [65519, 65520],
+    [-1e30, NaN],
+    [-0, 0.3],
+    [-1e-40, 1.0007],
+  ],
   onDevice: (x, y) => [x, y].map((value) => value.cast("float16").cast("float32")),
   onHost: (x, y) => [x, y].map(Math.f16round),
 };
@@ -80,14 +85,10 @@ const SUBGROUPS: Probe = {
   name: "subgroups",
   otherwise: { subgroups: false },
   pairs: Array.from({ length: WORKGROUP_SIZE }, (_, thread) => [thread, 0]),
-  onDevice: (
-    x,
-  ) => [
-    x.shuffleXor(builtin("subgroupSize").shr(1)).cast("uint32").xor(builtin("subgroupSize").shr(1)).cast(
-      "float32",
-    ),
-    x.shuffleXor(1),
-  ],
+  onDevice(x) {
+    const half = builtin("subgroupSize").shr(1);
+    return [x.shuffleXor(half).cast("uint32").xor(half).cast("float32"), x.shuffleXor(1)];
+  },
   onHost: (thread) => [thread, thread ^ 1],
 };
 

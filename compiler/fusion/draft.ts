@@ -3,7 +3,8 @@ import { DTYPES } from "../../dispatch/dtype.ts";
 import { layoutKey } from "../../dispatch/graph/graph.ts";
 import type { OutlineNode, ViewSlot } from "../../dispatch/graph/outline.ts";
 import type { Layout, Shape } from "../../dispatch/layout.ts";
-import type { Cost, Demand, Domain, Target } from "../target.ts";
+import type { Cost } from "../ir/measure.ts";
+import type { Demand, Domain, Target } from "../target.ts";
 import { plainLayout, pushThrough } from "./compose.ts";
 import { domainOf, isPairing } from "./ops.ts";
 

@@ -1,12 +1,22 @@
-// Lets an elementwise kernel take the results of the op before it as they are made.
+// Lets an elementwise kernel take the results of a matrix product or a `take` as they are made.
 import type { Step } from "../../dispatch/graph/executable.ts";
-import { type Frame, type OutputSlot, viewIn } from "../../dispatch/graph/outline.ts";
-import { isRowMajor, sizeOf } from "../../dispatch/layout.ts";
-import type { Epilogue } from "../target.ts";
-import { countReaders, isCallOf, isElementwise, jointly, type KernelStep, type OwnStep } from "./steps.ts";
+import { type Frame, operandIn, type OutputSlot, viewIn } from "../../dispatch/graph/outline.ts";
+import { isRowMajor, reshapeLayout, sizeOf } from "../../dispatch/layout.ts";
+import type { GatherAttributes } from "../../dispatch/stubs.ts";
+import { type View, viewOver } from "../../dispatch/view.ts";
+import type { Epilogue, Target } from "../target.ts";
+import {
+  countReaders,
+  isCallOf,
+  isElementwise,
+  jointly,
+  type KernelStep,
+  type OwnStep,
+  runApart,
+} from "./steps.ts";
 
 /** An op with a kernel of its own, and its first reader, which loads each of its results once and in order. */
-export interface Pair {
+interface Pair {
   readonly maker: OwnStep;
   readonly after: KernelStep;
   /** Whether the op's results must be stored too. */
@@ -21,7 +31,7 @@ function readsInOrder({ loads, kernel }: KernelStep, made: OutputSlot): boolean 
 }
 
 /** Its views have the reader's shape, and a kept result its own. */
-export function epilogueIn(frame: Frame, { maker, after, keeps }: Pair): Epilogue {
+function epilogueIn(frame: Frame, { maker, after, keeps }: Pair): Epilogue {
   const [made] = maker.node.outputs, at = after.reads.indexOf(made.storage);
   return {
     inputs: after.inputsIn(frame).toSpliced(at, 1),
@@ -43,7 +53,7 @@ function pairStep({ maker, after, keeps }: Pair, launch: Step["launch"]): Step {
  * Makes one step of each pair with a call of `stub` for which `launcherOf` has a way to run. The step stands where
  * the last of its inputs is made.
  */
-export function joinEpilogues(
+function joinEpilogues(
   steps: readonly Step[],
   stub: string,
   launcherOf: (pair: Pair) => Step["launch"] | undefined,
@@ -79,4 +89,39 @@ export function joinEpilogues(
     for (const storage of step.writes) madeAt.set(storage, place ?? i);
   });
   return places.flat();
+}
+
+/** A product's first reader moves up to it, if nothing else that it loads is made later. */
+export function joinProducts(steps: readonly Step[], { products }: Target): readonly Step[] {
+  if (!products) return steps;
+  return joinEpilogues(steps, "matmul", (pair) => {
+    const { inputs: factors, outputs: [{ shape }] } = pair.maker.node, { loads, kernel } = pair.after;
+    const layouts = [...loads, ...kernel.stores.map(({ layout }) => layout)];
+    const linesUp = layouts.every((layout) => reshapeLayout(layout, shape));
+    if (pair.between.length > 0 || !linesUp || !products.fits(kernel.demand)) return undefined;
+    const shaped = (view: View): View => viewOver(view.storage, view.dtype, reshapeLayout(view, shape)!);
+    return (frame) => {
+      const [a, b] = factors.map((slot) => operandIn(frame, slot) as View);
+      const { inputs, outputs, append } = epilogueIn(frame, pair);
+      products.run(a, b, { inputs: inputs.map(shaped), outputs: outputs.map(shaped), append });
+    };
+  });
+}
+
+/** The only reader of a `take` picks the elements itself, so that they are never stored. */
+export function joinTakes(steps: readonly Step[], { takes }: Target): readonly Step[] {
+  if (!takes) return steps;
+  return joinEpilogues(steps, "gather", (pair) => {
+    const { maker, after, keeps, between } = pair, { inputs, outputs: [{ shape }] } = maker.node;
+    // To wait past an update of its source would cost that update a copy.
+    const blocksUpdate = between.some(({ overwrites }) => maker.reads.includes(overwrites?.storage ?? -1));
+    if (keeps || blocksUpdate || !takes.fits(after.kernel.demand, shape)) return undefined;
+    return (frame) => {
+      const [source, indices] = inputs.map((slot) => operandIn(frame, slot) as View);
+      const { axis } = frame.calls[maker.call].attributes as GatherAttributes;
+      if (!takes.run({ source, indices, axis, shape }, epilogueIn(frame, pair))) {
+        runApart([maker, after], frame);
+      }
+    };
+  });
 }

@@ -4,10 +4,9 @@ import type { Outline } from "../../dispatch/graph/outline.ts";
 import type { Target } from "../target.ts";
 import { joinAssemblies } from "./assemblies.ts";
 import { bundle } from "./bundles.ts";
-import { joinProducts } from "./products.ts";
+import { joinProducts, joinTakes } from "./epilogues.ts";
 import { schedule } from "./schedule.ts";
 import { KernelStep, ownStep } from "./steps.ts";
-import { joinTakes } from "./takes.ts";
 
 export function planFusion(outline: Outline, target: Target): readonly Step[] {
   const steps = schedule(outline, target).map((entry) =>

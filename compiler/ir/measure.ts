@@ -1,7 +1,7 @@
 import type { Block, Func } from "./nodes.ts";
 
 /** What a block comes to with every call written out, as drivers do. */
-export interface Measure {
+export interface Cost {
   /** Its nodes. Compile time follows this. */
   readonly size: number;
   /** The nodes that usually run. */
@@ -13,11 +13,11 @@ export interface Measure {
 /** No loop in a formula makes more rounds than this. */
 const LOOP_ROUNDS = 128;
 
-const functions = new WeakMap<Func, Measure>();
+const functions = new WeakMap<Func, Cost>();
 
-export function measure(block: Block): Measure {
+export function measure(block: Block): Cost {
   let size = block.length, usual = block.length, rounds = 0;
-  const add = (inner: Measure, runs: number, loops = 0): void => {
+  const add = (inner: Cost, runs: number, loops = 0): void => {
     size += inner.size;
     usual += inner.usual * runs;
     rounds += loops ? loops * (1 + inner.rounds) : inner.rounds;

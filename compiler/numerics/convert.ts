@@ -3,7 +3,7 @@ import { type FloatDType, type IntegerDType, isSigned, RANGES } from "../../disp
 import { defineFamily, returnIf } from "../ir/control.ts";
 import { bitsOfType } from "../ir/primitives.ts";
 import { constant, type Value } from "../ir/value.ts";
-import { formatOf } from "./format.ts";
+import { formatOf, formatOfWord } from "./format.ts";
 import { scaledToBits, unpack } from "./significand.ts";
 
 const convertFloat = defineFamily("convert", (route: `${FloatDType}_to_${FloatDType}`, bits: Value) => {
@@ -38,9 +38,7 @@ export const integerToFloatBits: (to: FloatDType, integer: Value) => Value = def
 export const floatBitsToInteger: (to: IntegerDType, bits: Value) => Value = defineFamily(
   "truncate_to",
   (to: IntegerDType, bits: Value) => {
-    const { sign, infinity, one, fractionBits, bias, wordBits } = formatOf(
-      bits.type === "uint64" ? "float64" : "float32",
-    );
+    const { sign, infinity, one, fractionBits, bias, wordBits } = formatOfWord(bits);
     const width = Math.max(wordBits, bitsOfType(to)), wide = width === 64 ? "uint64" : "uint32";
     const magnitude = bits.and(sign - 1n), negative = bits.ge(sign);
     const exponent = magnitude.shr(fractionBits).cast("uint32").sub(bias);

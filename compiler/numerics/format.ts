@@ -68,6 +68,11 @@ export function magnitudeBits(x: Value): Value {
   return toBits(x).and(formatOf(x.type).sign - 1n);
 }
 
+/** `sign` is what `signBits` gives. */
+export function withSign(magnitude: Value, sign: Value): Value {
+  return fromBits(magnitude.type, toBits(magnitude).or(sign));
+}
+
 /** The sign bit, in its place. */
 export function signBits(x: Value): Value {
   return toBits(x).and(formatOf(x.type).sign);

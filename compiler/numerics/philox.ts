@@ -3,7 +3,7 @@ import { repeat } from "../ir/control.ts";
 import { variable } from "../ir/memory.ts";
 import { constant, join, type Value } from "../ir/value.ts";
 
-export function philox(counter: readonly Value[], key: readonly Value[]): Value[] {
+function philox(counter: readonly Value[], key: readonly Value[]): Value[] {
   const state = counter.map(variable);
   repeat(10, (round) => {
     const [a, b, c, d] = state.map((word) => word.get());

@@ -21,21 +21,29 @@ function normalizeAndRound({ type }: Format, exponent: Value, integer: Value): V
   return roundToBits(type, exponent.sub(shift.cast("int32")), integer.shl(shift));
 }
 
+/** The biased exponent in a float's magnitude bits, as a uint32. That of a subnormal or a zero is 1. */
+export function exponentOf(magnitude: Value): Value {
+  return magnitude.shr(formatOfWord(magnitude).fractionBits).cast("uint32").max(1);
+}
+
+/** The significand that goes with that exponent. Only a normal number's has the leading one. */
+export function significandOf(magnitude: Value, exponent: Value = exponentOf(magnitude)): Value {
+  const { word, fractionBits } = formatOfWord(magnitude);
+  return magnitude.sub(exponent.sub(1).cast(word).shl(fractionBits));
+}
+
 export const softAdd: Binary = defineFunction("softAdd", (a, b) => {
-  const [format, x, y] = open(a, b), { word, wordBits, fractionBits, infinity, nan } = format;
+  const [format, x, y] = open(a, b), { wordBits, fractionBits, infinity, nan } = format;
   const swapped = x.lt(y), larger = swapped.select(b, a);
   const large = swapped.select(y, x), small = swapped.select(x, y), opposed = a.xor(b).ge(format.sign);
   const cancels = opposed.and(x.eq(y));
   returnIf(large.ge(infinity), () => cancels.select(nan, larger));
   returnIf(cancels.or(small.eq(0)), () => cancels.select(0, larger));
 
-  const exponentOf = (magnitude: Value): Value => magnitude.shr(fractionBits).cast("uint32").max(1);
   // Two bits stay free at the top: one for the carry, and one that rounding expects to be clear.
-  const significandOf = (magnitude: Value, exponent: Value): Value =>
-    magnitude.sub(exponent.sub(1).cast(word).shl(fractionBits)).shl(wordBits - 3 - fractionBits);
-  const high = exponentOf(large), low = exponentOf(small);
-  const term = shiftRightSticky(significandOf(small, low), high.sub(low));
-  const sum = significandOf(large, high).add(opposed.select(term.neg(), term));
+  const high = exponentOf(large), low = exponentOf(small), room = wordBits - 3 - fractionBits;
+  const term = shiftRightSticky(significandOf(small, low).shl(room), high.sub(low));
+  const sum = significandOf(large, high).shl(room).add(opposed.select(term.neg(), term));
   return normalizeAndRound(format, high.add(1).cast("int32"), sum).or(larger.and(format.sign));
 });
 

@@ -142,6 +142,12 @@ testOn(WEBGPU, "a convolution past the binding limit runs in pieces", async () =
   );
 });
 
+testOn(WEBGPU, "a convolution whose results only just fit a binding stores them", async () => {
+  await WEBGPU.use({ maxBindingBytes: 2 ** 13 });
+  // The last of these 5 * 397 results starts one window's alignment short of the limit.
+  await checkLarge("webgpu", [1, 1, 1, 397], [5, 1, 3, 3]);
+});
+
 onEachDevice("a convolution nests with vmap, compile and a second gradient", async (device) => {
   const [x, w] = await Promise.all(
     [wholes([3, 2, 2, 6], 5), wholes([3, 4, 2, 3], 6)].map((t) => t.to(device)),

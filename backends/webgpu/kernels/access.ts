@@ -103,16 +103,26 @@ class Cursor {
   }
 }
 
+/** Whether a walk steps by one along `axis`, and starts every such line on a multiple of `length`. */
+export function hasAlignedLines(
+  shape: Shape,
+  { offset, strides }: Walk,
+  axis: number,
+  length: number,
+): boolean {
+  return strides[axis] === 1 && length > 0 && offset % length === 0 &&
+    strides.every((stride, i) => i === axis || shape[i] === 1 || stride % length === 0);
+}
+
 /** Whether each run of `lanes` elements along the walk's last `rank` axes is one aligned vector. */
 export function hasWholeVectors(
   shape: Shape,
-  { offset, strides }: Walk,
+  walk: Walk,
   lanes: number,
   rank: number = shape.length,
 ): boolean {
   const last = shape.length - 1;
-  if (strides[last] !== 1 || offset % lanes !== 0 || (rank > 1 && shape[last] % lanes !== 0)) return false;
-  return strides.every((stride, axis) => axis === last || shape[axis] === 1 || stride % lanes === 0);
+  return (rank <= 1 || shape[last] % lanes === 0) && hasAlignedLines(shape, walk, last, lanes);
 }
 
 /** The axes along which a thread takes `lanes` neighbouring elements of one operand. */
@@ -153,6 +163,19 @@ export function loadRuns(buffer: Memory, track: Track, count: number, runOf: (ru
 /** Kernels read this much at a time, and a vector that passes the end of a buffer does not load. */
 export const VECTOR_BYTES = 16;
 export const WORD_BYTES = 4;
+
+/** The most elements of `bytes` each, up to a vector of them, that divide all the distances. */
+export function longestRun(distances: readonly number[], bytes: number): number {
+  let count = VECTOR_BYTES / bytes;
+  while (distances.some((distance) => distance % count !== 0)) count /= 2;
+  return count;
+}
+
+/** The same access, counted in runs of so many elements along its last axis. */
+export function inRuns(access: Access, perRun: number): Access {
+  const strides = access.strides.map((stride, i, all) => i === all.length - 1 ? stride : stride / perRun);
+  return { ...access, offset: access.offset / perRun, strides };
+}
 
 /** Enough elements to fill a vector with the widest of `computed`, and a word with the narrowest of `moved`. */
 export function lanesFor(computed: readonly { dtype: DType }[], moved: readonly { dtype: DType }[]): number {

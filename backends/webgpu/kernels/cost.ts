@@ -1,8 +1,8 @@
 // How much code a program's formulas come to, and how long their loops can run.
 import { type Dialect, lower } from "../passes/lower.ts";
+import type { Cost } from "../../../compiler/ir/measure.ts";
 import { formulaMeasurer, type Measurer } from "../../../compiler/measure_formulas.ts";
 import type { Step } from "../../../compiler/program.ts";
-import type { Cost } from "../../../compiler/target.ts";
 
 /** llvmpipe silently ends a thread's loops after 65,535 rounds in all. This leaves room for error. */
 export const MAX_THREAD_ROUNDS = 40_000;

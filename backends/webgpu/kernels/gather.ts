@@ -12,6 +12,7 @@ import { type Access, fitsBinding, type GpuView, VECTOR_BYTES } from "./access.t
 import { defineKernel, type KernelBuilder, WORKGROUP_SIZE } from "./define.ts";
 import { elementwiseKernel } from "./map.ts";
 import { declarePicker, type PickArgs, type PickForm, planPicks } from "./picks.ts";
+import { halves } from "./pieces.ts";
 import { bitwiseOr } from "../../../compiler/rules/bitwise.ts";
 import { copyInto, withWorkspace, type Workspace } from "./workspace.ts";
 
@@ -28,7 +29,7 @@ interface Args {
 
 function build(k: KernelBuilder<Args>, form: PickForm): void {
   const { runBytes } = form;
-  const type = runBytes === 1 ? "uint8" : runBytes === 2 ? "uint16" : "uint32";
+  const type = UNSIGNED_OF_WIDTH[Math.min(runBytes, 4)];
   const runLanes = Math.ceil(runBytes / 4), storeRuns = Math.min(RUNS_PER_THREAD, VECTOR_BYTES / runBytes);
   const stores = RUNS_PER_THREAD / storeRuns, storeLanes = storeRuns * runLanes;
   const source = k.input("source", type, (args) => args.picks.source), picker = declarePicker(k, form);
@@ -79,12 +80,6 @@ function launch(space: Workspace, { result, view, picks, axis, start, length }: 
   launchGather(gpu, form, { picks: args, output, start, count: view.shape[axis] }, workgroups);
 }
 
-/** The lower or upper half of a view along an axis, unless it is broadcast there. */
-function halfOf(view: GpuView, axis: number, half: number): GpuView {
-  const length = view.shape[axis], cut = length >> 1, offset = view.offset + half * cut * view.strides[axis];
-  return length === 1 ? view : { ...view, offset, shape: view.shape.with(axis, half ? length - cut : cut) };
-}
-
 const merge = elementwiseKernel(bitwiseOr);
 
 /** Halves a job until its operands fit their bindings. */
@@ -97,19 +92,19 @@ function run(gpu: Gpu, job: Job): void {
     const cut = reaches.indexOf(Math.max(...reaches));
     if (tooLong === view && cut === axis) {
       const dtype = UNSIGNED_OF_WIDTH[DTYPES[view.dtype].bytes];
-      const inputs = [0, 1].map((half) => {
-        const part = space.allocate(dtype, result.shape), skipped = half * (view.shape[axis] >> 1);
-        run(gpu, { ...job, result: part, view: halfOf(view, axis, half), start: start + skipped });
+      const inputs = halves(view, axis).map((own, half, [lower]) => {
+        const part = space.allocate(dtype, result.shape);
+        run(gpu, { ...job, result: part, view: own, start: start + half * lower.shape[axis] });
         return part;
       });
       return merge({ backend: gpu, inputs, outputs: [{ ...result, dtype }], attributes: undefined });
     }
-    for (const half of [0, 1]) {
-      const place = halfOf(result, cut, half), part = space.allocate(place.dtype, place.shape);
-      const source = cut === axis ? view : halfOf(view, cut, half);
-      run(gpu, { ...job, result: part, view: source, picks: halfOf(picks, cut, half) });
+    const sources = halves(view, cut === axis ? -1 : cut), indices = halves(picks, cut);
+    halves(result, cut).forEach((place, half) => {
+      const part = space.allocate(place.dtype, place.shape);
+      run(gpu, { ...job, result: part, view: sources[half], picks: indices[half] });
       copyInto(part, place);
-    }
+    });
   });
 }
 

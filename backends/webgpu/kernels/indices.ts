@@ -1,14 +1,18 @@
-// How the kernels that write by index check their indices.
+// How kernels check the indices that they load.
 import { isBigInteger, isSigned } from "../../../dispatch/dtype.ts";
 import { indexError } from "../../../dispatch/errors.ts";
 import type { Value } from "../../../compiler/ir/value.ts";
 
-/** As a uint32, which is at least 2^31 for an index that is out of the range of int32. */
-export function positionOf(index: Value, wrap: Value): Value {
-  const low = index.cast("uint32");
-  if (!isSigned(index.type)) return isBigInteger(index.type) ? index.high().eq(0).select(low, 2 ** 31) : low;
-  const position = low.ge(2 ** 31).select(low.add(wrap), low);
-  return isBigInteger(index.type) ? index.high().add(low.shr(31)).eq(0).select(position, 2 ** 31) : position;
+/**
+ * An index as a uint32, with `wrap` added if it is negative. One that stays negative, or is out of the range of
+ * int32, gives 2^31 or more, which is past the end of every axis.
+ */
+export function fromFront(index: Value, wrap?: Value): Value {
+  const signed = isSigned(index.type), wide = isBigInteger(index.type);
+  const low = wide ? index.low() : index.cast(signed ? "int32" : "uint32").bitcast("uint32");
+  if (!wrap || !signed) return wide ? index.high().eq(0).select(low, 2 ** 31) : low;
+  const negative = low.shr(31), place = low.add(negative.mul(wrap));
+  return wide ? index.high().eq(negative.neg()).select(place, 2 ** 31) : place;
 }
 
 /** Kept apart so that the pending check holds no tensor. */

@@ -8,25 +8,8 @@ import type { GpuMemory } from "../runtime/buffers.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 import { accessOf, fitsWhole, type GpuView, hasWholeVectors, lanesFor } from "./access.ts";
 import { launchMap, type MapLaunch, workgroupsOf } from "./map_kernel.ts";
-import { Program, type Rule, type Step, type Term } from "../../../compiler/program.ts";
-import { copyInTiles } from "./transpose.ts";
-
-/** Whether all that a program does is to store its one input, in some dtype. */
-function isCast({ steps }: Program, results: readonly number[]): boolean {
-  const isPlain = (step: Step): boolean => step.kind === "formula" && step.formula.name === "astype";
-  return steps.length === 2 && steps[0].kind === "input" && isPlain(steps[1]) && results.length === 1;
-}
-
-/** Runs the piece, and says so, if it is a cast that turns its input and goes better through tiles. */
-export function copiesInTiles(
-  gpu: Gpu,
-  program: Program,
-  results: readonly number[],
-  [output, input]: readonly GpuView[],
-  piece: Iteration,
-): boolean {
-  return isCast(program, results) && copyInTiles(gpu, output, input, piece);
-}
+import { Program, type Rule, type Term } from "../../../compiler/program.ts";
+import { tryInTiles } from "./transpose.ts";
 
 export function lanesOfProgram({ steps }: Program, views: readonly GpuView[]): number {
   return lanesFor(steps.filter(({ kind }) => kind !== "scalar"), views);
@@ -80,7 +63,7 @@ function launchPiece(
   views: readonly GpuView[],
   piece: Iteration,
 ): void {
-  if (copiesInTiles(gpu, program, results, views, piece)) return;
+  if (tryInTiles(gpu, program, results, views, piece)) return;
   const { form, args } = planMap(gpu, program, results, views, piece);
   launchMap(gpu, form, args, workgroupsOf(args));
 }

@@ -75,19 +75,24 @@ interface Position {
   readonly coordinates: readonly Value[];
 }
 
-type Pick = (args: MapArgs) => Access;
+type GetAccess = (args: MapArgs) => Access;
 
-function firstElement({ k, shape, coordinates }: Position, pick: Pick): { at: Value; strides: Value[] } {
+function firstElement({ k, shape, coordinates }: Position, pick: GetAccess): { at: Value; strides: Value[] } {
   const strides = axisUniforms(k, "stride", shape.length, 0, (args) => pick(args).strides);
   return { at: locate(k.index("offset", (args) => pick(args).offset), coordinates, strides), strides };
 }
 
-function ownVector({ k, lanes, thread }: Position, pick: Pick): Value {
+function ownVector({ k, lanes, thread }: Position, pick: GetAccess): Value {
   return k.index("firstVector", (args) => pick(args).offset / lanes).add(thread);
 }
 
 /** Loads the thread's elements of one input, and returns a way to get each lane's. */
-function loadInput(position: Position, buffer: Memory, kind: WalkClass, pick: Pick): (lane: Value) => Value {
+function loadInput(
+  position: Position,
+  buffer: Memory,
+  kind: WalkClass,
+  pick: GetAccess,
+): (lane: Value) => Value {
   const { k, lanes, shape, coordinates } = position;
   if (kind === "broadcast" || lanes === 1) {
     const at = kind === "broadcast"
@@ -152,13 +157,11 @@ export function storeResults(
 ): void {
   let buffer: Memory;
   results.forEach((step, i) => {
-    const pick: Pick = (args) => args.outputs[i];
+    const pick: GetAccess = (args) => args.outputs[i];
     if (!twins?.includes(i)) buffer = position.k.output(i, steps[step].dtype);
-    if (lanes === 1) buffer.store(firstElement(position, pick).at, computed[i].load(0));
-    else {buffer.storeVector(
-        dense ? ownVector(position, pick) : firstElement(position, pick).at.div(lanes),
-        computed[i],
-      );}
+    if (lanes === 1) return buffer.store(firstElement(position, pick).at, computed[i].load(0));
+    const vector = dense ? ownVector(position, pick) : firstElement(position, pick).at.div(lanes);
+    buffer.storeVector(vector, computed[i]);
   });
 }
 

@@ -1,6 +1,5 @@
 // How a kernel finds the elements that indices pick, in runs as wide as the layouts allow, and checks the indices.
-import { type DType, DTYPES, isBigInteger, isSigned } from "../../../dispatch/dtype.ts";
-import { indexError } from "../../../dispatch/errors.ts";
+import { type DType, DTYPES } from "../../../dispatch/dtype.ts";
 import { rowMajor, type Shape, sizeOf } from "../../../dispatch/layout.ts";
 import { planGather } from "../../../dispatch/plan_moves.ts";
 import type { Iteration } from "../../../dispatch/plan.ts";
@@ -15,11 +14,13 @@ import {
   accessOf,
   axisUniforms,
   type GpuView,
+  inRuns,
   locate,
+  longestRun,
   unravel,
-  VECTOR_BYTES,
 } from "./access.ts";
 import type { KernelBuilder } from "./define.ts";
+import { fromFront, outOfRange } from "./indices.ts";
 import { declareFlag } from "./workspace.ts";
 
 export interface PickForm {
@@ -48,15 +49,6 @@ export interface Picker {
   pick(run: Value): { place: Value; at(place: Value): Value };
   /** Raises the flag if an index was out of range. */
   report(): void;
-}
-
-/** An index counted from the front, as a uint32. One that is out of range gives `length` or more. */
-function fromFront(index: Value, length: Value): Value {
-  const signed = isSigned(index.type), wide = isBigInteger(index.type);
-  const low = wide ? index.low() : index.cast(signed ? "int32" : "uint32").bitcast("uint32");
-  const negative = signed ? low.shr(31) : constant("uint32", 0);
-  const place = signed ? low.add(negative.mul(length)) : low;
-  return wide ? index.high().eq(signed ? negative.neg() : 0).select(place, length) : place;
 }
 
 export function declarePicker<Args extends { readonly picks: PickArgs }>(
@@ -89,23 +81,15 @@ export function declarePicker<Args extends { readonly picks: PickArgs }>(
   };
 }
 
-/** How many elements, up to `most`, lie together under one index, aligned, wherever it points. */
+/** How many elements lie together under one index, aligned, wherever it points. */
 function elementsPerRun(
   { shape, walks: [, source, picks] }: Iteration,
   stride: number,
-  most: number,
+  bytes: number,
 ): number {
   const last = shape.length - 1;
   if (picks.strides[last] !== 0 || source.strides[last] !== 1) return 1;
-  const steps = [shape[last], source.offset, stride, ...source.strides.slice(0, last)];
-  let count = most;
-  while (steps.some((step) => step % count !== 0)) count /= 2;
-  return count;
-}
-
-/** Made apart from the kernel, so that the flag's callback holds no tensor. */
-function strayIndex(length: number): () => Error {
-  return () => indexError(length);
+  return longestRun([shape[last], source.offset, stride, ...source.strides.slice(0, last)], bytes);
 }
 
 /**
@@ -127,19 +111,18 @@ export function planPicks(
     axis,
   );
   const [, from, by] = plan.walks, last = plan.shape.length - 1;
-  const runBytes = widthOf(bytes * elementsPerRun(plan, stride, VECTOR_BYTES / bytes)),
+  const runBytes = widthOf(bytes * elementsPerRun(plan, stride, bytes)),
     perRun = runBytes / bytes;
   const shape = plan.shape.with(last, plan.shape[last] / perRun);
-  const strides = from.strides.map((own, i) => i === last ? own : own / perRun);
   return {
     form: { runBytes, index: take.indices.dtype, rank: shape.length },
     args: {
       shape,
-      source: { ...source, offset: from.offset / perRun, strides },
+      source: inRuns({ ...source, ...from }, perRun),
       indices: { ...indices, ...by },
       length,
       stride: stride / perRun,
-      flag: gpu.flags.take(strayIndex(length)),
+      flag: gpu.flags.take(outOfRange(length)),
     },
   };
 }

@@ -1,6 +1,7 @@
-// Cuts work over dense memory into pieces that each fit a binding.
+// Cuts work into pieces that each fit a binding.
 import { DTYPES } from "../../../dispatch/dtype.ts";
 import { rowMajor, sizeOf } from "../../../dispatch/layout.ts";
+import { viewOver } from "../../../dispatch/view.ts";
 import type { Access, GpuView } from "./access.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -20,4 +21,17 @@ export function piecesOf(space: Workspace, views: readonly GpuView[], step: numb
     const accesses = views.map((view) => space.bind({ ...view, ...rowMajor([size]), offset: start }));
     return { start, size, accesses };
   });
+}
+
+/** Cuts an axis in two, at a multiple of `unit`. If it is -1 or has one element, both halves are the whole. */
+export function halves(view: GpuView, axis: number, unit = 1): GpuView[] {
+  if (axis < 0 || view.shape[axis] === 1) return [view, view];
+  const { storage, dtype, shape, strides, offset } = view, cut = Math.ceil(shape[axis] / unit / 2) * unit;
+  return [[0, cut], [cut, shape[axis] - cut]].map(([start, length]) =>
+    viewOver(storage, dtype, {
+      shape: shape.with(axis, length),
+      strides,
+      offset: offset + start * strides[axis],
+    })
+  );
 }

@@ -1,5 +1,5 @@
 // Copies out of, or into, a window whose starts the kernel loads. The host plans from layouts alone.
-import { type DType, DTYPES, isBigInteger, isFloat, isSigned } from "../../../dispatch/dtype.ts";
+import { type DType, DTYPES, isFloat, UNSIGNED_OF_WIDTH } from "../../../dispatch/dtype.ts";
 import { cutLayout, type Layout, rowMajor, type Shape, sizeOf } from "../../../dispatch/layout.ts";
 import { type Iteration, planIteration } from "../../../dispatch/plan.ts";
 import { lastStarts, startError, windowShape } from "../../../dispatch/positions.ts";
@@ -19,11 +19,13 @@ import {
   accessOf,
   axisUniforms,
   type GpuView,
+  inRuns,
   locate,
+  longestRun,
   unravel,
-  VECTOR_BYTES,
 } from "./access.ts";
 import { defineKernel, type KernelBuilder, WORKGROUP_SIZE } from "./define.ts";
+import { fromFront } from "./indices.ts";
 import { copyInto, declareFlag, withWorkspace, type Workspace } from "./workspace.ts";
 
 interface Form {
@@ -56,12 +58,10 @@ function loadStarts(k: KernelBuilder<Args>, { starts, packed }: Form): { shift: 
   const buffers = starts.slice(0, packed ? 1 : undefined)
     .map((dtype, i) => k.input("start", dtype, (args) => args.starts[i]));
   let shift = constant("uint32", 0), stray = constant("bool", false);
-  starts.forEach((dtype, i) => {
-    const start = buffers[packed ? 0 : i].load(k.index("startAt", (args) => args.starts[i].offset));
-    // A negative start becomes 2^31 or more, which is past the end of every axis.
-    const place = isBigInteger(dtype)
-      ? start.high().eq(0).select(start.low(), 2 ** 31)
-      : start.cast(isSigned(dtype) ? "int32" : "uint32").bitcast("uint32");
+  starts.forEach((_, i) => {
+    const place = fromFront(
+      buffers[packed ? 0 : i].load(k.index("startAt", (args) => args.starts[i].offset)),
+    );
     stray = stray.or(place.gt(k.index("last", (args) => args.lasts[i])));
     shift = shift.add(place.mul(k.index("step", (args) => args.steps[i])));
   });
@@ -70,7 +70,7 @@ function loadStarts(k: KernelBuilder<Args>, { starts, packed }: Form): { shift: 
 
 function build(k: KernelBuilder<Args>, form: Form): void {
   const { action, runBytes, rank } = form, thread = k.globalThread();
-  const type = runBytes < 4 ? runBytes === 1 ? "uint8" : "uint16" : "uint32", lanes = Math.ceil(runBytes / 4);
+  const type = UNSIGNED_OF_WIDTH[Math.min(runBytes, 4)], lanes = Math.ceil(runBytes / 4);
   const { shift, stray } = loadStarts(k, form);
   when(stray.and(thread.eq(0)), declareFlag(k, (args) => args.flag));
   returnIf(stray.or(thread.ge(k.index("runs", (args) => sizeOf(args.shape)))));
@@ -132,15 +132,7 @@ function pack(space: Workspace, starts: readonly GpuView[]): GpuView[] {
 function elementsPerRun({ shape, walks }: Iteration, steps: readonly number[], width: number): number {
   if (walks.some(({ strides }) => strides.at(-1) !== 1)) return 1;
   const distances = walks.flatMap(({ offset, strides }) => [offset, ...strides.slice(0, -1)]);
-  distances.push(shape.at(-1)!, ...steps);
-  let count = VECTOR_BYTES / width;
-  while (distances.some((distance) => distance % count !== 0)) count /= 2;
-  return count;
-}
-
-function inRuns(access: Access, perRun: number): Access {
-  const strides = access.strides.map((stride, i, all) => i === all.length - 1 ? stride : stride / perRun);
-  return { ...access, offset: access.offset / perRun, strides };
+  return longestRun([...distances, shape.at(-1)!, ...steps], width);
 }
 
 /** Cuts a binding into stretches of at most `maxBytes`. The walk's offset may then be negative. */

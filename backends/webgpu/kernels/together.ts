@@ -10,9 +10,10 @@ import type { Gpu } from "../runtime/gpu.ts";
 import { MAX_UNIFORM_WORDS } from "../runtime/queue.ts";
 import { fitsWhole, type GpuView } from "./access.ts";
 import { costOf, MAX_CODE_SIZE } from "./cost.ts";
-import { copiesInTiles, lanesOfProgram, planMap, runProgram } from "./map.ts";
+import { lanesOfProgram, planMap, runProgram } from "./map.ts";
 import { launchMap, type MapLaunch, workgroupsOf } from "./map_kernel.ts";
 import { launchShared, workOf } from "./shared_kernel.ts";
+import { tryInTiles } from "./transpose.ts";
 
 /** Each has code of its own to load and store, and is asked whether a workgroup is its own. */
 const MAX_MEMBERS = 16;
@@ -101,7 +102,7 @@ export function runTogether(jobs: readonly Job<GpuView>[]): void {
       steps = results.map(({ step }) => step),
       whole = planIteration(views);
     if (!views.every((view) => canShare(gpu, view))) runProgram(program, inputs, results, outputs);
-    else if (!copiesInTiles(gpu, program, steps, views, whole)) {
+    else if (!tryInTiles(gpu, program, steps, views, whole)) {
       for (const piece of trimRows(whole, lanesOfProgram(program, views))) {
         const isWindow = sizeOf(piece.shape) * DTYPES[views[0].dtype].bytes < views[0].storage.byteLength;
         const stores = !isWindow ? "dense" : sizeOf(piece.shape) < MIN_VECTOR_WINDOW ? "single" : "rows";

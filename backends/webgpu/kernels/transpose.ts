@@ -7,12 +7,14 @@ import { planTurn } from "../../../dispatch/plan_moves.ts";
 import { barrier, builtin, repeat, when } from "../../../compiler/ir/control.ts";
 import { localArray, sharedArray } from "../../../compiler/ir/memory.ts";
 import type { Value } from "../../../compiler/ir/value.ts";
+import type { Program, Step } from "../../../compiler/program.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 import {
   type Access,
   accessOf,
   axisUniforms,
   type GpuView,
+  hasAlignedLines,
   hasWholeVectors,
   loadRuns,
   locate,
@@ -45,11 +47,6 @@ interface Args {
   readonly output: Access;
 }
 
-function readsVectors({ shape, input: { offset, strides } }: Args): boolean {
-  return strides.at(-2) === 1 && offset % LANES === 0 &&
-    strides.every((stride, axis) => axis === shape.length - 2 || stride % LANES === 0);
-}
-
 function build(k: KernelBuilder<Args>, { from, to, rank, vectors }: Form): void {
   const { bytes } = DTYPES[to], bits = UNSIGNED_OF_WIDTH[bytes], lineLength = LINE_BYTES / bytes;
   // Narrow elements share a cell. One spare cell in each line spreads a column over the banks.
@@ -77,7 +74,11 @@ function build(k: KernelBuilder<Args>, { from, to, rank, vectors }: Form): void 
   };
 
   // A tile at the edge loads past it. Those values are never stored.
-  const aligned = k.uniform("aligned", "bool", (args) => Number(readsVectors(args)));
+  const aligned = k.uniform(
+    "aligned",
+    "bool",
+    (args) => Number(hasAlignedLines(args.shape, args.input, args.shape.length - 2, LANES)),
+  );
   const track = { lanes: LANES, shape: [lengths[0]], strides: [source.along], aligned };
   const loaded = loadRuns(input, track, perThread / LANES, (run) => {
     const [line, place] = runAt(run, LANES, lineLength);
@@ -119,9 +120,21 @@ function build(k: KernelBuilder<Args>, { from, to, rank, vectors }: Form): void 
 
 const launchTiles = defineKernel<Form, Args>({ name: ({ from, to }) => `transpose_${from}_${to}`, build });
 
-/** Casts a piece of `input` into `output` through tiles, if that pays. It says whether it did. */
-export function copyInTiles(gpu: Gpu, output: GpuView, input: GpuView, piece: Iteration): boolean {
-  const plan = sizeOf(piece.shape) < MIN_ELEMENTS ? undefined : planTurn(piece);
+/** Whether all that a program does is to store its one input, in some dtype. */
+function isCast({ steps }: Program, results: readonly number[]): boolean {
+  const isPlain = (step: Step): boolean => step.kind === "formula" && step.formula.name === "astype";
+  return steps.length === 2 && steps[0].kind === "input" && isPlain(steps[1]) && results.length === 1;
+}
+
+/** Runs a piece of a map, and says so, if it is a cast that turns its input and goes better through tiles. */
+export function tryInTiles(
+  gpu: Gpu,
+  program: Program,
+  results: readonly number[],
+  [output, input]: readonly GpuView[],
+  piece: Iteration,
+): boolean {
+  const plan = isCast(program, results) && sizeOf(piece.shape) >= MIN_ELEMENTS && planTurn(piece);
   if (!plan) return false;
   const { shape, walks } = plan, { bytes } = DTYPES[output.dtype], sides = [LINE_BYTES / bytes, LINES];
   const tiles = [...shape.slice(0, -2), ...shape.slice(-2).map((length, i) => Math.ceil(length / sides[i]))];

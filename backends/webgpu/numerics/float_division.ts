@@ -11,6 +11,7 @@ import {
   magnitudeBits,
   signBits,
   toBits,
+  withSign,
 } from "../../../compiler/numerics/format.ts";
 import { correctStep, DIVISION_STEP_BITS, UNDERESTIMATE } from "../../../compiler/numerics/significand.ts";
 import { softFmod } from "../../../compiler/numerics/soft_float.ts";
@@ -53,10 +54,6 @@ function shortOrGeneral(
     // Outside a branch, the work on a scalar divisor is shared by a thread's elements.
     return unless(fits.not(), short(x, y, divideShort(x, y)), () => general(x, y));
   });
-}
-
-function withSign(magnitude: Value, sign: Value): Value {
-  return fromBits(magnitude.type, toBits(magnitude).or(sign));
 }
 
 /** Whether flooring moves the quotient, given what truncating leaves over. */

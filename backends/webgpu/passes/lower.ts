@@ -16,8 +16,8 @@ import { roundInIntegers } from "./round_in_integers.ts";
 import { simplify } from "../../../compiler/passes/simplify.ts";
 import { splitLocals } from "./split_locals.ts";
 import { unroll } from "./unroll.ts";
+import { widenIntegers } from "./widen_integers.ts";
 import { widenHalves, widenHalvesInHardware } from "../../../compiler/passes/widen_halves.ts";
-import { widenIntegers } from "../../../compiler/passes/widen_integers.ts";
 
 /** What a device's shaders can do. With everything false they are core WGSL. */
 export interface Dialect {

@@ -1,9 +1,10 @@
-import { forRange, range } from "../../../compiler/ir/control.ts";
+import { range } from "../../../compiler/ir/control.ts";
 import { measure } from "../../../compiler/ir/measure.ts";
 import { Memory } from "../../../compiler/ir/memory.ts";
 import { eachNode, type Kernel, type Node, type Ref } from "../../../compiler/ir/nodes.ts";
-import { constant, type Value } from "../../../compiler/ir/value.ts";
+import type { Value } from "../../../compiler/ir/value.ts";
 import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
+import { copyRolled } from "./keep_rolled.ts";
 
 /** About one exact float32 operation. Copies of less compile as soon as the loop and its selects would. */
 const BULKY_NODES = 60;
@@ -39,13 +40,7 @@ export const rollBulky: Pass = (kernel) => {
   if (indices.size === 0) return kernel;
   return definePass({
     node(node, args, walk) {
-      if (node.kind === "repeat" && indices.has(node.index)) {
-        forRange(0, constant("uint32", node.count).pin(), 1, (index) => {
-          walk.bind(node.index, index);
-          walk.copy(node.body);
-        });
-        return "done";
-      }
+      if (node.kind === "repeat" && indices.has(node.index)) return copyRolled(node, walk);
       if (node.kind !== "load" && node.kind !== "store") return undefined;
       const counted = node.place.space === "local" && node.place.length && indices.get(node.args.at(-1)!);
       if (!counted) return undefined;

@@ -53,7 +53,7 @@ export class Recorder {
   }
 }
 
-export class Replay {
+class Replay {
   readonly #launches: (Omit<Launch, "bindings"> & { readonly bindings: readonly Bound[] })[];
   readonly #seats: Seat[] = [];
   /** For each memory after the inputs' its seat, and for each output its memory. */

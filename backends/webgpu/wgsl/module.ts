@@ -1,12 +1,5 @@
 import { indent, Names } from "../../../compiler/ir/names.ts";
-import {
-  type Builtin,
-  calledFunctions,
-  eachNode,
-  type Func,
-  type Kernel,
-  type Place,
-} from "../../../compiler/ir/nodes.ts";
+import { calledFunctions, eachNode, type Func, type Kernel, type Place } from "../../../compiler/ir/nodes.ts";
 import { typeName } from "./expressions.ts";
 import { placeType, printBlock } from "./statements.ts";
 
@@ -16,10 +9,6 @@ import { placeType, printBlock } from "./statements.ts";
  * read: llvmpipe may compile it in as a constant, and a zero that the compiler knows pins nothing.
  */
 export const LAUNCH_WORDS = ["unread", "zero", "firstWorkgroup", "endWorkgroup"] as const;
-
-const SUBGROUP_BUILTINS: Partial<Record<Builtin, string>> = {
-  subgroupSize: "subgroup_size",
-};
 
 /** WGSL promises structs of only 1,023 members. The words past this many go in an array of vectors. */
 const MAX_NAMED_WORDS = 1020;
@@ -71,7 +60,7 @@ function printFunction(func: Func, names: Names, clampLoads: boolean): string[] 
 
 function printEntry(
   kernel: Kernel,
-  builtins: ReadonlySet<Builtin>,
+  usesSubgroups: boolean,
   names: Names,
   clampLoads: boolean,
 ): string[] {
@@ -79,9 +68,7 @@ function printEntry(
     "@builtin(workgroup_id) cell: vec3<u32>,",
     "@builtin(num_workgroups) grid: vec3<u32>,",
     "@builtin(local_invocation_index) thread: u32,",
-    ...[...builtins].flatMap((name) =>
-      SUBGROUP_BUILTINS[name] ? `@builtin(${SUBGROUP_BUILTINS[name]}) ${name}: u32,` : []
-    ),
+    ...(usesSubgroups ? ["@builtin(subgroup_size) subgroupSize: u32,"] : []),
   ];
   const body = [
     "let workgroupIndex = uniforms.firstWorkgroup + cell.y * grid.x + cell.x;",
@@ -102,20 +89,21 @@ function printEntry(
 /** The WGSL module of a lowered kernel. Browsers require the subgroups directive, and Deno refuses it. */
 export function printWgsl(kernel: Kernel, clampLoads: boolean = true): string {
   const names = new Names(), functions = [...calledFunctions(kernel.body)];
-  const shared = new Set<Place>(), builtins = new Set<Builtin>();
+  const shared = new Set<Place>();
+  let usesSubgroups = false;
   for (const { body } of [kernel, ...functions]) {
     eachNode(body, (node) => {
-      if (node.kind === "builtin") builtins.add(node.name);
+      if (node.kind === "builtin" && node.name === "subgroupSize") usesSubgroups = true;
       if ("place" in node && node.place.space === "shared") shared.add(node.place);
     });
   }
   const words = uniformWords(kernel, names);
   const lines = [
-    ...(builtins.has("subgroupSize") && !("Deno" in globalThis) ? ["enable subgroups;"] : []),
+    ...(usesSubgroups && !("Deno" in globalThis) ? ["enable subgroups;"] : []),
     ...declareUniforms(words),
     ...kernel.buffers.map((place, i) => declareBuffer(place, i + 1, names)),
     ...[...shared].map((place) => declareShared(place, names)),
-    ...printEntry(kernel, builtins, names, clampLoads),
+    ...printEntry(kernel, usesSubgroups, names, clampLoads),
     ...functions.flatMap((func) => printFunction(func, names, clampLoads)),
     "",
   ];

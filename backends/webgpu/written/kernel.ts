@@ -5,7 +5,7 @@ import { rangeError, show, typeError } from "../../../dispatch/errors.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
 import { commonDType } from "../../../dispatch/promotion.ts";
 import type { Kernel, Work } from "../../../dispatch/registry.ts";
-import { toElement } from "../../../dispatch/scalar.ts";
+import { scalarOperand, toElement } from "../../../dispatch/scalar.ts";
 import type { Operand } from "../../../dispatch/view.ts";
 import { bitsOfNumber } from "../../../compiler/numerics/format.ts";
 import type { GpuView } from "../kernels/access.ts";
@@ -90,7 +90,7 @@ function denseOutput(space: Workspace, output: GpuView, dtype: DType, isAtomic: 
   const view = output.dtype === dtype && !isEmpty
     ? output
     : space.allocate(dtype, isEmpty ? [] : output.shape);
-  if (isAtomic) copyInto({ kind: "scalar", dtype, value: 0 }, view);
+  if (isAtomic) copyInto(scalarOperand(dtype, 0), view);
   return view;
 }
 

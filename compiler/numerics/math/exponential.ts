@@ -58,6 +58,11 @@ export function excessOver(start: Value, { excess }: Exponential): Wide {
   return withTail(orderedSum(start, excess.high), excess.low);
 }
 
+/** The nearest float, or nearly: zero, a subnormal or infinity where it must be. */
+export function valueOf(power: Exponential): Value {
+  return scaled(rounded(excessOver(constant(power.excess.high.type, 1), power)), power.exponent);
+}
+
 export const exp: Unary = defineFunction("exp", (x) => {
   // Up to this size the result is a normal number.
   const isLarge = isBeyond(x, byType(x.type, { float32: 87, float64: 708 }));

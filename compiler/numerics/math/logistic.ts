@@ -1,9 +1,9 @@
 // sigmoid, softplus and logaddexp. Each takes the exponential of a negative number only, which cannot overflow.
 import { defineFunction, unless } from "../../ir/control.ts";
-import { constant, type Value } from "../../ir/value.ts";
+import { constant } from "../../ir/value.ts";
 import { absolute, areOrdered, hasSign, isFinite, isNan, negate, orderedInteger } from "../format.ts";
 import { excessOfPowers } from "./cancellation.ts";
-import { boundedExponential, excessOver, type Exponential } from "./exponential.ts";
+import { boundedExponential, excessOver, valueOf } from "./exponential.ts";
 import { log1p } from "./logarithm.ts";
 import { type Binary, decompose, isBelow, scaled, shifted, type Unary } from "./steps.ts";
 import { exactSum, orderedSum, rounded, wideQuotient } from "./wide.ts";
@@ -15,10 +15,6 @@ export const sigmoid: Unary = defineFunction("sigmoid", (x) => {
   const ratio = rounded(wideQuotient({ high: negative.select(significand, 1) }, divisor));
   return isNan(x).select(x, scaled(ratio, negative.select(power.exponent, 0)));
 });
-
-function valueOf(power: Exponential): Value {
-  return scaled(rounded(excessOver(constant(power.excess.high.type, 1), power)), power.exponent);
-}
 
 export const softplus: Unary = defineFunction("softplus", (x) => {
   const power = valueOf(boundedExponential({ high: negate(absolute(x)) }));

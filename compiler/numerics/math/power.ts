@@ -14,7 +14,7 @@ import {
   magnitudeBits,
   toBits,
 } from "../format.ts";
-import { boundedExponential, excessOver } from "./exponential.ts";
+import { boundedExponential, valueOf } from "./exponential.ts";
 import { preciseLogarithm } from "./logarithm.ts";
 import {
   type Binary,
@@ -62,10 +62,8 @@ function parityOf(y: Value): { whole: Value; odd: Value } {
 export const floatPow: Binary = defineFunction("pow", (x, y) => {
   const { type, one } = formatOf(x.type), a = absolute(x);
   // At 2^70, every base but 1 already overflows or vanishes.
-  const power = boundedExponential(
-    normalized(wideProduct(preciseLogarithm(a), { high: limited(y, 2 ** 70) })),
-  );
-  const ordinary = scaled(rounded(excessOver(constant(type, 1), power)), power.exponent);
+  const logarithm = normalized(wideProduct(preciseLogarithm(a), { high: limited(y, 2 ** 70) }));
+  const ordinary = valueOf(boundedExponential(logarithm));
 
   const extreme = isZero(x).or(isFinite(x).not()), { whole, odd } = parityOf(y);
   const magnitude = extreme.select(isZero(x).eq(hasSign(y)).select(constant(type, Infinity), 0), ordinary);

@@ -2,7 +2,7 @@
 // by cutting their factors to half length: a result has about one and a half times a float's precision.
 import type { Type } from "../../ir/nodes.ts";
 import { constant, type Value } from "../../ir/value.ts";
-import { formatOf, fromBits, isZero, negate, toBits } from "../format.ts";
+import { formatOf, fromBits, isZero, magnitudeBits, negate, toBits } from "../format.ts";
 import { SPLITS } from "./coefficients.ts";
 import { byType, minus, mulAdd, plus, roughQuotient, times } from "./steps.ts";
 
@@ -34,7 +34,7 @@ export function orderedSum(a: Value, b: Value): Required<Wide> {
 
 /** The exact sum. */
 export function exactSum(a: Value, b: Value): Required<Wide> {
-  const { sign } = formatOf(a.type), swapped = toBits(a).and(sign - 1n).lt(toBits(b).and(sign - 1n));
+  const swapped = magnitudeBits(a).lt(magnitudeBits(b));
   return orderedSum(swapped.select(b, a), swapped.select(a, b));
 }
 

@@ -11,11 +11,12 @@ import type { AttentionAttributes } from "../../../../dispatch/stubs.ts";
 import { mapValues } from "../../../../dispatch/tables.ts";
 import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { Gpu } from "../../runtime/gpu.ts";
-import { fitsBinding, type GpuView } from "../access.ts";
+import { fitsBinding, type GpuView, hasWholeVectors } from "../access.ts";
 import { MAX_THREAD_ROUNDS } from "../cost.ts";
 import { WORKGROUP_SIZE } from "../define.ts";
-import { addParts, halves, isAligned } from "../matmul/launch.ts";
+import { addParts } from "../matmul/launch.ts";
 import { edgeOf, lanesOf, type Tile } from "../matmul/tiles.ts";
+import { halves } from "../pieces.ts";
 import { withWorkspace, type Workspace } from "../workspace.ts";
 import { launchMerge } from "./merge.ts";
 import { launchRows, ROW_VECTORS } from "./rows.ts";
@@ -80,8 +81,7 @@ function runWhole(space: Workspace, plan: Plan): void {
 
   const operands = mapValues(views as Record<string, GpuView>, (view) => ({
     dtype: view.dtype,
-    aligned: view.shape.at(-1)! % lanes === 0 &&
-      isAligned(view.shape, view, view.shape.length - 1, lanes),
+    aligned: hasWholeVectors(view.shape, view, lanes),
   }));
   const bound = mapValues(
     views as Record<string, GpuView>,

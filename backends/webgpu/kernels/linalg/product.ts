@@ -2,9 +2,9 @@
 import { sizeOf } from "../../../../dispatch/layout.ts";
 import type { Update } from "../../../../compiler/linalg/machine.ts";
 import { endingOf } from "../../../../compiler/linalg/product.ts";
-import type { GpuView } from "../access.ts";
+import { type GpuView, hasAlignedLines } from "../access.ts";
 import { launchTiled } from "../matmul/kernel.ts";
-import { isAligned, readingOf } from "../matmul/launch.ts";
+import { readingOf } from "../matmul/launch.ts";
 import { chooseSchedule, edgeOf, lanesOf, TILES } from "../matmul/tiles.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -35,7 +35,7 @@ export function multiplyInto(space: Workspace, a: GpuView, b: GpuView, into: Gpu
   const readings = operands.map((walk, side) => readingOf(shape, walk, side, tile, dtype));
   // A buffer is declared with one width, so all move vectors or none does.
   const wholeVectors = shape[rank - 2] % lanes === 0 &&
-    isAligned(shape.with(-1, 1), outputs[0], rank - 2, lanes) &&
+    hasAlignedLines(shape.with(-1, 1), outputs[0], rank - 2, lanes) &&
     readings.every(({ aligned }) => aligned);
   const { program, results } = endingOf(update, dtype);
   launchTiled(

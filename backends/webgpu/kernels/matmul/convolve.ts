@@ -5,12 +5,13 @@ import { type Layout, rowMajorStrides, sizeOf } from "../../../../dispatch/layou
 import { planConvolution } from "../../../../dispatch/plan_convolution.ts";
 import type { Kernel } from "../../../../dispatch/registry.ts";
 import type { ConvolveAttributes } from "../../../../dispatch/stubs.ts";
-import { fitsAnywhere, WINDOW_ALIGNMENT } from "../../../../dispatch/windows.ts";
+import { fitsAnywhere } from "../../../../dispatch/windows.ts";
 import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { Gpu } from "../../runtime/gpu.ts";
 import { accessOf, type GpuView } from "../access.ts";
+import { halves } from "../pieces.ts";
 import { copyInto, withWorkspace, type Workspace } from "../workspace.ts";
-import { addParts, halves, launch, storing, walked } from "./launch.ts";
+import { addParts, launch, sharesThatFit, storing, walked } from "./launch.ts";
 import { chooseSchedule, sumTypeOf, TILES } from "./tiles.ts";
 
 function partOf(sums: GpuView, index: number): GpuView {
@@ -32,11 +33,8 @@ function runWhole(
     depth = shape.at(-1)!,
     results = sizeOf(kept);
   const chosen = chooseSchedule(shape, weights.dtype, gpu.abilities, TILES);
-  const room = Math.floor(
-    (gpu.abilities.maxBindingBytes - WINDOW_ALIGNMENT) / (results * DTYPES[type].bytes),
-  );
-  const shares = Math.min(room, Math.ceil(depth / chosen.share)),
-    schedule = { ...chosen, share: Math.ceil(depth / shares / chosen.tile.depth) * chosen.tile.depth };
+  const shares = Math.min(sharesThatFit(gpu, results, type), Math.ceil(depth / chosen.share));
+  const schedule = { ...chosen, share: Math.ceil(depth / shares / chosen.tile.depth) * chosen.tile.depth };
   const count = Math.ceil(depth / schedule.share);
   // Narrow results go through a temporary, so that no two threads share a word.
   const sums = count > 1 || output.dtype !== type
@@ -61,11 +59,12 @@ function run(gpu: Gpu, views: readonly GpuView[], attributes: ConvolveAttributes
   if (tooLong < 0) return withWorkspace(gpu, (space) => runWhole(space, views, attributes));
 
   // Each view's axis for a batch axis, the filters, the images and the channels, or -1.
-  const ways = [...Array.from({ length: rank }, (_, axis) => [axis, axis, axis]), [rank, rank, -1], [
-    rank + 1,
-    -1,
-    rank,
-  ], [-1, rank + 1, rank + 1]];
+  const ways = [
+    ...Array.from({ length: rank }, (_, axis) => [axis, axis, axis]),
+    [rank, rank, -1],
+    [rank + 1, -1, rank],
+    [-1, rank + 1, rank + 1],
+  ];
   const units = (way: number[]): number[] => [1, way[0] < 0 ? sizeOf(attributes.window) : 1, 1];
   const { shape, strides }: Layout = views[tooLong];
   const reaches = ways.map((way) =>

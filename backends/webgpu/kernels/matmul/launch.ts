@@ -4,13 +4,14 @@ import { type Shape, sizeOf } from "../../../../dispatch/layout.ts";
 import type { Walk } from "../../../../dispatch/plan.ts";
 import type { Patches } from "../../../../dispatch/plan_convolution.ts";
 import { viewOver } from "../../../../dispatch/view.ts";
+import { WINDOW_ALIGNMENT } from "../../../../dispatch/windows.ts";
 import type { Reducer } from "../../../../compiler/folds.ts";
 import { type Formula, Program, type Term } from "../../../../compiler/program.ts";
 import { sum } from "../../../../compiler/reducers.ts";
 import { astype } from "../../../../compiler/rules/arithmetic.ts";
 import type { Epilogue } from "../../../../compiler/target.ts";
 import type { Gpu } from "../../runtime/gpu.ts";
-import { type Access, accessOf, type GpuView, VECTOR_BYTES } from "../access.ts";
+import { type Access, accessOf, type GpuView, hasAlignedLines, VECTOR_BYTES } from "../access.ts";
 import { runProgram } from "../map.ts";
 import { runReduceProgram } from "../reduce/mod.ts";
 import { times } from "./accumulate.ts";
@@ -71,17 +72,19 @@ export function finishStored(sums: GpuView, dtype: DType, finish: Finish): void 
   runProgram(program, [sums, ...finish.inputs], results, finish.outputs);
 }
 
-/** Whether a walk steps by one along `axis`, and starts every such line on a multiple of `length`. */
-export function isAligned(shape: Shape, { offset, strides }: Walk, axis: number, length: number): boolean {
-  return length > 0 && offset % length === 0 &&
-    strides.every((stride, i) => i === axis ? stride === 1 : shape[i] === 1 || stride % length === 0);
+/** How many shares of the inner axis have room for their sums in one binding. The caller has seen that one has. */
+export function sharesThatFit({ abilities }: Gpu, results: number, type: DType): number {
+  return Math.max(
+    1,
+    Math.floor((abilities.maxBindingBytes - WINDOW_ALIGNMENT) / (results * DTYPES[type].bytes)),
+  );
 }
 
 export function readingOf(shape: Shape, walk: Walk, side: number, tile: Tile, dtype: DType): Reading {
   const edge = shape.length - 3 + side, depth = shape.length - 1;
   const along = Math.abs(walk.strides[edge]) <= Math.abs(walk.strides[depth]) ? "edge" : "depth";
   const length = runLength(tile, side, dtype, along);
-  return { along, aligned: isAligned(shape, walk, along === "edge" ? edge : depth, length) };
+  return { along, aligned: hasAlignedLines(shape, walk, along === "edge" ? edge : depth, length) };
 }
 
 /**
@@ -110,7 +113,8 @@ export function launch(
   }
   const wholeVectors = !images && shape[rank - 2] % lanes === 0 &&
     finish.outputs.every((view, i) =>
-      DTYPES[view.dtype].bytes * lanes === VECTOR_BYTES && isAligned(view.shape, outputs[i], rank - 2, lanes)
+      DTYPES[view.dtype].bytes * lanes === VECTOR_BYTES &&
+      hasAlignedLines(view.shape, outputs[i], rank - 2, lanes)
     );
   const { program, results } = programAfter(sumTypeOf(dtype), taken, finish);
   const ending = { key: program.key, steps: program.steps, results: results.map(({ step }) => step) };
@@ -127,18 +131,5 @@ export function addParts(sums: GpuView, output: GpuView): void {
     [walked(sums, shape, { offset: 0, strides: [...strides, step] })],
     output.dtype,
     storing(stretched),
-  );
-}
-
-/** Cuts an axis in two, at a multiple of `unit`. Without an axis, which is -1, both halves are the whole. */
-export function halves(view: GpuView, axis: number, unit = 1): GpuView[] {
-  if (axis < 0) return [view, view];
-  const { storage, dtype, shape, strides, offset } = view, cut = Math.ceil(shape[axis] / unit / 2) * unit;
-  return [[0, cut], [cut, shape[axis] - cut]].map(([start, length]) =>
-    viewOver(storage, dtype, {
-      shape: shape.with(axis, length),
-      strides,
-      offset: offset + start * strides[axis],
-    })
   );
 }

@@ -5,13 +5,22 @@ import type { Iteration } from "../../../../dispatch/plan.ts";
 import { planProduct } from "../../../../dispatch/plan_product.ts";
 import type { Kernel } from "../../../../dispatch/registry.ts";
 import { largestOf } from "../../../../dispatch/view.ts";
-import { halveToFit, narrowIteration, WINDOW_ALIGNMENT } from "../../../../dispatch/windows.ts";
+import { halveToFit, narrowIteration } from "../../../../dispatch/windows.ts";
 import type { GpuMemory } from "../../runtime/buffers.ts";
 import type { Gpu } from "../../runtime/gpu.ts";
 import { fitsWhole, type GpuView } from "../access.ts";
 import { tilesOf } from "../reduce/mod.ts";
 import { withWorkspace, type Workspace } from "../workspace.ts";
-import { type Finish, finishStored, launch, storing, sumLastAxis, walked, walkedFinish } from "./launch.ts";
+import {
+  type Finish,
+  finishStored,
+  launch,
+  sharesThatFit,
+  storing,
+  sumLastAxis,
+  walked,
+  walkedFinish,
+} from "./launch.ts";
 import { chooseSchedule, type Schedule, sumTypeOf, type Tile, TILES } from "./tiles.ts";
 
 /** A matrix of at most this many results would leave nearly all of the smallest tile idle. */
@@ -29,9 +38,7 @@ function runBand(
   const { gpu } = space, { dtype } = operands[0], type = sumTypeOf(dtype), last = band.shape.length - 1;
   const kept = band.shape.slice(0, last), results = sizeOf(kept), depth = band.shape[last];
   const sharesIn = (length: number): number => Math.ceil(length / schedule.share);
-  // The shares of one launch must fit a binding too.
-  const room = (gpu.abilities.maxBindingBytes - WINDOW_ALIGNMENT) / (results * DTYPES[type].bytes);
-  const step = Math.min(maxDepth, Math.max(1, Math.floor(room)) * schedule.share);
+  const step = Math.min(maxDepth, sharesThatFit(gpu, results, type) * schedule.share);
   const shares = Math.floor(depth / step) * sharesIn(step) + sharesIn(depth % step);
   const factorsIn = ({ shape, walks }: Iteration): GpuView[] =>
     operands.map((operand, side) => walked(operand, shape, walks[side + 1]));

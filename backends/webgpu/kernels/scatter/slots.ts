@@ -7,7 +7,7 @@ import { constant, type Value } from "../../../../compiler/ir/value.ts";
 import type { Flag } from "../../runtime/flags.ts";
 import { type Access, axisUniforms, type GpuView, locate, unravel } from "../access.ts";
 import type { KernelBuilder } from "../define.ts";
-import { outOfRange, positionOf } from "../indices.ts";
+import { fromFront, outOfRange } from "../indices.ts";
 import { declareFlag, type Workspace } from "../workspace.ts";
 
 /** The slot of an update whose index is out of range. It is above all others. */
@@ -64,7 +64,7 @@ export function declareSlots<Args extends SlotArgs>(k: KernelBuilder<Args>, dtyp
     items: k.index("items", (args) => sizeOf(args.shape)),
     find(item) {
       const coordinates = unravel(item, shape), [outer, , column] = coordinates;
-      const position = positionOf(indexAt(coordinates), length), isStray = position.ge(length);
+      const position = fromFront(indexAt(coordinates), length), isStray = position.ge(length);
       faulty.set(faulty.get().or(isStray));
       return {
         coordinates,

@@ -12,11 +12,11 @@ import {
   isNan,
   magnitudeBits,
 } from "../../../../compiler/numerics/format.ts";
+import { exponentOf, significandOf } from "../../../../compiler/numerics/soft_float.ts";
 import type { Binding } from "../../runtime/buffers.ts";
 import type { GpuView } from "../access.ts";
 import { defineKernel, WORKGROUP_SIZE } from "../define.ts";
 import type { Workspace } from "../workspace.ts";
-import { scaleOf, significandOf } from "./fixed_point.ts";
 
 const { fractionBits, bias } = formatOf("float32");
 
@@ -31,10 +31,10 @@ export function bandsFor(count: number): { width: number; words: number } {
 
 /** Each word of the slots is a plane of `totals`, so only the bands in use take room in the cache. */
 export function addToBand(totals: Memory, slots: Value, width: Value, slot: Value, term: Value): void {
-  const negative = hasSign(term), marks = variable(constant("uint32", 0));
-  when(isFinite(term).and(magnitudeBits(term).ne(0)), () => {
-    const exponent = scaleOf(term).sub(1), band = exponent.div(width);
-    const size = significandOf(term).cast("uint64").shl(exponent.sub(band.mul(width)));
+  const negative = hasSign(term), magnitude = magnitudeBits(term), marks = variable(constant("uint32", 0));
+  when(isFinite(term).and(magnitude.ne(0)), () => {
+    const exponent = exponentOf(magnitude).sub(1), band = exponent.div(width);
+    const size = significandOf(magnitude).cast("uint64").shl(exponent.sub(band.mul(width)));
     const amount = negative.select(size.neg(), size);
     const total = totals.atomic("add", band.add(1).mul(slots).add(slot), amount).add(amount);
     marks.set(total.eq(0).select(MARKS.zero, marks.get()));
@@ -54,9 +54,8 @@ interface Args {
   readonly words: number;
 }
 
-const launch = defineKernel<undefined, Args>({
+const launch = defineKernel<null, Args>({
   name: () => "joinBands",
-  key: () => "",
   build(k) {
     const totals = k.input("totals", "int64", (args) => args.totals);
     const output = k.output("output", "float32", (args) => args.output);
@@ -85,5 +84,5 @@ const launch = defineKernel<undefined, Args>({
 export function joinBands(space: Workspace, totals: GpuView, width: number, output: GpuView): void {
   const slots = sizeOf(output.shape), [words] = totals.shape;
   const args = { totals: space.bind(totals), output: space.bind(output), slots, width, words };
-  launch(space.gpu, undefined, args, Math.ceil(slots / WORKGROUP_SIZE));
+  launch(space.gpu, null, args, Math.ceil(slots / WORKGROUP_SIZE));
 }

@@ -11,6 +11,7 @@ import {
   magnitudeBits,
   toBits,
 } from "../../../../compiler/numerics/format.ts";
+import { exponentOf, significandOf } from "../../../../compiler/numerics/soft_float.ts";
 import { fromWords, toWords } from "../../numerics/words.ts";
 import type { Formula } from "../../../../compiler/program.ts";
 
@@ -21,13 +22,7 @@ export function wordsOfTotal(dtype: DType): number {
 
 /** The biased exponent, at least 1. Only -0, which changes no sum, has scale 0. */
 export function scaleOf(term: Value): Value {
-  const { fractionBits, sign } = formatOf(term.type);
-  return toBits(term).eq(sign).select(0, magnitudeBits(term).shr(fractionBits).cast("uint32").max(1));
-}
-
-export function significandOf(term: Value): Value {
-  const { leadingOne } = formatOf(term.type), magnitude = magnitudeBits(term);
-  return magnitude.lt(leadingOne).select(magnitude, magnitude.and(leadingOne - 1n).or(leadingOne));
+  return toBits(term).eq(formatOf(term.type).sign).select(0, exponentOf(magnitudeBits(term)));
 }
 
 /** Low word first, in two's complement. A slot with an infinite scale counts what pulls it up, and down. */
@@ -35,7 +30,7 @@ export function toFixedPoint(term: Value, scale: Value): Value[] {
   const { fractionBits, wordBits, bias } = formatOf(term.type);
   const drop = scale.sub(scaleOf(term)), negative = hasSign(term);
   const kept = drop.lt(wordBits).select(
-    significandOf(term).shl(wordBits - 1 - fractionBits).shr(drop.min(wordBits - 1)),
+    significandOf(magnitudeBits(term)).shl(wordBits - 1 - fractionBits).shr(drop.min(wordBits - 1)),
     0,
   );
   const words = [

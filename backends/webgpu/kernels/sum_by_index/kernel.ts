@@ -8,7 +8,7 @@ import type { Binding } from "../../runtime/buffers.ts";
 import type { Flag } from "../../runtime/flags.ts";
 import { type Access, unravel } from "../access.ts";
 import { defineKernel, type Launcher, WORKGROUP_SIZE } from "../define.ts";
-import { positionOf } from "../indices.ts";
+import { fromFront } from "../indices.ts";
 import { declareFlag } from "../workspace.ts";
 import { addToBand } from "./bands.ts";
 import { globalBins, type Update, withLocalBins } from "./bins.ts";
@@ -70,7 +70,7 @@ export const launchSums: Launcher<SumForm, SumArgs> = defineKernel<SumForm, SumA
         .map((name) => k.index(name, (args) => args[name]));
     const wrap = k.index("wrap", (args) => args.wraps ? args.length : 0);
     const at = (index: Value, use: (position: Value) => void): void => {
-      const position = positionOf(index, wrap);
+      const position = fromFront(index, wrap);
       when(position.lt(length), () => use(position), () => faulty.set(true));
     };
 

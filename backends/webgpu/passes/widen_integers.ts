@@ -1,9 +1,9 @@
 // Removes the 8- and 16-bit integers: a value lives in 32 bits, extended as its sign asks.
-import { isInteger, isSigned } from "../../dispatch/dtype.ts";
-import type { Type } from "../ir/nodes.ts";
-import { bitsOfType, type Primitive } from "../ir/primitives.ts";
-import { constant, primitive, type Value } from "../ir/value.ts";
-import { definePass, type Pass } from "./rewrite.ts";
+import { isInteger, isSigned } from "../../../dispatch/dtype.ts";
+import type { Type } from "../../../compiler/ir/nodes.ts";
+import { bitsOfType, type Primitive } from "../../../compiler/ir/primitives.ts";
+import { constant, primitive, type Value } from "../../../compiler/ir/value.ts";
+import { definePass, type Pass } from "../../../compiler/passes/rewrite.ts";
 
 const MAY_OVERFLOW: ReadonlySet<Primitive> = new Set(["add", "sub", "mul", "shl", "not"]);
 
