@@ -1,4 +1,5 @@
-// Running totals and extremes. A long scan is cut into stretches, each of which starts from the total of those before it.
+// Running totals and extremes, and the steps of a running count. A long scan is cut into stretches, each of which
+// starts from the total of those before it.
 import { type DType, DTYPES, isFloat, isHalf, isSigned, RANGES } from "../../../dispatch/dtype.ts";
 import { sizeOf } from "../../../dispatch/layout.ts";
 import type { AxisAttributes } from "../../../dispatch/stubs.ts";
@@ -168,3 +169,32 @@ export function scanKernel(op: Op): CpuKernel<AxisAttributes> {
       if (work !== output) copyInto(work, output);
     });
 }
+
+const STEPS_PER_ITEM = 1024;
+
+const launchSteps = defineKernel<
+  null,
+  { readonly counts: CpuView; readonly output: CpuView; readonly share: Share }
+>({
+  build(k) {
+    const counts = k.address((args) => args.counts), output = k.address((args) => args.output);
+    const size = k.int((args) => args.counts.shape[0]);
+    eachItem(k, (item) => {
+      const first = local(item.mul(STEPS_PER_ITEM));
+      const before = local(first.eq(0).select(0, load("int32", counts.add(first.mul(4)).sub(4))));
+      forRange(first, first.add(STEPS_PER_ITEM).min(size), 1, (at) => {
+        const count = local(load("int32", counts.add(at.mul(4))));
+        // A store in vain costs less than a branch that cannot be foreseen.
+        store("int32", count.ne(before).select(output.add(before.mul(4)), k.scratch), at);
+        before.set(count);
+      });
+    });
+  },
+});
+
+/** Finds the places at which a running count goes up. */
+export const findSteps: CpuKernel = ({ backend, inputs, outputs: [output] }) => {
+  const counts = inputs[0] as CpuView,
+    share = shareOut(Math.ceil(counts.shape[0] / STEPS_PER_ITEM), STEPS_PER_ITEM);
+  launchSteps(backend as Cpu, null, { counts, output, share }, share.tasks);
+};

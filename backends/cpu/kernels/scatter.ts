@@ -5,7 +5,7 @@ import type { ScatterAttributes } from "../../../dispatch/stubs.ts";
 import { formatOf } from "../../../compiler/numerics/format.ts";
 import { REDUCERS } from "../reducers.ts";
 import type { Cpu } from "../runtime/cpu.ts";
-import { denseRun, eachVector, loadVector, storeVector } from "../vector/access.ts";
+import { copyRow } from "../vector/access.ts";
 import { times } from "../vector/vector.ts";
 import type { Expression, Term } from "../wasm/expression.ts";
 import { forRange, type Local, local, when } from "../wasm/function.ts";
@@ -103,7 +103,7 @@ const launch = defineKernel<Form, Args>({
           () => local(totals.add(nextBin(index, 1).mul(bytes))),
         );
       }
-      const pitch = local(inner.mul(bytes)), lanes = 16 / Math.min(bytes, 4);
+      const pitch = local(inner.mul(bytes));
       const updateRow = (first: Expression, distance: () => Term): void => {
         const column = local(first);
         updateLine(row, 2, inner, () => {
@@ -117,12 +117,13 @@ const launch = defineKernel<Form, Args>({
         if (moves === "each") updateRow(totals, () => nextBin(own, 2).mul(pitch));
         else {
           const bin = local(nextBin(own, 2).sub(low)), to = totals.add(bin.mul(pitch));
-          when(bin.lt(bins), () =>
-            moves === "row" ? updateRow(to, () => 0) : eachVector(
-              [denseRun(type, to), denseRun(type, row)],
-              { lanes, count: inner, staging: k.staging },
-              ([to, from], tail) => storeVector(to, loadVector(from, lanes), tail),
-            ));
+          when(
+            bin.lt(bins),
+            () =>
+              moves === "row"
+                ? updateRow(to, () => 0)
+                : copyRow(type, to, row, { count: inner, staging: k.staging }),
+          );
         }
         index.increase(indices.strides[1]);
         row.increase(updates.strides[1]);

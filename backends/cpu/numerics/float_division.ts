@@ -1,16 +1,19 @@
 // Floor division and both remainders of floats. While the quotient is small, one division and an exact product do.
 import { defineFunction, unless } from "../../../compiler/ir/control.ts";
 import { constant, primitive, type Value } from "../../../compiler/ir/value.ts";
-import { absolute, formatOf, fromBits, signBits, toBits } from "../../../compiler/numerics/format.ts";
+import {
+  absolute,
+  formatOf,
+  fromBits,
+  signBits,
+  toBits,
+  withSign,
+} from "../../../compiler/numerics/format.ts";
 import type { DivisionResult } from "../../../compiler/numerics/integer_division.ts";
 import { isBelow } from "../../../compiler/numerics/math/steps.ts";
 import { softFmod } from "../../../compiler/numerics/soft_float.ts";
 
 type Binary = (x: Value, y: Value) => Value;
-
-export function withSign(magnitude: Value, sign: Value): Value {
-  return fromBits(magnitude.type, toBits(magnitude).or(sign));
-}
 
 const floor = (x: Value): Value => primitive("floor", [x], x.type);
 

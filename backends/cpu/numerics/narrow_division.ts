@@ -1,10 +1,10 @@
-// Floor division and both remainders of integers of up to 32 bits. There is no vector instruction for any, but float division is exact enough.
+// Floor division and both remainders of integers of up to 32 bits. There is no vector instruction for any,
+// but float division is exact enough.
 import { isSigned } from "../../../dispatch/dtype.ts";
 import { bitsOfType } from "../../../compiler/ir/primitives.ts";
 import { constant, type Value } from "../../../compiler/ir/value.ts";
-import { formatOf, signBits, toBits } from "../../../compiler/numerics/format.ts";
+import { formatOf, signBits, toBits, withSign } from "../../../compiler/numerics/format.ts";
 import type { DivisionResult } from "../../../compiler/numerics/integer_division.ts";
-import { withSign } from "./float_division.ts";
 
 /**
  * Half a unit more puts the quotient so far from any whole number that a rounded

@@ -1,10 +1,10 @@
 import type { Backend, InitOptions } from "../../../dispatch/backend.ts";
+import { findCollector } from "../../../dispatch/collector.ts";
 import { messageFor } from "../../../dispatch/context.ts";
 import { IdleWatch } from "../../../dispatch/idle.ts";
 import { abilities } from "./abilities.ts";
 import { Arena, MAX_HEAP_BYTES } from "./arena.ts";
 import { Block, OUTSIDE } from "./block.ts";
-import { findCollector } from "../../../dispatch/collector.ts";
 import { CONTROL, MAX_THREADS } from "./layout.ts";
 import { MAX_SMALL_BYTES } from "./nursery.ts";
 import type { Recorder } from "./recorder.ts";

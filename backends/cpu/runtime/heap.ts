@@ -1,7 +1,7 @@
 // The part of the arena for large blocks. It must not fill up with tensors that a program has forgotten: it finds
 // them through the collector or, failing that, moves out whatever has long gone unused.
-import type { Block, Tenancy } from "./block.ts";
 import { type Collector, findCollector } from "../../../dispatch/collector.ts";
+import type { Block, Tenancy } from "./block.ts";
 import { Extents } from "./extents.ts";
 
 const MIB = 2 ** 20;

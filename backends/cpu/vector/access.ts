@@ -1,8 +1,17 @@
 // Moves vectors from and to memory, in any layout.
 import { type DType, UNSIGNED_OF_WIDTH } from "../../../dispatch/dtype.ts";
-import { type Expression, instruction, int, memoryOffset, type Term } from "../wasm/expression.ts";
-import { emit, forRange, local, rarely, type Site } from "../wasm/function.ts";
-import { load, loadRegister, loadSplat, store, storeRegister } from "../wasm/memory.ts";
+import { type Expression, int, type Term } from "../wasm/expression.ts";
+import { forRange, local, rarely, type Site } from "../wasm/function.ts";
+import {
+  load,
+  loadFirstLane,
+  loadLane,
+  loadRegister,
+  loadSplat,
+  store,
+  storeLane,
+  storeRegister,
+} from "../wasm/memory.ts";
 import { convert } from "./conversions.ts";
 import { Variable } from "./variable.ts";
 import { bitsOf, registerCount, settle, times, uniformOf, type Vector, vectorOf } from "./vector.ts";
@@ -57,16 +66,8 @@ function loadAll(run: Run, lanes: number): Vector {
   if (movement === "fixed") return uniformOf(dtype, lanes, loadSplat(bits, address));
   const count = registerCount(lanes, bits);
   if (movement === "unit") {
-    if (lanes * bits > 64) {
-      return vectorOf(
-        dtype,
-        lanes,
-        times(count, (i) => loadRegister(address, offset + 16 * i)),
-      );
-    }
-    return vectorOf(dtype, lanes, [
-      instruction("v128", `v128.load${lanes * bits}_zero`, [address], memoryOffset(offset)),
-    ]);
+    if (lanes * bits <= 64) return vectorOf(dtype, lanes, [loadFirstLane(lanes * bits, address, offset)]);
+    return vectorOf(dtype, lanes, times(count, (i) => loadRegister(address, offset + 16 * i)));
   }
   const at = local(address);
   return vectorOf(
@@ -76,7 +77,7 @@ function loadAll(run: Run, lanes: number): Vector {
       const register = local(loadSplat(bits, at));
       for (let lane = 1; lane < Math.min(each, lanes - i * each); lane++) {
         at.increase(run.stride!);
-        register.set(instruction("v128", `v128.load${bits}_lane`, [at, register], [memoryOffset(0), lane]));
+        register.set(loadLane(bits, at, register, lane));
       }
       at.increase(run.stride!);
       return register;
@@ -85,8 +86,6 @@ function loadAll(run: Run, lanes: number): Vector {
 }
 
 function storeAll(run: Run, { lanes, bits, registers }: Vector): void {
-  const storeLane = (width: number, address: Expression, register: Expression, lane: number): void =>
-    emit(instruction("v128", `v128.store${width}_lane`, [address, register], [memoryOffset(0), lane]).code);
   if (run.movement === "unit") {
     const { offset = 0 } = run;
     if (lanes * bits > 64) {
@@ -133,8 +132,7 @@ export function gatherVector(dtype: DType, addresses: readonly Expression[]): Ve
     registerCount(lanes, bits),
     (i) =>
       addresses.slice(i * each + 1, (i + 1) * each).reduce(
-        (register, at, lane) =>
-          instruction("v128", `v128.load${bits}_lane`, [at, register], [memoryOffset(0), lane + 1]),
+        (register, at, lane) => loadLane(bits, at, register, lane + 1),
         loadSplat(bits, addresses[i * each]),
       ),
   );
@@ -178,4 +176,19 @@ export function eachVector(
       run.movement !== "fixed" && addresses[i].increase(int(strideOf(run)).mul(lanes))
     );
   });
+}
+
+/** Copies `count` neighbouring elements. */
+export function copyRow(
+  dtype: DType,
+  to: Expression,
+  from: Expression,
+  { count, staging }: { count: Term; staging: Expression },
+): void {
+  const lanes = 128 / Math.min(bitsOf(dtype), 32);
+  eachVector(
+    [denseRun(dtype, to), denseRun(dtype, from)],
+    { lanes, count, staging },
+    ([to, from], tail) => storeVector(to, loadVector(from, lanes), tail),
+  );
 }

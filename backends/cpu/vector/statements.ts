@@ -5,9 +5,17 @@ import { assert } from "../../../dispatch/errors.ts";
 import { type Block, eachNode, type Node, type Place, type Ref } from "../../../compiler/ir/nodes.ts";
 import type { Primitive } from "../../../compiler/ir/primitives.ts";
 import { bitsOfNumber } from "../../../compiler/numerics/format.ts";
-import { type Expression, instruction, int, literal, memoryOffset, simd } from "../wasm/expression.ts";
-import { doWhile, emit, forRange, Local, local, when } from "../wasm/function.ts";
-import { load, loadRegister, loadSplat, store, storeRegister, valueTypeOf } from "../wasm/memory.ts";
+import { type Expression, instruction, int, literal, simd } from "../wasm/expression.ts";
+import { doWhile, forRange, Local, local, when } from "../wasm/function.ts";
+import {
+  load,
+  loadRegister,
+  loadSplat,
+  store,
+  storeLane,
+  storeRegister,
+  valueTypeOf,
+} from "../wasm/memory.ts";
 import { operate } from "./operations.ts";
 import {
   bitsOf,
@@ -109,7 +117,7 @@ export class Statements {
     return { ...spread(register), factors: factors?.map(({ registers }) => spread(registers[0])) };
   }
 
-  #bitsOf({ registers: [register], bits }: Vector): Expression {
+  #firstLaneOf({ registers: [register], bits }: Vector): Expression {
     return instruction(bits === 64 ? "i64" : "i32", `${integerShape(bits)}.extract_lane`, [register], 0);
   }
 
@@ -125,11 +133,11 @@ export class Statements {
       return local(ON_INTEGERS[op]!(a, b, c));
     }
     const vectors = args.map((arg) => this.#vector(arg, wide, float));
-    if (op === "bitcast") return local(this.#bitsOf(vectors[0]));
+    if (op === "bitcast") return local(this.#firstLaneOf(vectors[0]));
     const computed = settle(operate(op, vectors, op === "fastCast" ? "int32" : dtype, this.relaxed));
     if (op === "fastMul" && this.relaxed) return { ...computed, factors: vectors };
     if (isFloat(dtype) || wide) return computed;
-    return local(this.#bitsOf(computed).to("i32").and(dtype === "bool" ? 1 : -1));
+    return local(this.#firstLaneOf(computed).to("i32").and(dtype === "bool" ? 1 : -1));
   }
 
   #address(place: Place, index: Ref): Expression {
@@ -163,10 +171,7 @@ export class Statements {
     const address = this.#address(place, index);
     if (wide) return registers.forEach((register, i) => storeRegister(address, register, 16 * i));
     if (!isFloat(dtype)) return store(dtype, address, registers[0]);
-    emit(
-      instruction("v128", `v128.store${bitsOf(dtype)}_lane`, [address, registers[0]], [memoryOffset(0), 0])
-        .code,
-    );
+    storeLane(bitsOf(dtype), address, registers[0], 0);
   }
 
   #repeat(node: Repeat): void {

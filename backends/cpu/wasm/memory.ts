@@ -1,4 +1,4 @@
-// Loads and stores of single elements.
+// Loads and stores of single elements, of registers and of their lanes.
 import { type DType, DTYPES, isSigned } from "../../../dispatch/dtype.ts";
 import {
   type Expression,
@@ -40,4 +40,18 @@ export function storeRegister(address: Expression, value: Expression, offset = 0
 /** One element of so many bits, in every lane. An offset in the instruction would cost V8 more than the sum. */
 export function loadSplat(bits: number, address: Expression, offset = 0): Expression {
   return instruction("v128", `v128.load${bits}_splat`, [address.add(offset)], memoryOffset(0));
+}
+
+/** So many bits in the first lane, and zeros in the others. */
+export function loadFirstLane(bits: number, address: Expression, offset = 0): Expression {
+  return instruction("v128", `v128.load${bits}_zero`, [address], memoryOffset(offset));
+}
+
+/** The register, with one lane of so many bits replaced. */
+export function loadLane(bits: number, address: Expression, register: Expression, lane: number): Expression {
+  return instruction("v128", `v128.load${bits}_lane`, [address, register], [memoryOffset(0), lane]);
+}
+
+export function storeLane(bits: number, address: Expression, register: Expression, lane: number): void {
+  emit(instruction("v128", `v128.store${bits}_lane`, [address, register], [memoryOffset(0), lane]).code);
 }

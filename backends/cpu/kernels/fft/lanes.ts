@@ -4,9 +4,16 @@ import { Butterflies, type Pair } from "../../../../compiler/fft/butterflies.ts"
 import type { Precision } from "../../../../compiler/fft/plan.ts";
 import { bitsOfNumber } from "../../../../compiler/numerics/format.ts";
 import { bitsOf, filledRegister, shapeOf, shuffle, times } from "../../vector/vector.ts";
-import { type Expression, instruction, memoryOffset, simd } from "../../wasm/expression.ts";
-import { emit, local } from "../../wasm/function.ts";
-import { loadRegister, loadSplat, storeRegister } from "../../wasm/memory.ts";
+import { type Expression, simd } from "../../wasm/expression.ts";
+import { local } from "../../wasm/function.ts";
+import {
+  loadFirstLane,
+  loadLane,
+  loadRegister,
+  loadSplat,
+  storeLane,
+  storeRegister,
+} from "../../wasm/memory.ts";
 
 export type Points = Pair<Expression>;
 
@@ -98,18 +105,14 @@ export class ComplexLanes extends Butterflies<Expression> {
 /** A register of equal pieces, one from each address. */
 function loadPieces([first, ...rest]: readonly Expression[]): Expression {
   if (rest.length === 0) return local(loadRegister(first));
-  const name = `v128.load${128 / (rest.length + 1)}`;
+  const bits = 128 / (rest.length + 1);
   return local(rest.reduce(
-    (register, address, i) =>
-      instruction("v128", `${name}_lane`, [address, register], [memoryOffset(0), i + 1]),
-    instruction("v128", `${name}_zero`, [first], memoryOffset(0)),
+    (register, address, i) => loadLane(bits, address, register, i + 1),
+    loadFirstLane(bits, first),
   ));
 }
 
 function storePieces(addresses: readonly Expression[], register: Expression): void {
   if (addresses.length === 1) return storeRegister(addresses[0], register);
-  const name = `v128.store${128 / addresses.length}_lane`;
-  addresses.forEach((address, i) =>
-    emit(instruction("v128", name, [address, register], [memoryOffset(0), i]).code)
-  );
+  addresses.forEach((address, i) => storeLane(128 / addresses.length, address, register, i));
 }

@@ -24,7 +24,7 @@ function tablesOf(cpu: Cpu): TableCache<Block> {
   return caches.get(cpu)!;
 }
 
-/** A tile of such columns stays in the second cache. */
+/** A tile of such columns stays in the second-level cache. */
 const LIMITS: Limits = {
   prime: 13,
   radix: 8,

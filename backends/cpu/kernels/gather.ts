@@ -1,15 +1,14 @@
-// The kernels that pick elements.
+// Picks elements by index.
 import { type DType, DTYPES, UNSIGNED_OF_WIDTH } from "../../../dispatch/dtype.ts";
 import { planGather } from "../../../dispatch/plan_moves.ts";
 import type { GatherAttributes } from "../../../dispatch/stubs.ts";
 import type { Cpu } from "../runtime/cpu.ts";
-import { denseRun, eachVector, loadVector, storeVector } from "../vector/access.ts";
+import { copyRow } from "../vector/access.ts";
 import type { Expression } from "../wasm/expression.ts";
 import { forRange, local } from "../wasm/function.ts";
 import { load, store } from "../wasm/memory.ts";
 import { type CpuKernel, type CpuView, DECLINED, defineKernel } from "./define.ts";
 import { loadIndex } from "./indices.ts";
-import { eachItem, type Share, shareOut } from "./tasks.ts";
 import { eachRow, rankOf, tile, type Tiled } from "./tiles.ts";
 
 interface GatherForm {
@@ -28,15 +27,7 @@ const launchGather = defineKernel<GatherForm, Tiled & { readonly length: number;
     eachRow(k, rank, [bits, bits, indices], (parts, count) => {
       const [to, from, pick] = parts.map(({ address }) => local(address));
       const picked = (): Expression => from.add(loadIndex(k, indices, pick, length, true).mul(stride));
-      if (byRows) {
-        const lanes = 16 / Math.min(DTYPES[bits].bytes, 4),
-          runs = [denseRun(bits, to), denseRun(bits, picked())];
-        return eachVector(
-          runs,
-          { lanes, count, staging: k.staging },
-          ([to, from], tail) => storeVector(to, loadVector(from, lanes), tail),
-        );
-      }
+      if (byRows) return copyRow(bits, to, picked(), { count, staging: k.staging });
       forRange(0, count, 1, () => {
         store(bits, to, load(bits, picked()));
         [to, from, pick].forEach((address, i) => address.increase(parts[i].stride));
@@ -60,32 +51,4 @@ export const gather: CpuKernel<GatherAttributes> = (
     stride: source.strides[axis],
   };
   if (launchGather(backend as Cpu, form, args, tiled.share.tasks)) throw DECLINED;
-};
-
-const STEPS_PER_ITEM = 1024;
-
-const launchSteps = defineKernel<
-  null,
-  { readonly counts: CpuView; readonly output: CpuView; readonly share: Share }
->({
-  build(k) {
-    const counts = k.address((args) => args.counts), output = k.address((args) => args.output);
-    const size = k.int((args) => args.counts.shape[0]);
-    eachItem(k, (item) => {
-      const first = local(item.mul(STEPS_PER_ITEM));
-      const before = local(first.eq(0).select(0, load("int32", counts.add(first.mul(4)).sub(4))));
-      forRange(first, first.add(STEPS_PER_ITEM).min(size), 1, (at) => {
-        const count = local(load("int32", counts.add(at.mul(4))));
-        // A store in vain costs less than a branch that cannot be foreseen.
-        store("int32", count.ne(before).select(output.add(before.mul(4)), k.scratch), at);
-        before.set(count);
-      });
-    });
-  },
-});
-
-export const findSteps: CpuKernel = ({ backend, inputs, outputs: [output] }) => {
-  const counts = inputs[0] as CpuView,
-    share = shareOut(Math.ceil(counts.shape[0] / STEPS_PER_ITEM), STEPS_PER_ITEM);
-  launchSteps(backend as Cpu, null, { counts, output, share }, share.tasks);
 };
