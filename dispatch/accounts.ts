@@ -84,17 +84,17 @@ export function refund(ticket: Ticket, bytes: number): void {
 }
 
 /** A storage's share of an account. It does not keep the storage's ticket from being collected. */
-export interface Trace {
+export interface Share {
   readonly debit: Debit;
   bytes: number;
 }
 
 /** Takes a storage that is known to be collected out of its account, without waiting to be told. */
-export function forgive(trace: Trace): void {
-  const { debit } = trace, bytes = Math.min(trace.bytes, debit.bytes);
+export function forgive(share: Share): void {
+  const { debit } = share, bytes = Math.min(share.bytes, debit.bytes);
   debit.account.live -= bytes;
   debit.bytes -= bytes;
-  trace.bytes = 0;
+  share.bytes = 0;
 }
 
 /** Bytes of tensor memory. */

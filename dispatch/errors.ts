@@ -42,7 +42,7 @@ export function showAs(prototype: object, name: string): void {
   classNames.set(prototype, name);
 }
 
-/** A short form of any value for an error message. It never runs the value's own code. */
+/** A short form of any value for an error message. It never calls the value's own `toString`. */
 export function show(value: unknown, depth = 0): string {
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
   if (typeof value === "bigint") return BigInt.asIntN(256, value) === value ? `${value}n` : "a huge bigint";

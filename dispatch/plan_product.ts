@@ -3,7 +3,8 @@ import { type Iteration, mergeAxes } from "./plan.ts";
 
 /**
  * Plans a matrix product as a loop nest over one or more batch axes, the rows, the columns and the inner axis.
- * Its walks are the output's, the operands', and those of `others`, which have the output's shape. Batches that share their right operand become more rows.
+ * Its walks are the output's, the operands', and those of `others`, which have the output's shape.
+ * Batches that share their right operand become more rows.
  */
 export function planProduct(output: Layout, a: Layout, b: Layout, others: readonly Layout[] = []): Iteration {
   const columns = output.shape.at(-1)!, depth = a.shape.at(-1)!, outer = output.shape.slice(0, -1);

@@ -1,4 +1,4 @@
-import { charge, refund, type Ticket, type Trace } from "./accounts.ts";
+import { charge, refund, type Share, type Ticket } from "./accounts.ts";
 import type { Backend } from "./backend.ts";
 import { assert, rangeError } from "./errors.ts";
 
@@ -17,7 +17,7 @@ export class Storage<Memory = unknown> {
   readOnly = false;
   /** Set while it has memory. */
   #ticket: Ticket | undefined;
-  #trace: Trace | undefined;
+  #share: Share | undefined;
 
   /** The caller is the first holder. */
   constructor(backend: Backend<Memory>, byteLength: number) {
@@ -69,8 +69,8 @@ export class Storage<Memory = unknown> {
   }
 
   /** What stands for its bytes once it is collected. It must have memory. */
-  trace(): Trace {
-    return this.#trace ??= { debit: this.#ticket!.debit, bytes: this.byteLength };
+  share(): Share {
+    return this.#share ??= { debit: this.#ticket!.debit, bytes: this.byteLength };
   }
 
   /** Adds a holder. */

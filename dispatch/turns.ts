@@ -10,11 +10,13 @@ function nextMessage(callback: () => void): void {
   port2.postMessage(undefined);
 }
 
-/** `setImmediate` is quicker, where there is one. Its first use takes Deno 7 ms, which an import should not pay. */
+/** `setImmediate` is quicker, where there is one. Nor do the sanitizers of `deno test` take it for a leak. */
 function afterTurn(callback: () => void): void {
   ((globalThis as { setImmediate?(callback: () => void): void }).setImmediate ?? nextMessage)(callback);
 }
 
+/** The first watch takes Deno 7 ms, which a program whose reads are over sooner than that should not pay. */
+let watchFrom: number | undefined;
 /** When the first call since the last known turn was made. */
 let since: number | undefined;
 let due: Promise<void> | undefined;
@@ -30,6 +32,7 @@ async function watchForTurn(): Promise<void> {
 /** Gives `result`: at once, unless the event loop has not turned since a call that is long past. */
 export function fairly<R>(result: R): R | Promise<R> {
   const now = performance.now();
+  if (now < (watchFrom ??= now + PATIENCE_MS)) return result;
   if (since === undefined) {
     since = now;
     watchForTurn();

@@ -1,12 +1,12 @@
 // A scope's hold on the tensors that it has too many of: the collector may take them sooner.
-import { forgive, type Trace } from "./accounts.ts";
+import { forgive, type Share } from "./accounts.ts";
 import { findCollector } from "./collector.ts";
 import type { Storage } from "./storage.ts";
 
 /** Stands for one holder of a storage. */
 export interface Claim {
   readonly storage: WeakRef<Storage>;
-  readonly trace: Trace;
+  readonly share: Share;
 }
 
 /** A weak reference keeps its target until it is unpinned, which is done after so much. */
@@ -23,7 +23,7 @@ export class WeakClaims {
   add(storage: Storage): Claim | undefined {
     if (!this.#collector) return undefined;
     if (this.#claims.size >= this.#sweepAt) this.#sweep();
-    const claim = { storage: new WeakRef(storage), trace: storage.trace() };
+    const claim = { storage: new WeakRef(storage), share: storage.share() };
     this.#claims.add(claim);
     if ((this.#pinnedBytes += Math.max(storage.byteLength, MIN_CLAIM_BYTES)) >= MAX_PINNED_BYTES) {
       this.#pinnedBytes = 0;
@@ -32,14 +32,14 @@ export class WeakClaims {
     return claim;
   }
 
-  delete(claim: Claim | undefined): void {
-    if (claim) this.#claims.delete(claim);
+  delete(claim: Claim): void {
+    this.#claims.delete(claim);
   }
 
   #sweep(): void {
     for (const claim of this.#claims) {
       if (claim.storage.deref()) continue;
-      forgive(claim.trace);
+      forgive(claim.share);
       this.#claims.delete(claim);
     }
     this.#sweepAt = Math.max(FIRST_SWEEP, 2 * this.#claims.size);
@@ -48,10 +48,10 @@ export class WeakClaims {
 
   /** Releases each storage that is still there. */
   release(): void {
-    for (const { storage, trace } of this.#claims) {
+    for (const { storage, share } of this.#claims) {
       const found = storage.deref();
       if (found) found.release();
-      else forgive(trace);
+      else forgive(share);
     }
     this.#claims.clear();
   }

@@ -7,7 +7,7 @@ import { newView, type Operand, readScalar, type View, viewOver } from "../view.
 import { Executable, type Step } from "./executable.ts";
 import { type Graph, storagesOf } from "./graph.ts";
 import { type Frame, type Outline, splitGraph } from "./outline.ts";
-import { backendsOf, executableFor, fuserOf, isGuest, type Replay } from "./run.ts";
+import { backendsOf, executableFor, fuserOf, guestsOf, isGuest, type Replay } from "./run.ts";
 import { simplify } from "./simplify.ts";
 
 /** Which inputs may be overwritten seldom changes, and each choice has a replay of its own. */
@@ -35,7 +35,7 @@ export class Replayable {
   constructor(recorded: Graph, inputs: readonly Storage[], readonly results: readonly View[]) {
     const graph = simplify(recorded);
     inputs.forEach((storage, i) => this.#numbers.set(storage, i));
-    const guests = graph.flatMap((node) => storagesOf(node.inputs.filter((input) => isGuest(node, input))));
+    const guests = guestsOf(graph);
     for (const storage of [...storagesOf(results), ...guests]) if (storage.pending) this.#makeAnew(storage);
     for (const storage of guests) storage.retain();
     try {

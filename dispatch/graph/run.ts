@@ -89,13 +89,17 @@ export function isGuest(node: GraphNode, input: Operand): boolean {
   return input.kind === "view" && input.storage.backend !== node.backend;
 }
 
+export function guestsOf(graph: Graph): Storage[] {
+  return graph.flatMap((node) => storagesOf(node.inputs.filter((input) => isGuest(node, input))));
+}
+
 /** In the order that they run in: that of the guests comes first. */
 export function backendsOf(graph: Graph, guests: readonly Storage[]): Backend[] {
   return [...new Set([...guests, ...graph].map((item) => item.backend))];
 }
 
 function runOnSeveral(graph: Graph, options: RunOptions): void {
-  const guests = graph.flatMap((node) => storagesOf(node.inputs.filter((input) => isGuest(node, input))));
+  const guests = guestsOf(graph);
   for (const storage of guests) storage.retain();
   try {
     for (const backend of backendsOf(graph, guests)) {
