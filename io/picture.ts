@@ -5,6 +5,7 @@ import { checkNoSurplus } from "../ops/core/arguments.ts";
 import { composite } from "../ops/core/composite.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import { type Tensor, viewOf } from "../ops/core/tensor.ts";
+import { joinParts } from "./bytes.ts";
 import { crc32 } from "./crc32.ts";
 
 /** A PNG image. As the last value of a cell, `deno jupyter` shows it. */
@@ -54,7 +55,7 @@ async function encodePng(
     ...chunk("IDAT", new Uint8Array(compressed)),
     ...chunk("IEND", new Uint8Array()),
   ];
-  return new Uint8Array(await new Blob([new Uint8Array(SIGNATURE), ...parts]).arrayBuffer());
+  return joinParts([new Uint8Array(SIGNATURE), ...parts]);
 }
 
 function base64(bytes: Uint8Array): string {

@@ -22,7 +22,7 @@ const STRING = /[ub]?(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")/y;
 const INTEGER = /[+-]?\d+L?/y;
 const WORD = /True|False|None/y;
 
-/** The value of the text of a header. Anything but one literal is a `RangeError` . */
+/** The value of the text of a header. Anything but one literal is a `RangeError`. */
 export function parseLiteral(text: string): Literal {
   let at = 0;
 

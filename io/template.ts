@@ -1,5 +1,6 @@
 // The `like` option of `load`: a tree that says which tensors to read, and how to arrange them.
 import { rangeError, show, typeError } from "../dispatch/errors.ts";
+import { sameShape } from "../dispatch/layout.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import type { EntryInfo } from "./entries.ts";
 import { mapNamed, quote, type TensorRecord } from "./records.ts";
@@ -29,7 +30,7 @@ export class Template {
   check(name: string, found: EntryInfo): void {
     const { dtype, shape } = this.#wanted.get(name)!;
     if (found.dtype !== dtype) throw typeError(`the file has dtype ${found.dtype}, but like has ${dtype}`);
-    if (String(found.shape) !== String(shape)) {
+    if (!sameShape(found.shape, shape)) {
       throw rangeError(`the file has shape ${show(found.shape)}, but like has ${show(shape)}`);
     }
   }

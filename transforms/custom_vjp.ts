@@ -4,10 +4,10 @@ import { apply } from "../ops/core/apply.ts";
 import { defineOp } from "../ops/core/define_op.ts";
 import { alias, withTemporaries } from "../ops/core/ownership.ts";
 import type { Tensor } from "../ops/core/tensor.ts";
-import { changesFor, kindOf, rebuilt } from "./gradient/forward_pass.ts";
+import { changesFor, kindOf } from "./gradient/forward_pass.ts";
 import type { CustomPrimitive } from "./primitive_table.ts";
 import { callUser, checkFunction, runWithin, type UserFunction } from "./user_function.ts";
-import { mapTensors, tensorsOf } from "./walk.ts";
+import { mapTensors, rebuilt, tensorsOf } from "./walk.ts";
 
 /** The gradients that a user's rule gave, one or none for each tensor of the arguments. */
 function checkGradients(args: readonly unknown[], given: unknown): (Tensor | undefined)[] {

@@ -7,8 +7,9 @@ import { withTemporaries } from "../ops/core/ownership.ts";
 import { isTensor, type Tensor } from "../ops/core/tensor.ts";
 import { filled } from "../ops/create/filled.ts";
 import type { Bounded } from "../ops/types/dtype_checks.ts";
-import { checkHasTensors, ForwardPass, rebuilt } from "./gradient/forward_pass.ts";
+import { checkHasTensors, ForwardPass } from "./gradient/forward_pass.ts";
 import { checkFunction } from "./user_function.ts";
+import { rebuilt } from "./walk.ts";
 
 /** Options of `grad` and `valueAndGrad`. */
 export interface GradOptions<Numbers = number | readonly number[]> {

@@ -8,9 +8,10 @@ import type { Tensor } from "../ops/core/tensor.ts";
 import { diagonals } from "../ops/create/grids.ts";
 import type { Gradient } from "./grad.ts";
 import { overBatch } from "./batch/batch.ts";
-import { checkHasTensors, ForwardPass, type Kind, rebuilt } from "./gradient/forward_pass.ts";
+import { checkHasTensors, ForwardPass, type Kind } from "./gradient/forward_pass.ts";
 import type { Replaced } from "./tree.ts";
 import { checkFunction, type UserFunction } from "./user_function.ts";
+import { rebuilt } from "./walk.ts";
 
 /** With so many more results than arguments, going forward repays its second pass. */
 const TALL = 4;

@@ -7,9 +7,9 @@ import { composite } from "../ops/core/composite.ts";
 import { defineOp, named } from "../ops/core/define_op.ts";
 import { scoped, setHoldings, withTemporaries } from "../ops/core/ownership.ts";
 import { isDisposed, isTensor, type Tensor } from "../ops/core/tensor.ts";
-import { changesFor, checkHasTensors, ForwardPass, rebuilt, zerosOf } from "./gradient/forward_pass.ts";
+import { changesFor, checkHasTensors, ForwardPass, zerosOf } from "./gradient/forward_pass.ts";
 import { checkFunction } from "./user_function.ts";
-import { mapLeaves, mapTensors, showPath, tensorsOf } from "./walk.ts";
+import { mapLeaves, mapTensors, rebuilt, showPath, tensorsOf } from "./walk.ts";
 
 /**
  * A tangent or cotangent of a tree. A number stands for a tensor full of it, and null for zeros.

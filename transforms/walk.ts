@@ -94,3 +94,9 @@ export function tensorsOf(tree: unknown): Tensor[] {
   mapTensors([tree], ([t]) => tensors.push(t));
   return tensors;
 }
+
+/** A tree like `model`, with the items in the place of its tensors. */
+export function rebuilt(model: unknown, items: readonly unknown[]): unknown {
+  let next = 0;
+  return mapTensors([model], () => items[next++]);
+}

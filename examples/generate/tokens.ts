@@ -31,7 +31,7 @@ export function sample(logits: Tensor, seed: Tensor, { temperature, topK }: Samp
   return [indices.take(draw(values)), later];
 }
 
-export function startState(model: Model, length: number, seed: bigint): State {
+function startState(model: Model, length: number, seed: bigint): State {
   return {
     caches: Array.from({ length: model.layers }, () => zeros(model.cacheShape(length))),
     position: tensor(0, { dtype: "int32" }),
@@ -39,7 +39,7 @@ export function startState(model: Model, length: number, seed: bigint): State {
   };
 }
 
-export function compileStep(model: Model, sampling: Sampling) {
+function compileStep(model: Model, sampling: Sampling) {
   return compile((state: State, ids: Tensor) => {
     const span = { start: state.position, end: state.position.add(BigInt(ids.size)) };
     const { logits, caches } = model.predict(ids, span, state.caches);

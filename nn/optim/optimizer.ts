@@ -12,7 +12,7 @@ import { commonBackend } from "../../ops/core/operands.ts";
 import { isTensor, type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { filled } from "../../ops/create/filled.ts";
 import type { Replaced } from "../../transforms/tree.ts";
-import { mapTensors, type Path, showPath, tensorsOf } from "../../transforms/walk.ts";
+import { mapTensors, type Path, rebuilt, showPath, tensorsOf } from "../../transforms/walk.ts";
 import { floatDTypeOf, layoutError } from "../arguments.ts";
 import { flushing } from "../precision.ts";
 import { type Rate, rateAt } from "./schedules.ts";
@@ -75,7 +75,7 @@ function slotsAt(all: unknown, path: Path, param: Tensor, names: readonly string
 
 function init({ slots }: UpdateRule<string>, params: unknown): State<unknown> {
   const tensors = tensorsOf(params),
-    home = tensors.length > 0 ? commonBackend(tensors) : backendFor(undefined);
+    home = tensors.length > 0 ? commonBackend(tensors) : backendFor();
   return {
     step: filled([], 0, { dtype: "int32", backend: home }) as Tensor<"int32">,
     slots: mapTensors([params], ([param], path) => {
@@ -121,8 +121,7 @@ function update(rule: UpdateRule<string>, params: unknown, grads: unknown, state
     newSlots.push(hasMaster ? { ...kept, master: next } : kept);
     return next.astype(param.dtype);
   });
-  let place = 0;
-  return [newParams, { step: count, slots: mapTensors([params], () => newSlots[place++]) }];
+  return [newParams, { step: count, slots: rebuilt(params, newSlots) }];
 }
 
 export function optimizer<Name extends string>(name: string, rule: UpdateRule<Name>): Optimizer {

@@ -40,7 +40,7 @@ function multiplyMatrices(left: Tensor, right: Tensor, size: number): Tensor {
   return (expands ? byExpandingRight : byStackingLeft)(left, right);
 }
 
-/** Each operand has `dtype` or that of its parts. */
+/** One operand may be real, in the dtype of the other's parts. `shape` is that of the product. */
 export function matmul(a: Tensor, b: Tensor, shape: Shape): Tensor {
   const [left, right] = [a.ndim > 1 ? a : a.expandDims(0), b.ndim > 1 ? b : b.expandDims(1)];
   // Rows times columns fuse into one pass, which takes less time than the copies for a real product.

@@ -159,8 +159,10 @@ export function checkAxisOptions<Key extends string = never>(
   options: unknown,
   others: readonly Key[] = [],
 ): Partial<Record<Key | "axis", unknown>> {
-  const isBare = typeof options === "number" || Array.isArray(options);
-  return checkOptions(isBare ? { axis: options } : options, ["axis", ...others]);
+  if (typeof options !== "number" && !Array.isArray(options)) {
+    return checkOptions(options, ["axis", ...others]);
+  }
+  return { axis: options } as Partial<Record<Key | "axis", unknown>>;
 }
 
 /** The numbers of rows and columns of a matrix, or of a stack of them. */

@@ -1,4 +1,5 @@
-// The primitives of the stubs in dispatch/stubs.ts. Each elementwise op makes one of its own.
+// The primitives of the stubs in dispatch/stubs.ts. Each elementwise op makes one of its own, and those of complex/,
+// fft/, linalg/ and network/ lie in their folders.
 import type { Backend } from "../../dispatch/backend.ts";
 import { type DType, DTYPES } from "../../dispatch/dtype.ts";
 import { indexError } from "../../dispatch/errors.ts";

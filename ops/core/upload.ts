@@ -5,7 +5,7 @@ import { newView, type View } from "../../dispatch/view.ts";
 import type { HostValues } from "./host_values.ts";
 import { type Tensor, wrap } from "./tensor.ts";
 
-/** Copies host values to a backend.  */
+/** Copies host values to a backend. */
 export function upload(backend: Backend, { dtype, shape, bytes }: HostValues): Tensor {
   const view = newView(backend, dtype, shape);
   try {

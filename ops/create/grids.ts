@@ -24,6 +24,12 @@ export interface DiagonalOptions {
   readonly k?: number;
 }
 
+/** The `k` of `DiagonalOptions`, for which a bare number may stand. */
+export function checkDiagonal(options: unknown): number {
+  const { k = 0 } = typeof options === "number" ? { k: options } : checkOptions(options, ["k"]);
+  return checkInteger("k", k);
+}
+
 /** The number of the diagonal that each element of a matrix lies on. */
 export function diagonals(backend: Backend, rows: number, columns: number): Tensor {
   return sub(iota(backend, columns), expandDims(iota(backend, rows), 1));

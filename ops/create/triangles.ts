@@ -1,17 +1,16 @@
 // The parts of matrices on one side of a diagonal.
-import { checkInteger, checkMatrices, checkOptions } from "../core/arguments.ts";
+import { checkMatrices } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { ZERO } from "../core/operands.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { ge, le, where } from "../elementwise/primitives.ts";
 import type { Op } from "../types/signatures.ts";
-import { type DiagonalOptions, diagonals } from "./grids.ts";
+import { checkDiagonal, type DiagonalOptions, diagonals } from "./grids.ts";
 
 function triangle(t: Tensor, options: unknown, keeps: typeof le): Tensor {
   const { shape, storage: { backend } } = viewOf(t), [rows, columns] = checkMatrices(shape);
-  const { k = 0 } = checkOptions(typeof options === "number" ? { k: options } : options, ["k"]);
-  const diagonal = checkInteger("k", k);
+  const diagonal = checkDiagonal(options);
   return composite(() => where(keeps(diagonals(backend, rows, columns), diagonal), t, ZERO));
 }
 

@@ -39,7 +39,7 @@ function nest(cells: readonly string[], shown: Shape, shape: Shape, axis = 0): s
 }
 
 /** Frames the values, or a word in their place, with the dtype, shape and device. */
-export function frame(body: string, { dtype, shape, storage }: View): string {
+function frame(body: string, { dtype, shape, storage }: View): string {
   const text = `${OPENING}${body},`,
     facts = `dtype=${dtype}, shape=[${shape.join(", ")}], device=${storage.backend.device})`;
   const lastLine = text.length - text.lastIndexOf("\n") - 1;

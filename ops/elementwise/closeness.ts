@@ -1,8 +1,8 @@
 // Equality to within a tolerance.
 import { asDType, isInexact, partDType, workingDType } from "../../dispatch/dtype.ts";
-import { rangeError, show, typeError } from "../../dispatch/errors.ts";
+import { rangeError } from "../../dispatch/errors.ts";
 import { isComplexScalar, isScalar, toElement } from "../../dispatch/scalar.ts";
-import { checkFlag, checkOptions } from "../core/arguments.ts";
+import { checkFlag, checkNumber, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { commonBackend, promoteOperands } from "../core/operands.ts";
@@ -22,8 +22,8 @@ export interface CloseOptions {
   readonly equalNaN?: boolean;
 }
 
-function checkTolerance(name: string, value: unknown): number {
-  if (typeof value !== "number") throw typeError(`${name} must be a number, not ${show(value)}`);
+function checkTolerance(name: string, given: unknown): number {
+  const value = checkNumber(name, given);
   if (!(value >= 0)) throw rangeError(`${name} must be 0 or more, not ${value}`);
   return value;
 }

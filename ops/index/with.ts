@@ -3,6 +3,7 @@ import {
   broadcastShapes,
   cutLayout,
   inverseOrder,
+  MAX_RANK,
   rowMajor,
   sameShape,
   type Shape,
@@ -15,13 +16,14 @@ import { commonBackend } from "../core/operands.ts";
 import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { assemble } from "../shape/assemble.ts";
 import { replaceWindow } from "../shape/positions.ts";
-import { checkSpecCount, resolveSlice, type SliceSpec, type SliceWindow } from "../shape/slice_specs.ts";
-import { resolveTensorSpecs } from "../shape/tensor_specs.ts";
+import { resolveSlice, type SliceSpec, type SliceWindow } from "../shape/slice_specs.ts";
+import { resolveTensorSpecs, type Spec } from "../shape/tensor_specs.ts";
 import type { AnyTensorLike, TensorLike } from "../types/result_types.ts";
 import type { Op } from "../types/signatures.ts";
 import { scatterSlices, updatesAs } from "./by_index.ts";
 
-type Spec = SliceSpec | SliceWindow | Tensor;
+/** Each spec but "..." takes an axis or makes one. A longer list is refused before anything walks it. */
+const MAX_SPECS = 2 * MAX_RANK + 1;
 
 /** Checks that a value broadcasts to a part. As in NumPy, it may have further axes of length 1 in front. */
 function extraAxes(value: TensorLike, part: Shape): null[] {
@@ -65,7 +67,9 @@ const withSlice: Op<
   "with",
   (t, given, value) => {
     const { dtype, shape } = viewOf(t), specs = Array.isArray(given) ? given : [given];
-    checkSpecCount(specs);
+    if (specs.length > MAX_SPECS) {
+      throw rangeError(`${specs.length} specs are too many for the limit of ${MAX_RANK} axes`);
+    }
     if (specs.some(isTensor)) return replaceByTensors(t, specs, value);
     const selection = resolveSlice(shape, specs), { cuts, spans } = selection;
     const extra = extraAxes(value, windowShape(cutLayout(rowMajor(shape), cuts).shape, spans));

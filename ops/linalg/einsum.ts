@@ -1,5 +1,5 @@
 // Einstein summation, as diagonals, sums and matrix products.
-import { type AnyDType, type DType, isHalf } from "../../dispatch/dtype.ts";
+import type { AnyDType, DType } from "../../dispatch/dtype.ts";
 import { sizeOf } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
 import { defineOp } from "../core/define_op.ts";
@@ -8,6 +8,7 @@ import { commonBackend, promoteOperands } from "../core/operands.ts";
 import { plannedComposite } from "../core/planned.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { DIAGONAL } from "../core/view_primitives.ts";
+import { widenHalf } from "../reduce/widen.ts";
 import type { Joined } from "../shape/joining.ts";
 import type { AllWithin, CheckAll } from "../types/dtype_checks.ts";
 import type { Asked } from "../types/signatures.ts";
@@ -32,15 +33,10 @@ function distinct(operand: Tensor, given: Labels): Term {
   return { t, labels };
 }
 
-/** What is not the last step keeps 16-bit floats from being rounded twice. */
-function widened(t: Tensor): Tensor {
-  return isHalf(t.dtype) ? t.astype("float32") : t;
-}
-
 function summedTo({ t, labels }: Term, needed: Labels): Term {
   const axis = labels.flatMap((label, i) => needed.includes(label) ? [] : i);
   if (axis.length === 0) return { t, labels };
-  const terms = widened(t);
+  const terms = widenHalf(t);
   return {
     t: terms.sum({ axis }).astype(terms.dtype),
     labels: labels.filter((label) => needed.includes(label)),
@@ -103,7 +99,7 @@ export const einsum: <
     const operands = given as Tensor[], backend = commonBackend(operands), dtype = promoteOperands(operands);
     return planned(operands, spec, (...own) => {
       const cast = own.map((t) => joinDevice(backend, t).astype(dtype));
-      let terms = cast.map((t, i) => distinct(cast.length > 2 ? widened(t) : t, inputs[i]));
+      let terms = cast.map((t, i) => distinct(cast.length > 2 ? widenHalf(t) : t, inputs[i]));
       terms = terms.map((term, i) =>
         summedTo(term, [...output, ...terms.toSpliced(i, 1).flatMap(({ labels }) => labels)])
       );

@@ -1,8 +1,8 @@
 // The ops of linalg that pick entries and multiply them, in any dtype.
+import { workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show } from "../../dispatch/errors.ts";
 import { broadcastShapes } from "../../dispatch/layout.ts";
 import { promote } from "../../dispatch/promotion.ts";
-import { isHalf } from "../../dispatch/dtype.ts";
 import { checkAxis, checkInteger, checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
@@ -74,7 +74,7 @@ export const cross: Product<[options?: CrossOptions]> = defineOp("linalg.cross",
   return composite(() => {
     // A vector's entries keep their axis, or a 0-d one on the CPU could join another device.
     const [x, y] = operands.map((t, i) =>
-      t.astype(isHalf(dtype) ? "float32" : dtype).moveaxis([ofA, ofB][i], -1).split(3, { axis: -1 })
+      t.astype(workingDType(dtype)).moveaxis([ofA, ofB][i], -1).split(3, { axis: -1 })
     );
     const entries = [[1, 2], [2, 0], [0, 1]].map(([i, j]) => x[i].mul(y[j]).sub(x[j].mul(y[i])));
     return concat(entries, -1).astype(dtype).moveaxis(-1, axis as number);

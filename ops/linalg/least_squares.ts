@@ -1,8 +1,7 @@
 // The ops that take small singular values for zero.
-import { isComplex, workingDType } from "../../dispatch/dtype.ts";
+import { isComplex } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { broadcastShapes } from "../../dispatch/layout.ts";
-import { floatDType } from "../../dispatch/promotion.ts";
 import { apply } from "../core/apply.ts";
 import { checkOptions } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
@@ -10,7 +9,9 @@ import { defineOp } from "../core/define_op.ts";
 import { joinDevice } from "../core/join_device.ts";
 import { commonBackend } from "../core/operands.ts";
 import { isTensor, type Tensor } from "../core/tensor.ts";
-import { adjoint, asColumn, identityLike, limitsOf } from "./matrices.ts";
+import { widen } from "../reduce/widen.ts";
+import { finfo } from "../types/dtype_info.ts";
+import { adjoint, asColumn, identityLike } from "./matrices.ts";
 import { checkStack, inFloats, withRightSides } from "./operands.ts";
 import { LEAST_SQUARES, SINGULAR_VALUES, SVD } from "./primitives.ts";
 import type { MatrixOp, Solver } from "./signatures.ts";
@@ -56,7 +57,7 @@ const MAX_FITTED_SIDE = 1024;
 function areSignificant(s: Tensor, share: Share, roundings: number): Tensor {
   const factor = isTensor(share)
     ? asColumn(joinDevice(commonBackend([s]), share).astype(s.dtype)).stopGradient().maximum(0)
-    : share ?? roundings * limitsOf(s).epsilon;
+    : share ?? roundings * finfo(s).eps;
   return s.gt(s.slice("...", ":1").mul(factor));
 }
 
@@ -67,7 +68,7 @@ const longerSide = (a: Tensor): number => Math.max(...a.shape.slice(-2));
  * root of the range, so that the quotient of two is a number too.
  */
 function scaleOf(t: Tensor, axis: readonly number[]): Tensor {
-  const sizes = t.stopGradient().abs(), least = Math.sqrt(limitsOf(sizes).leastNormal);
+  const sizes = t.stopGradient().abs(), least = Math.sqrt(finfo(sizes).smallestNormal);
   const largest = t.size > 0 ? sizes.max({ axis, keepdims: true }) : sizes.sum({ axis, keepdims: true });
   const isTiny = largest.gt(0).logicalAnd(largest.lt(least));
   return largest.gt(1 / least).where(least, isTiny.where(1 / least, largest.onesLike()));
@@ -132,7 +133,7 @@ export const matrixRank: MatrixOp<"count", [options?: RankOptions]> = defineOp<t
   (a, options) => {
     const share = checkShare(a, options, "rtol");
     return composite(() => {
-      const floats = a.astype(workingDType(floatDType(a.dtype)));
+      const floats = widen(a);
       const [s] = apply(SINGULAR_VALUES, [floats.mul(scaleOf(floats, [-2, -1]))], undefined);
       return areSignificant(s, share, longerSide(a)).countNonzero(-1);
     });

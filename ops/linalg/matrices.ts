@@ -1,5 +1,4 @@
 // Small formulas on stacks of matrices, which the ops and their gradients share.
-import { FLOAT_FORMATS, type FloatDType } from "../../dispatch/dtype.ts";
 import { apply } from "../core/apply.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { DIAGONAL } from "../core/view_primitives.ts";
@@ -55,10 +54,4 @@ export const asRow = (v: Tensor): Tensor => v.expandDims(-2),
 /** Each number as a 1 × 1 matrix. */
 export function asMatrix(t: Tensor): Tensor {
   return t.slice("...", null, null);
-}
-
-/** Of a tensor of real floats: the spacing at 1, and the least normal number. */
-export function limitsOf({ dtype }: Tensor): { epsilon: number; leastNormal: number } {
-  const { fractionBits, bias } = FLOAT_FORMATS[dtype as FloatDType];
-  return { epsilon: 2 ** -fractionBits, leastNormal: 2 ** (1 - bias) };
 }

@@ -1,5 +1,5 @@
 // Norms, made of reductions. The 16-bit floats are widened first and rounded once at the end.
-import { type DType, isComplex, isFloat, reachesItsEnds, workingDType } from "../../dispatch/dtype.ts";
+import { type DType, isComplex, isFloat, reachesItsEnds } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
 import { checkAxes } from "../core/arguments.ts";
@@ -7,8 +7,8 @@ import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { ROOT_SUM_OF_SQUARES } from "../core/kernel_primitives.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
-import { checkReduction, type ReduceOptions } from "../reduce/reduce_call.ts";
-import { reduceIfAble } from "../reduce/reduce_if_able.ts";
+import { checkReduction, reduceIfAble, type ReduceOptions } from "../reduce/reduce_call.ts";
+import { type Along, widen } from "../reduce/widen.ts";
 import type { Op } from "../types/signatures.ts";
 
 /** Options of `norm`. */
@@ -20,7 +20,7 @@ export interface NormOptions extends ReduceOptions {
   readonly ord?: number | "fro";
 }
 
-function along(axis: readonly number[]): ReduceOptions {
+function along(axis: readonly number[]): Along {
   return { axis, keepdims: true };
 }
 
@@ -92,8 +92,5 @@ export const norm: Op<[options?: NormOptions], "magnitude"> = defineOp("norm", (
     const [summed, compared] = Number.isFinite(ord) ? matrix : matrix.reverse();
     return extreme(totalSize(values, [summed], t.dtype), [compared], ord);
   };
-  return composite(() => {
-    const result = compute(t.astype(workingDType(dtype)));
-    return result.astype(dtype).reshape(call.resultShape);
-  });
+  return composite(() => compute(widen(t)).astype(dtype).reshape(call.resultShape));
 });

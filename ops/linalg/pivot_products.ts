@@ -1,7 +1,8 @@
 // The determinant and what is akin to it, as products that neither overflow nor vanish on the way.
 import { isComplex } from "../../dispatch/dtype.ts";
 import type { Tensor } from "../core/tensor.ts";
-import { asMatrix, asRow, diagonalNumbers, identityLike, limitsOf } from "./matrices.ts";
+import { finfo } from "../types/dtype_info.ts";
+import { asMatrix, asRow, diagonalNumbers, identityLike } from "./matrices.ts";
 import { callPivots, callSolve, callSvd } from "./stub_calls.ts";
 
 function signOfProduct(pivots: Tensor): Tensor {
@@ -19,7 +20,7 @@ export function signAndLogarithm(a: Tensor): Tensor[] {
 export function determinant(a: Tensor): Tensor {
   const pivots = callPivots(a),
     logarithms = pivots.abs().log(),
-    reach = -Math.log(limitsOf(logarithms).leastNormal);
+    reach = -Math.log(finfo(logarithms).smallestNormal);
   const isSafe = logarithms.maximum(0).sum(-1).lt(reach).logicalAnd(logarithms.minimum(0).sum(-1).gt(-reach));
   return isSafe.where(pivots.prod(-1), signOfProduct(pivots).mul(logarithms.sum(-1).exp()));
 }
@@ -53,7 +54,7 @@ export function directCofactors(a: Tensor): Tensor {
  */
 export function cofactors(a: Tensor): Tensor {
   const det = asMatrix(determinant(a)), size = det.abs(), identity = identityLike(a);
-  const isNormal = size.ge(limitsOf(size).leastNormal).logicalAnd(size.isFinite());
+  const isNormal = size.ge(finfo(size).smallestNormal).logicalAnd(size.isFinite());
   const inverse = callSolve(isNormal.where(a, identity), identity, undefined);
   const isRegular = isNormal.logicalAnd(inverse.isFinite().all({ axis: [-2, -1], keepdims: true }));
   const [s, u, vh] = callSvd(isRegular.where(identity, a), "thin");

@@ -9,7 +9,7 @@ import { UNIT_SCALE } from "../core/kernel_primitives.ts";
 import { kernelPrimitive } from "../core/primitive.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { iota } from "../create/ranges.ts";
-import { reduceIfAble } from "../reduce/reduce_if_able.ts";
+import { reduceIfAble } from "../reduce/reduce_call.ts";
 import { concat } from "../shape/joining.ts";
 import { adjoint, columnsOf, diagonalNumbers, identityLike, rowsOf, type Triangle } from "./matrices.ts";
 

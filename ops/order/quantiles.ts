@@ -1,5 +1,5 @@
 // Order statistics. They are read off a sort, in which a row's last element tells whether it has a NaN.
-import { type DType, isFloat, isHalf } from "../../dispatch/dtype.ts";
+import { type DType, isFloat, workingDType } from "../../dispatch/dtype.ts";
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { floatDType } from "../../dispatch/promotion.ts";
@@ -44,8 +44,8 @@ export interface QuantileOptions extends SkipNaNOptions {
 type Blend = (low: Tensor, high: Tensor) => Tensor;
 
 /** Integers that were rounded to float32 first could cancel to nothing. */
-function workingDType(dtype: DType): DType {
-  return isHalf(dtype) ? "float32" : isFloat(dtype) ? dtype : "float64";
+function blendingDType(dtype: DType): DType {
+  return isFloat(dtype) ? workingDType(dtype) : "float64";
 }
 
 /** The elements of each result as one sorted column. */
@@ -61,7 +61,7 @@ function amongPresent(
   method: Method,
   blend: (low: Tensor, high: Tensor, share: Tensor) => Tensor,
 ): Tensor {
-  const sorted = sortedColumns(call), { dtype } = sorted, working = workingDType(dtype);
+  const sorted = sortedColumns(call), { dtype } = sorted, working = blendingDType(dtype);
   const last = sorted.eq(sorted).countNonzero({ axis: 0, keepdims: true }).sub(1).maximum(0).astype(
     "float64",
   );
@@ -83,7 +83,7 @@ function atPlaces(t: Tensor, call: Reducing, places: number[], shape: Shape, ble
   const sorted = sortedColumns(call);
   const pick = (indices: number[]): Tensor =>
     (indices.length === 1 ? sorted.slice(indices[0], null) : sorted.take(indices, { axis: 0 }))
-      .astype(workingDType(t.dtype));
+      .astype(blendingDType(t.dtype));
   const low = pick(places.map(Math.floor));
   const between = places.every(Number.isInteger) ? low : blend(low, pick(places.map(Math.ceil)));
   return pick([count - 1]).isNaN().where(NaN, between).astype(dtype).reshape(shape);

@@ -1,7 +1,7 @@
 import type { DType } from "../../dispatch/dtype.ts";
 import { sumDType } from "../../dispatch/promotion.ts";
 import { apply } from "../core/apply.ts";
-import { checkAxis, checkAxisOptions, checkFlag, checkOptions } from "../core/arguments.ts";
+import { checkAxis, checkAxisOptions, checkFlag } from "../core/arguments.ts";
 import { composite } from "../core/composite.ts";
 import { defineOp } from "../core/define_op.ts";
 import { CUMMAX, CUMMIN, CUMPROD, CUMSUM, type Scan } from "../core/kernel_primitives.ts";
@@ -11,7 +11,7 @@ import { type AxisOption, flatten } from "../shape/axes.ts";
 import { concat } from "../shape/joining.ts";
 import { reshape } from "../shape/views.ts";
 import type { Op, Total } from "../types/signatures.ts";
-import { totalIn } from "./total_dtype.ts";
+import { totalIn } from "./reduce_call.ts";
 
 /** Options of `cumsum` and `cumprod`. */
 export interface CumulativeOptions {
@@ -24,11 +24,7 @@ export interface CumulativeOptions {
 /** `identity` is the total of no elements. */
 function scan(primitive: Scan, t: Tensor, given: unknown, { identity }: { identity: number }): Tensor {
   const { shape, storage: { backend } } = viewOf(t);
-  const options = checkOptions(typeof given === "number" ? { axis: given } : given, [
-    "axis",
-    "includeInitial",
-    "dtype",
-  ]);
+  const options = checkAxisOptions(given, ["includeInitial", "dtype"]);
   const axis = options.axis === undefined ? 0 : checkAxis(options.axis, shape.length);
   const includeInitial = checkFlag("includeInitial", options.includeInitial);
   const run = (terms: Tensor): Tensor => {

@@ -11,7 +11,7 @@ import type { Tensor } from "../core/tensor.ts";
 import { astype } from "../elementwise/cast.ts";
 import { reshape } from "../shape/views.ts";
 import type { FixedOp, Op, Total } from "../types/signatures.ts";
-import { checkReduction, type ReduceOptions, type Reducing, runReduction } from "./reduce_call.ts";
+import { checkReduction, type ReduceOptions, type Reducing, runReduction, totalIn } from "./reduce_call.ts";
 import {
   type Extreme,
   extremeSkippingNaN,
@@ -23,7 +23,6 @@ import {
   skipsNaN,
 } from "./skip_nan.ts";
 import { MEAN_OF_PRESENT } from "./statistic_primitives.ts";
-import { totalIn } from "./total_dtype.ts";
 
 /** Options of `argmin` and `argmax`. */
 export interface ArgOptions extends SkipNaNOptions {

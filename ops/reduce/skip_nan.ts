@@ -6,8 +6,7 @@ import { checkFlag } from "../core/arguments.ts";
 import { UNIT_SCALE } from "../core/kernel_primitives.ts";
 import { plannedComposite } from "../core/planned.ts";
 import type { Tensor } from "../core/tensor.ts";
-import type { ReduceOptions, Reducing } from "./reduce_call.ts";
-import { reduceIfAble } from "./reduce_if_able.ts";
+import { reduceIfAble, type ReduceOptions, type Reducing } from "./reduce_call.ts";
 import { type Along, widen } from "./widen.ts";
 
 /** Options of a reduction that can leave out missing values. */

@@ -9,7 +9,7 @@ import { UNIT_SCALE } from "../core/kernel_primitives.ts";
 import { plannedComposite } from "../core/planned.ts";
 import type { CompositePrimitive } from "../core/primitive.ts";
 import type { Tensor } from "../core/tensor.ts";
-import { reduceIfAble } from "./reduce_if_able.ts";
+import { reduceIfAble } from "./reduce_call.ts";
 import { meanOfPresent } from "./skip_nan.ts";
 import { type Along, nearZero, widen } from "./widen.ts";
 

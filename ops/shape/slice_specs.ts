@@ -1,6 +1,6 @@
 // Python's basic indexing, and slices of a given length.
 import { rangeError, show, typeError } from "../../dispatch/errors.ts";
-import { type Cut, MAX_RANK, type Shape } from "../../dispatch/layout.ts";
+import type { Cut, Shape } from "../../dispatch/layout.ts";
 import { startError } from "../../dispatch/positions.ts";
 import type { Span } from "../../dispatch/stubs.ts";
 import { checkCount, checkInteger, checkOptions, isPlainObject } from "../core/arguments.ts";
@@ -86,17 +86,9 @@ function resolveWindow(spec: object, axis: number, axisLength: number): SliceWin
   return { start, length };
 }
 
-/** Each spec but "..." takes an axis or makes one. */
-export function checkSpecCount(specs: readonly unknown[]): void {
-  if (specs.length > 2 * MAX_RANK + 1) {
-    throw rangeError(`${specs.length} specs are too many for the limit of ${MAX_RANK} axes`);
-  }
-}
-
 /** What `specs` select of each axis of `shape`. The cuts keep all of an axis whose start is a tensor. */
 export function resolveSlice(shape: Shape, specs: readonly unknown[]): Selection {
   const rank = shape.length;
-  checkSpecCount(specs);
   let named = 0;
   for (const spec of specs) if (spec !== null && spec !== "...") named++;
   if (named > rank) throw rangeError(`${named} indices are too many for shape ${show(shape)}`);

@@ -10,7 +10,7 @@ import { isTensor, type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import type { SliceSpec, SliceWindow } from "./slice_specs.ts";
 
-type Spec = SliceSpec | SliceWindow | Tensor;
+export type Spec = SliceSpec | SliceWindow | Tensor;
 
 /** The specs select `take(source, indices, { axis }).transpose(moves)`. */
 export interface TensorSelection {

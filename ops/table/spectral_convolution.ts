@@ -1,11 +1,11 @@
 // Convolution of long float vectors through their spectra. The signal goes in blocks a few times as long as the taps,
 // whose results overlap and are added. So the time grows with the logarithm of the taps, and errors stay near their cause.
-import { isHalf } from "../../dispatch/dtype.ts";
 import { apply } from "../core/apply.ts";
 import { CUMSUM, UNIT_SCALE } from "../core/kernel_primitives.ts";
 import type { Tensor } from "../core/tensor.ts";
 import { alongAxis } from "../fft/along_axis.ts";
-import { reduceIfAble } from "../reduce/reduce_if_able.ts";
+import { reduceIfAble } from "../reduce/reduce_call.ts";
+import { widenHalf } from "../reduce/widen.ts";
 
 const BLOCK_TAPS = 4;
 
@@ -61,7 +61,7 @@ export function convolveBySpectra(
   taps: Tensor,
   wanted: { start: number; stop: number },
 ): Tensor {
-  const finite = (t: Tensor): Tensor => t.isFinite().where(isHalf(t.dtype) ? t.astype("float32") : t, 0);
+  const finite = (t: Tensor): Tensor => t.isFinite().where(widenHalf(t), 0);
   const results = inBlocks(finite(signal), finite(taps)).slice("...", wanted);
   return spoiled(signal, taps).slice("...", wanted).where(NaN, results).astype(taps.dtype);
 }

@@ -1,7 +1,7 @@
 // Convolution of two vectors: one fused product and sum over the sliding windows of the longer. It is a primitive so
 // that its gradients are convolutions too, and store no windows.
 import { withArithmetic } from "../../dispatch/context.ts";
-import { isComplex, isFloat, isHalf } from "../../dispatch/dtype.ts";
+import { isComplex, isFloat } from "../../dispatch/dtype.ts";
 import { MAX_ELEMENTS } from "../../dispatch/layout.ts";
 import { multiply, type Parts } from "../complex/arithmetic.ts";
 import { joinParts } from "../complex/complex.ts";
@@ -11,6 +11,7 @@ import type { CompositePrimitive } from "../core/primitive.ts";
 import { type Tensor, viewOf } from "../core/tensor.ts";
 import { filled } from "../create/filled.ts";
 import { iota } from "../create/ranges.ts";
+import { widenHalf } from "../reduce/widen.ts";
 import { concat } from "../shape/joining.ts";
 import { convolveBySpectra, lengthOf } from "./spectral_convolution.ts";
 
@@ -25,7 +26,7 @@ const part = (t: Tensor, start: number, count: number): Tensor =>
 /** The sum of products for each window of `signal`, of the elements that are `present`. */
 function slide(signal: Tensor, taps: Tensor, present?: Tensor): Tensor {
   const size = lengthOf(taps), count = lengthOf(signal) - size + 1;
-  const [values, weights] = [signal, taps].map((t) => isHalf(t.dtype) ? t.astype("float32") : t);
+  const [values, weights] = [signal, taps].map(widenHalf);
   if (size <= FEW_TAPS && !present) {
     const terms = Array.from(
       { length: size },

@@ -1,4 +1,4 @@
-// The shape of ops/: one way in, no circle, and a core that knows no family.
+// The shape of ops/: one way in, and a folder for each family. tests/system/imports_test.ts checks the layers.
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 
@@ -41,17 +41,6 @@ Deno.test("only the core and the display make tensors other than through apply",
     "ops/display/install.ts",
     "ops/display/sample.ts",
   ]);
-});
-
-Deno.test("no file imports itself at run time, by any route", () => {
-  const cleared = new Set();
-  function visit(file, route) {
-    assert.ok(!route.includes(file), `a circle: ${[...route, file].join(" -> ")}`);
-    if (cleared.has(file)) return;
-    for (const { target } of IMPORTS.get(file) ?? []) visit(target, [...route, file]);
-    cleared.add(file);
-  }
-  for (const file of IMPORTS.keys()) visit(file, []);
 });
 
 Deno.test("the core imports no family, and only methods.ts lies outside the folders", () => {

@@ -12,7 +12,6 @@ import { stack } from "../../ops/shape/joining.ts";
 import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
 import { scatterEach, searchRows, sumByOwnIndex, sumBySharedIndex } from "./index_rules.ts";
 import { sliceFromRule, withFromRule } from "./position_rules.ts";
-import { randomWordsRule } from "./random_rule.ts";
 
 export interface BatchedCall<Attributes> {
   readonly primitive: Primitive<Attributes>;
@@ -226,7 +225,12 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
 
   FIND_STEPS: NONE,
   IOTA: NONE,
-  RANDOM_WORDS: randomWordsRule,
+  // The kernels take a batch of seeds as one vector.
+  RANDOM_WORDS: ({ primitive, inputs, attributes }) => {
+    const seeds = inputs[0] as Tensor;
+    const [words] = apply(primitive, inputs.with(0, seeds.astype("uint64").flatten()), attributes);
+    return [words.reshape([...seeds.shape, ...attributes.shape])];
+  },
 };
 
 export const BATCH_RULES: ReadonlyMap<unknown, Rule<unknown> | undefined> = byPrimitive(RULES);

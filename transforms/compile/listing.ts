@@ -8,7 +8,7 @@ import { alias } from "../../ops/core/ownership.ts";
 import { placeholderLike } from "../../ops/core/placeholders.ts";
 import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { callUser, runWithin, type UserFunction } from "../user_function.ts";
-import { mapTensors } from "../walk.ts";
+import { mapTensors, rebuilt } from "../walk.ts";
 import { Capture, type Line } from "./capture.ts";
 
 function applyLine(line: Line, values: Tensor[]): void {
@@ -72,8 +72,7 @@ export class Listing {
 
   /** A result in the function's structure. */
   resultOf(tensors: readonly Tensor[]): unknown {
-    let next = 0;
-    return mapTensors([this.#model], () => tensors[next++]);
+    return rebuilt(this.#model, tensors);
   }
 
   dispose(): void {

@@ -4,8 +4,9 @@ import { apply } from "../../ops/core/apply.ts";
 import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { iota } from "../../ops/create/ranges.ts";
 import { ATTENTION_GRADIENT } from "../../ops/network/attention.ts";
+import { widenHalf } from "../../ops/reduce/widen.ts";
 import { concat } from "../../ops/shape/joining.ts";
-import { type Partial, partial, wide } from "./partials.ts";
+import { type Partial, partial } from "./partials.ts";
 
 const ROWS = { axis: -1, keepdims: true };
 
@@ -24,7 +25,7 @@ class Unfused {
     const [length, mask]: (Tensor | undefined)[] = (["length", "mask"] as const).map((name) =>
       given[extras.indexOf(name)]
     );
-    const [q, k, v] = inputs.map(wide), [queries, keys] = [q, k].map(({ shape }) => shape.at(-2)!);
+    const [q, k, v] = inputs.map(widenHalf), [queries, keys] = [q, k].map(({ shape }) => shape.at(-2)!);
     const [rows, columns] = [queries, keys].map((count) => iota(viewOf(q).storage.backend, count));
     // What lies past the filled part of a cache may be anything.
     const isFilled = columns.lt(length ?? keys),
@@ -52,7 +53,7 @@ class Unfused {
 const outer = (a: Tensor, b: Tensor): Tensor => a.matmul(b.matrixTranspose());
 
 const BY_INPUT: Partial<AttentionAttributes>[] = (["q", "k", "v"] as const).map((by) => ({
-  ...partial(["result", "indices"], (g, { attributes }, result, norms, q, k, v, ...extras) => {
+  ...partial(["result", "second"], (g, { attributes }, result, norms, q, k, v, ...extras) => {
     // The kernel's own rule accounts for how these depend on the rest.
     const totals = concat([norms.stopGradient(), g.stopGradient().mul(result.stopGradient()).sum(ROWS)], -1);
     return apply(ATTENTION_GRADIENT, [q, k, v, g, totals, ...extras], { ...attributes, by })[0];

@@ -7,9 +7,10 @@ import { sub } from "../../ops/elementwise/arithmetic.ts";
 import type * as ops from "../../ops/elementwise/primitives.ts";
 import { where } from "../../ops/elementwise/select.ts";
 import { chainRule, type Variant } from "../../ops/elementwise/variants.ts";
+import { widenHalf } from "../../ops/reduce/widen.ts";
 import { finfo } from "../../ops/types/dtype_info.ts";
 import type { TensorLike } from "../../ops/types/result_types.ts";
-import { CONSTANT, type Need, type Partial, partial, type Rule, UNCHANGED, wide } from "./partials.ts";
+import { CONSTANT, type Need, type Partial, partial, type Rule, UNCHANGED } from "./partials.ts";
 
 type Formula<Result> = (...values: Tensor[]) => Result;
 
@@ -30,7 +31,7 @@ function slope(needs: readonly Need[], formula: Formula<Tensor>): Partial<unknow
   return {
     needs,
     pull(narrow, _, ...values) {
-      const g = wide(narrow);
+      const g = widenHalf(narrow);
       return chainRule(g, formula(...beside(g, values)));
     },
   };
@@ -39,7 +40,7 @@ function slope(needs: readonly Need[], formula: Formula<Tensor>): Partial<unknow
 /** Of a logarithm. 1 / x overflows at a subnormal x, where the cotangent is often as small, as in x log x. */
 function overX(factor: number): Partial<unknown> {
   return partial(["x"], (narrow, _, value) => {
-    const g = wide(narrow), [x, one, top] = beside(g, [value, 1, factor]);
+    const g = widenHalf(narrow), [x, one, top] = beside(g, [value, 1, factor]);
     const scale = x.abs().lt(finfo(g.dtype).smallestNormal).where(2 ** 64, one);
     return chainRule(g, top.div(x.mul(scale))).mul(scale);
   });
@@ -51,7 +52,7 @@ function passes(needs: readonly Need[], formula: Formula<Tensor>): Partial<unkno
 }
 
 function times(other: Need): Partial<unknown> {
-  return { needs: [other], pull: (g, _, value) => chainRule(wide(g), value) };
+  return { needs: [other], pull: (g, _, value) => chainRule(widenHalf(g), value) };
 }
 
 /** Of `maximum` or `minimum`: ties share equally. */
@@ -98,7 +99,7 @@ export const ELEMENTWISE_RULES: Readonly<Record<keyof typeof ops | Variant, Rule
     {
       needs: ["y"],
       pull: (g, _, y) =>
-        chainRule(wide(g), isScalar(y) ? 1 / Number(y) : beside(wide(g), [y])[0].reciprocal()),
+        chainRule(widenHalf(g), isScalar(y) ? 1 / Number(y) : beside(widenHalf(g), [y])[0].reciprocal()),
     },
     slope(["y", "result"], (y, quotient) => quotient.div(y).neg()),
   ],

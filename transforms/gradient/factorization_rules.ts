@@ -10,12 +10,12 @@ import {
   columnsOf,
   diagonalNumbers,
   hermitianPart,
-  limitsOf,
   rowsOf,
 } from "../../ops/linalg/matrices.ts";
 import { EIGH, SVD } from "../../ops/linalg/primitives.ts";
 import { solveSystems } from "../../ops/linalg/systems.ts";
 import { concat } from "../../ops/shape/joining.ts";
+import { finfo } from "../../ops/types/dtype_info.ts";
 import { type Need, type Partial, partial } from "./partials.ts";
 
 type Cotangents = readonly (Tensor | undefined)[];
@@ -47,7 +47,7 @@ const BLUR = 32;
 /** At (i, j), the j-th value less the i-th. A gap that is only rounding is zero, or it would magnify other roundings. */
 function gaps(values: Tensor): Tensor {
   const differences = asRow(values).sub(asColumn(values)),
-    blur = values.abs().mul(BLUR * limitsOf(values).epsilon);
+    blur = values.abs().mul(BLUR * finfo(values).eps);
   return differences.abs().le(asRow(blur).maximum(asColumn(blur))).where(0, differences);
 }
 
@@ -78,7 +78,7 @@ function throughQr(q: Tensor, r: Tensor, ofQ: Tensor, ofR: Tensor): Tensor {
   return adjoint(runAs("the gradient of linalg.qr", () => solveSystems(r, sides, "upper")));
 }
 
-const QR = conjugated(["result", "indices"], (cotangents, q, r) => {
+const QR = conjugated(["result", "second"], (cotangents, q, r) => {
   const [m, n] = [q.shape.at(-2)!, r.shape.at(-1)!], [ofQ = q.zerosLike(), ofR = r.zerosLike()] = cotangents;
   if (m >= n) {
     return throughQr(columnsOf(q, 0, n), rowsOf(r, 0, n), ofFirstColumns(q, ofQ, n), rowsOf(ofR, 0, n));
@@ -121,8 +121,8 @@ export const FACTORIZATION_RULES: Record<
 > = {
   CHOLESKY,
   QR,
-  EIGH: conjugated(["result", "indices"], throughEigh),
-  SVD: conjugated(["result", "indices", "third"], throughSvd),
+  EIGH: conjugated(["result", "second"], throughEigh),
+  SVD: conjugated(["result", "second", "third"], throughSvd),
   // The values alone are much cheaper, so only a gradient pays for the vectors.
   EIGH_VALUES: conjugated(
     ["x"],

@@ -25,12 +25,6 @@ export function zerosOf(kind: Kind): Tensor {
   return filled(kind.shape, 0, kind);
 }
 
-/** A tree like `model`, with the items in the place of its tensors. */
-export function rebuilt(model: unknown, items: readonly unknown[]): unknown {
-  let next = 0;
-  return mapTensors([model], () => items[next++]);
-}
-
 /**
  * A user's tangents or cotangents for the tensors of `model`, which are of these kinds. A number stands for a
  * tensor full of it, and null for none.

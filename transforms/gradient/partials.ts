@@ -1,12 +1,11 @@
 // The form of a gradient rule.
-import { isHalf } from "../../dispatch/dtype.ts";
 import type { Shape } from "../../dispatch/layout.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import type { TensorLike } from "../../ops/types/result_types.ts";
 
 /** A primitive's three first inputs, and its three first results. */
-export type Need = "x" | "y" | "z" | "result" | "indices" | "third";
+export type Need = "x" | "y" | "z" | "result" | "second" | "third";
 
 /** The input that a gradient is wanted for. */
 export interface Wanted<Attributes> {
@@ -46,11 +45,6 @@ export function partial<Attributes>(
 }
 
 export const UNCHANGED: Partial<unknown> = partial([], (g) => g);
-
-/** A formula of several steps works in float32 at least, and is rounded once. */
-export function wide(t: Tensor): Tensor {
-  return isHalf(t.dtype) ? t.astype("float32") : t;
-}
 
 /** A product that is zero if either factor is, whatever the other. */
 export function zeroWins(a: Tensor, b: Tensor): Tensor {

@@ -2,9 +2,10 @@
 import { sizeOf } from "../../dispatch/layout.ts";
 import type { Tensor } from "../../ops/core/tensor.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
+import { widenHalf } from "../../ops/reduce/widen.ts";
 import { concat } from "../../ops/shape/joining.ts";
 import { along } from "../../ops/shape/slice_specs.ts";
-import { type Partial, partial, wide, zeroWins } from "./partials.ts";
+import { type Partial, partial, zeroWins } from "./partials.ts";
 
 /** The product of the elements before each. */
 function productsBefore(x: Tensor, axis: number): Tensor {
@@ -69,5 +70,5 @@ export const MATMUL_RULE: Partial<unknown>[] = [
 
 export const CUMPROD_RULE: Partial<{ axis: number }> = partial(
   ["x"],
-  (g, { attributes: { axis } }, x) => cumprodGradient(wide(g), wide(x), axis),
+  (g, { attributes: { axis } }, x) => cumprodGradient(widenHalf(g), widenHalf(x), axis),
 );

@@ -5,7 +5,7 @@ import { SUM_BY_INDEX } from "../../ops/core/kernel_primitives.ts";
 import { type Tensor, viewOf } from "../../ops/core/tensor.ts";
 import { filled } from "../../ops/create/filled.ts";
 import { flatIndices } from "../../ops/index/flat_indices.ts";
-import { wide } from "./partials.ts";
+import { widenHalf } from "../../ops/reduce/widen.ts";
 
 /** A table counts as large from this many elements on, if it has so many rows for each index. */
 const LARGE_TABLE = 2 ** 20, ROWS_PER_INDEX = 4;
@@ -39,7 +39,7 @@ export function putBack(g: Tensor, indices: Tensor, axis: number, shape: Shape):
   const flat = flatIndices(indices.reshape(indices.shape.slice(start, end)), axis - start, span).reshape([
     -1,
   ]);
-  const terms = wide(g).reshape([sizeOf(shape.slice(0, start)), flat.size, sizeOf(shape.slice(end))]);
+  const terms = widenHalf(g).reshape([sizeOf(shape.slice(0, start)), flat.size, sizeOf(shape.slice(end))]);
   const length = sizeOf(span),
     isSparse = sizeOf(shape) >= LARGE_TABLE && length >= ROWS_PER_INDEX * flat.size;
   return (isSparse ? totalsOfFew : totalsOf)(flat, terms, length).reshape(shape);

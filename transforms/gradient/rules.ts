@@ -1,4 +1,4 @@
-// The gradients of the primitives that move, reduce or order elements.
+// The table of gradients for all primitives but the elementwise ones, and the rules that move, reduce or order.
 import { type Cut, inverseOrder, type Shape, sizeOf, wholeCuts } from "../../dispatch/layout.ts";
 import { joinParts } from "../../ops/complex/complex.ts";
 import { fromPairs, toPairs } from "../../ops/complex/pairs.ts";
@@ -8,6 +8,7 @@ import { SLICE, WINDOWS } from "../../ops/core/view_primitives.ts";
 import { iota } from "../../ops/create/ranges.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import { countPresent } from "../../ops/reduce/skip_nan.ts";
+import { widenHalf } from "../../ops/reduce/widen.ts";
 import { assemble } from "../../ops/shape/assemble.ts";
 import { OVERLAP_ADD } from "../../ops/shape/overlap_add.ts";
 import { type AttributesOf, byPrimitive, type Primitives } from "../primitive_table.ts";
@@ -15,16 +16,7 @@ import { ATTENTION_GRADIENT_RULE, ATTENTION_RULE } from "./attention_rules.ts";
 import { CONVOLUTION_RULE, VECTOR_CONVOLUTION_RULE } from "./convolution_rules.ts";
 import { FACTORIZATION_RULES } from "./factorization_rules.ts";
 import { FFT_RULE } from "./fft_rule.ts";
-import {
-  CONSTANT,
-  type Need,
-  type Partial,
-  partial,
-  type Rule,
-  UNCHANGED,
-  wide,
-  zeroWins,
-} from "./partials.ts";
+import { CONSTANT, type Need, type Partial, partial, type Rule, UNCHANGED, zeroWins } from "./partials.ts";
 import { SLICE_FROM_RULE, WITH_FROM_RULE } from "./position_rules.ts";
 import { CUMPROD_RULE, MATMUL_RULE, productsOfOthers } from "./product_rules.ts";
 import { putBack } from "./put_back.ts";
@@ -50,7 +42,7 @@ function reduction(
   return partial(needs, (g, { attributes: { axes, correction = 0 }, shape }, ...values) => {
     const kept = shape.map((length, axis) => axes.includes(axis) ? 1 : length);
     const divisor = Math.max(sizeOf(axes.map((axis) => shape[axis])) - correction, 0);
-    const lined = (t: Tensor): Tensor => wide(t.ndim === shape.length ? t : t.reshape(kept));
+    const lined = (t: Tensor): Tensor => widenHalf(t.ndim === shape.length ? t : t.reshape(kept));
     return formula(lined(g), { over: { axis: axes, keepdims: true }, divisor }, ...values.map(lined))
       .broadcastTo(shape);
   });
@@ -187,7 +179,7 @@ const RULES: { readonly [Name in keyof Primitives]: Rule<AttributesOf<Primitives
       putBack(g, x.argsort({ axis, descending }), axis, shape),
   ),
   TOPK: partial(
-    ["indices"],
+    ["second"],
     (g, { attributes: { axis }, shape }, indices) => putBack(g, indices, axis, shape),
   ),
 

@@ -5,7 +5,8 @@ import { filled } from "../../ops/create/filled.ts";
 import { iota } from "../../ops/create/ranges.ts";
 import { chainRule } from "../../ops/elementwise/variants.ts";
 import { scatterBy } from "../../ops/index/by_index.ts";
-import { type Partial, partial, wide, zeroWins } from "./partials.ts";
+import { widenHalf } from "../../ops/reduce/widen.ts";
+import { type Partial, partial, zeroWins } from "./partials.ts";
 import { putBack } from "./put_back.ts";
 
 /** One value, in the dtype and on the device of `like`. */
@@ -29,7 +30,7 @@ export const SCATTER_EXTREME_RULE: Partial<unknown> = partial(
   (g, { index }, target, indices, updates, best) => {
     const isBest = (x: Tensor, best: Tensor): Tensor => x.eq(best).logicalOr(x.isNaN());
     const stays = isBest(target, best), wins = isBest(updates, best.takeAlongAxis(indices, 1));
-    const share = wide(g).div(putBack(wins.astype("int32"), indices, 1, g.shape).add(stays));
+    const share = widenHalf(g).div(putBack(wins.astype("int32"), indices, 1, g.shape).add(stays));
     return index === 0 ? stays.where(share, 0) : wins.where(share.takeAlongAxis(indices, 1), 0);
   },
 );

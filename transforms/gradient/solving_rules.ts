@@ -50,7 +50,7 @@ const LEAST_SQUARES_RULE: Partial<undefined> = {
 };
 
 const SLOGDET: Partial<undefined> = partial(
-  ["x", "result", "indices"],
+  ["x", "result", "second"],
   (_, { cotangents }, a, sign, logarithm) => {
     const [ofSign, ofLogarithm = logarithm.zerosLike()] = cotangents;
     const turn = ofSign && isComplex(a.dtype) ? ofSign.mul(sign) : undefined;

@@ -36,7 +36,7 @@ export interface Application {
 
 type StepMaker = (call: Application) => Omit<Step, "outputs">;
 
-const INPUT_OF: Readonly<Record<Need, number>> = { x: 0, y: 1, z: 2, result: -1, indices: -2, third: -3 };
+const INPUT_OF: Readonly<Record<Need, number>> = { x: 0, y: 1, z: 2, result: -1, second: -2, third: -3 };
 
 function stepOfPartials(
   partials: readonly (Partial<unknown> | undefined)[],

@@ -1,9 +1,9 @@
 // The distributions of floats.
 import { type FloatDType, isFloat } from "../../../dispatch/dtype.ts";
-import { rangeError, show, typeError } from "../../../dispatch/errors.ts";
+import { rangeError, typeError } from "../../../dispatch/errors.ts";
 import type { Shape } from "../../../dispatch/layout.ts";
 import { roundToFloat } from "../../../dispatch/scalar.ts";
-import { checkDType, checkOptions } from "../../core/arguments.ts";
+import { checkDType, checkNumber, checkOptions } from "../../core/arguments.ts";
 import { composite } from "../../core/composite.ts";
 import type { Tensor } from "../../core/tensor.ts";
 import type { NormalOptions, Seed, UniformOptions } from "./options.ts";
@@ -16,8 +16,7 @@ function checkFloatDType(given: unknown = "float32"): FloatDType {
 }
 
 function checkFinite(name: string, value: unknown, dtype: FloatDType): number {
-  if (typeof value !== "number") throw typeError(`${name} must be a number, not ${show(value)}`);
-  const rounded = roundToFloat(value, dtype);
+  const rounded = roundToFloat(checkNumber(name, value), dtype);
   if (!Number.isFinite(rounded)) throw rangeError(`${name} must be finite in ${dtype}, not ${value}`);
   return rounded;
 }
