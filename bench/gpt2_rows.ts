@@ -1,6 +1,6 @@
 // GPT-2 small with random weights: a prompt, and one token after 512 others.
 import { compile, nn, type Shape, type Tensor, tensor } from "../mod.ts";
-import type { InputSpec } from "./inputs.ts";
+import { weights } from "./inputs.ts";
 import { cut as cutPeer, layerNorm } from "./libraries/peer_layers.ts";
 import { copyOf, type Floats, partsOf, stateful } from "./parts.ts";
 import type { Row } from "./rows.ts";
@@ -9,8 +9,6 @@ const WIDTH = 768, HEADS = 12, LAYERS = 12, WORDS = 50_257, CONTEXT = 1024;
 
 const MATRICES = [[WIDTH, 3 * WIDTH], [WIDTH, WIDTH], [WIDTH, 4 * WIDTH], [4 * WIDTH, WIDTH]];
 const VECTORS = [[WIDTH], [WIDTH], [3 * WIDTH], [4 * WIDTH]];
-
-const weights = (shape: Shape): InputSpec => ({ dtype: "float32", values: "weight", shape });
 
 /** `nn.linear` takes a weight that is transposed against GPT-2's. */
 function cut(flat: Floats, shapes: readonly Shape[]): Floats[] {

@@ -1,11 +1,9 @@
 // Gradients beside a backward pass written by hand, and beside PyTorch's. They keep their size whatever `--size` says.
-import { arange, compile, fuse, grad, scope, type Shape, type Tensor, valueAndGrad } from "../mod.ts";
-import type { InputSpec } from "./inputs.ts";
+import { arange, compile, fuse, grad, scope, type Tensor, valueAndGrad } from "../mod.ts";
+import { weights } from "./inputs.ts";
 import type { Row } from "./rows.ts";
 
 const BATCH = 256, RATE = 0.1;
-
-const weights = (shape: Shape): InputSpec => ({ dtype: "float32", values: "weight", shape });
 
 /** `y` has a one in each row. */
 type Step = (x: Tensor, y: Tensor, layers: Tensor[]) => Tensor[];

@@ -9,10 +9,11 @@ export interface InputSpec {
   readonly dtype: DType;
   /**
    * "any": floats within ±1000, integers over their whole range. "divisor": smaller, and never zero. For
-   * floats there are also "small", within ±10, "weight", within ±0.1, and "positive", up to 1000. A "permutation" has each of its own
-   * indices once. An "hour" is an integer from 0 to 23, and a "key" one below a million. One in ten "missing" floats is
-   * NaN, and "rising" ones go evenly from -1000 to 1000. "same" is 7 throughout. "definite" matrices are
-   * symmetric and well conditioned, and "shuffled" ones the same with their rows out of order, so that LU must pivot.
+   * floats there are also "small", within ±10, "weight", within ±0.1, and "positive", up to 1000. A
+   * "permutation" has each of its own indices once. An "hour" is an integer from 0 to 23, and a "key" one below
+   * a million. One in ten "missing" floats is NaN, and "rising" ones go evenly from -1000 to 1000. "same" is 7
+   * throughout. "definite" matrices are symmetric and well conditioned, and "shuffled" ones the same with their
+   * rows out of order, so that LU must pivot.
    */
   readonly values:
     | "any"
@@ -33,6 +34,8 @@ export interface InputSpec {
   /** Set where one row of the result needs more than the same row of this matrix, as in a column sum. */
   readonly whole?: boolean;
 }
+
+export const weights = (shape: Shape): InputSpec => ({ dtype: "float32", values: "weight", shape });
 
 /** An operand with its shape settled. Inputs of one key hold the same values. */
 export interface Input {

@@ -22,11 +22,7 @@ export function messageOf(error: unknown): string {
 }
 
 /** The time of one call, without the drain, from several batches. */
-async function timePerCall(
-  trial: Trial,
-  { budget, best }: Timing,
-  maxCalls = Infinity,
-): Promise<number> {
+async function timePerCall(trial: Trial, { budget, best }: Timing, maxCalls: number): Promise<number> {
   async function typicalTime(calls: number, samples: number): Promise<number> {
     const times: number[] = [];
     while (times.length < samples) times.push(await trial.time(calls));

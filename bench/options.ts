@@ -10,7 +10,7 @@ export const USAGE = `Usage: deno task bench [OPTIONS]
   --only REGEX   run the rows whose names match (default: all, but on the CPU a choice of them)
   --size N       elements in a matrix, a power of two (default: 2^26 on a hardware GPU, 2^24 on the CPU, else 2^18)
   --device NAME  cpu or webgpu (default: a hardware GPU if there is one)
-  --portable     run Tenon on core WebGPU, or standard WebAssembly on one thread
+  --portable     run Tenon on core WebGPU
   --peers LIST   none, or some of ${PEERS.join()}
                  (default: ${GPU_PEERS.join()}; on the CPU ${CPU_PEERS.join()})
   --python PATH  the Python that has torch or numpy (default: python3)

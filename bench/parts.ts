@@ -1,3 +1,5 @@
+// What the rows of whole models share.
+import { sizeOf } from "../dispatch/layout.ts";
 import type { Shape, Tensor } from "../mod.ts";
 
 export type Floats = Tensor<"float32">;
@@ -5,10 +7,9 @@ export type Floats = Tensor<"float32">;
 /** Consecutive parts of a vector, as views. */
 export function partsOf(flat: Tensor, shapes: readonly Shape[]): Floats[] {
   let stop = 0;
-  return shapes.map((shape) => {
-    const size = shape.reduce((a, b) => a * b);
-    return flat.slice({ start: stop, stop: stop += size }).reshape(shape) as Floats;
-  });
+  return shapes.map((shape) =>
+    flat.slice({ start: stop, stop: stop += sizeOf(shape) }).reshape(shape) as Floats
+  );
 }
 
 /** The same elements in row-major memory of their own. */

@@ -4,7 +4,7 @@ import { type FloatDType, isHalf } from "../dispatch/dtype.ts";
 import { describeDevice, init } from "../mod.ts";
 import { type FunctionName, FUNCTIONS } from "./accuracy/functions.ts";
 import { measure, prepareCases } from "./accuracy/measure.ts";
-import { wholeNumber } from "./verify/options.ts";
+import { readCommandLine, wholeNumber } from "./command_line.ts";
 
 const USAGE = `Measures the worst error of the inexact functions on the CPU and the GPU, native and portable.
 
@@ -34,38 +34,20 @@ function chosen<Name extends string>(
   throw new RangeError(`--${flag} takes some of ${known.join(", ")}, not "${unknown}"`);
 }
 
-function readOptions(): Options {
-  try {
-    const text = { type: "string" } as const;
-    const options = {
-      ops: text,
-      dtypes: text,
-      samples: text,
-      seed: text,
-      help: { type: "boolean" },
-    } as const;
-    const { values } = parseArgs({ args: Deno.args, options });
-    if (values.help) {
-      console.log(USAGE);
-      Deno.exit(0);
-    }
-    const samples = wholeNumber("samples", values.samples ?? "100000", 1);
-    if (samples > MOST_SAMPLES) {
-      throw new RangeError(`--samples takes at most ${MOST_SAMPLES}, not ${samples}`);
-    }
-    return {
-      ops: chosen("ops", values.ops, Object.keys(FUNCTIONS) as FunctionName[]),
-      dtypes: chosen("dtypes", values.dtypes, DTYPES),
-      samples,
-      seed: wholeNumber("seed", values.seed ?? "0", 0),
-    };
-  } catch (error) {
-    console.error(`${(error as Error).message}\n\n${USAGE}`);
-    Deno.exit(2);
-  }
+function parse(args: string[]): Options | undefined {
+  const text = { type: "string" } as const;
+  const options = { ops: text, dtypes: text, samples: text, seed: text, help: { type: "boolean" } } as const;
+  const { values } = parseArgs({ args, options });
+  if (values.help) return undefined;
+  return {
+    ops: chosen("ops", values.ops, Object.keys(FUNCTIONS) as FunctionName[]),
+    dtypes: chosen("dtypes", values.dtypes, DTYPES),
+    samples: wholeNumber("samples", values.samples ?? "100000", 1, MOST_SAMPLES),
+    seed: wholeNumber("seed", values.seed ?? "0", 0),
+  };
 }
 
-const { ops, dtypes, samples, seed } = readOptions();
+const { ops, dtypes, samples, seed } = readCommandLine(USAGE, parse);
 const modes = [{ label: "CPU", device: "cpu", portable: false }];
 try {
   await init("webgpu");

@@ -64,7 +64,7 @@ async function errorsOf(
   return value.split(" ").map(Number);
 }
 
-/** Of the case that is worst beside SciPy. */
+/** Of the case that is worst beside SciPy. None is worse than a NaN. */
 async function cellOf(lengths: readonly number[], dtype: "float32" | "float64"): Promise<string> {
   let worst = { ratio: -1, text: "" };
   for (const n of lengths.filter((n) => n <= Number(options.longest))) {
@@ -72,7 +72,7 @@ async function cellOf(lengths: readonly number[], dtype: "float32" | "float64"):
       const [own, peer] = await errorsOf(name, n, dtype), ratio = own === peer ? 1 : own / peer;
       const text = `${ratio.toFixed(2)} (${own.toExponential(1)}, \`${name}\` of ${n})`;
       if (options.each) console.error(dtype, text);
-      if (!(ratio <= worst.ratio)) worst = { ratio, text };
+      if (Number.isNaN(ratio) || ratio > worst.ratio) worst = { ratio, text };
     }
   }
   return worst.text;

@@ -4,25 +4,13 @@ import { backendFor } from "../dispatch/devices.ts";
 import { DTYPES } from "../dispatch/dtype.ts";
 import { MAX_ELEMENTS } from "../dispatch/layout.ts";
 import { describeDevice, init } from "../mod.ts";
+import { readCommandLine } from "./command_line.ts";
 import { JOBS } from "./scaling/jobs.ts";
 import { checkLarge } from "./scaling/large.ts";
 
 const SIZES = [1_000_000, 10_000_000];
 const USAGE = "Usage: deno task scaling [--device cpu|webgpu] [--only TEXT] [--large]";
-
-function readOptions(): { device?: string; only?: string; large?: boolean } {
-  try {
-    const options = {
-      device: { type: "string" },
-      only: { type: "string" },
-      large: { type: "boolean" },
-    } as const;
-    return parseArgs({ args: Deno.args, options }).values;
-  } catch (error) {
-    console.error(`${(error as Error).message}\n${USAGE}`);
-    Deno.exit(2);
-  }
-}
+const OPTIONS = { device: { type: "string" }, only: { type: "string" }, large: { type: "boolean" } } as const;
 
 async function measure(device: string, name: string, size: number): Promise<string[]> {
   const args = ["run", "-A", import.meta.resolve("./scaling/child.ts"), device, name, `${size}`];
@@ -64,7 +52,10 @@ async function checkLargeTensors(): Promise<void> {
   }
 }
 
-const { device: asked, only = "", large } = readOptions();
+const { device: asked, only = "", large } = readCommandLine(
+  USAGE,
+  (args) => parseArgs({ args, options: OPTIONS }).values,
+);
 const device = await init(asked), names = Object.keys(JOBS).filter((name) => name.includes(only));
 console.log(describeDevice());
 if (large) await checkLargeTensors();

@@ -1,4 +1,5 @@
 // The layers of the benchmark's models in jax-js and TensorFlow.js, so that each model is written once for both.
+import { sizeOf } from "../../dispatch/layout.ts";
 import type { Shape } from "../../mod.ts";
 import type { PeerFunctions } from "../rows.ts";
 
@@ -45,7 +46,7 @@ export function layerNorm<T>({ add, mul, mean, rsqrt }: Layers<T>, x: T, weight:
 export function cut<T>({ part, functions }: Layers<T>, flat: T, shapes: readonly Shape[]): T[] {
   let stop = 0;
   return shapes.map((shape) => {
-    const size = shape.reduce((a, b) => a * b);
+    const size = sizeOf(shape);
     return functions.reshape(part(flat, 0, (stop += size) - size, size), shape);
   });
 }

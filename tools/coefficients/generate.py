@@ -1,4 +1,4 @@
-"""Derives the polynomials and constants of the GPU's math functions.
+"""Derives the polynomials and constants of the compiler's math functions.
 
 Run `python3 tools/coefficients/generate.py`, which needs mpmath, then `deno fmt`.
 """

@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { BACKENDS } from "../../tests/support/backends.ts";
 import { OP_TABLE } from "../../tests/support/op_table.ts";
+import { readCommandLine, wholeNumber } from "../command_line.ts";
 import { JOBS, LONG_JOBS } from "./jobs.ts";
 import { PAIR_OPS } from "./pairs/plan.ts";
 import type { VerifyOptions } from "./run.ts";
@@ -25,11 +26,6 @@ export interface CommandLine extends VerifyOptions {
   readonly pairs: number;
   readonly onlyPairs: boolean;
   readonly isolated: boolean;
-}
-
-export function wholeNumber(flag: string, text: string, least: number, most: number = 999_999_999): number {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new RangeError(`--${flag} takes a whole number from ${least} to ${most}, not "${text}"`);
 }
 
 function parse(args: string[]): CommandLine | undefined {
@@ -74,15 +70,6 @@ function parse(args: string[]): CommandLine | undefined {
   };
 }
 
-/** The options on the command line. After `--help` or a mistake it prints the usage and exits. */
 export function readOptions(): CommandLine {
-  try {
-    const options = parse(Deno.args);
-    if (options) return options;
-    console.log(USAGE);
-    Deno.exit(0);
-  } catch (error) {
-    console.error(`${(error as Error).message}\n\n${USAGE}`);
-    Deno.exit(2);
-  }
+  return readCommandLine(USAGE, parse);
 }
