@@ -60,11 +60,6 @@ export const countDigits = defineKernel<PassForm, Counting>({
     const span = k.index("span", (pass) => pass.span), groups = k.index("groups", (pass) => pass.groups);
     const bins = sharedArray("uint32", COPIES * PITCH, { atomic: true });
 
-    function clearBins(): void {
-      repeat(COPIES, (i) => bins.store(i.mul(PITCH).add(thread), 0));
-      barrier();
-    }
-
     function addToBins(bits: Memory): void {
       const copy = thread.and(COPIES - 1).mul(PITCH);
       eachSlot((item, slot) => {
@@ -73,10 +68,11 @@ export const countDigits = defineKernel<PassForm, Counting>({
       });
     }
 
+    if (form.digit === "byte") bins.store(DIFFERING, 0);
+    repeat(COPIES, (i) => bins.store(i.mul(PITCH).add(thread), 0));
+    barrier();
     if (form.digit === "byte") {
       const isFirst = k.index("isFirst", (pass) => Number(pass.shift === 0)).ne(0);
-      bins.store(DIFFERING, 0);
-      clearBins();
       const { isNeeded, lastWord } = declareNeed(k, ofGroup);
       when(isNeeded, () => {
         const bits = tile.load();
@@ -86,10 +82,7 @@ export const countDigits = defineKernel<PassForm, Counting>({
       barrier();
       when(isFirst.and(thread.eq(0)), () => void ofGroup.atomic("or", lastWord, bins.load(DIFFERING)));
     } else {
-      // A selection skips no pass, so its loads can be in flight while the bins are cleared.
-      const bits = tile.load();
-      clearBins();
-      addToBins(bits);
+      addToBins(tile.load());
       barrier();
     }
     const count = range(COPIES).map((i) => bins.load(thread.add(i * PITCH))).reduce((a, b) => a.add(b));
