@@ -32,8 +32,9 @@ function checkTarget(logits: Tensor, target: unknown): boolean {
   if (classes && sameShape(target.shape, hasShares ? logits.shape : logits.shape.slice(0, -1))) {
     return hasShares;
   }
+  const meaning = `a target of ${target.dtype} holds ${hasShares ? "shares" : "labels"}`;
   throw layoutError(
-    classes ? "the target does not fit the logits" : "there is no class",
+    classes ? `${meaning}, and these do not fit the logits` : "there is no class",
     ["logits", logits.shape, "[..., classes]"],
     ["target", target.shape, "[...] of integer labels, or [..., classes] of float shares"],
   );

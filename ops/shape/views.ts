@@ -1,4 +1,4 @@
-import { rangeError, show } from "../../dispatch/errors.ts";
+import { rangeError, show, typeError } from "../../dispatch/errors.ts";
 import { type Shape, sizeOf } from "../../dispatch/layout.ts";
 import { apply } from "../core/apply.ts";
 import { checkAxes, checkCopy, checkOptions, checkShape, checkShapeOfSize } from "../core/arguments.ts";
@@ -47,7 +47,10 @@ export const reshape: Op<[shape: Shape, options?: CopyOptions], "same"> = define
 export const transpose: Op<[axes?: readonly number[]], "same"> = defineOp("transpose", (t, axes) => {
   const view = viewOf(t), rank = view.shape.length;
   const order = axes === undefined ? view.shape.map((_, i) => rank - 1 - i) : checkAxes(axes, rank);
-  if (order.length !== rank) throw rangeError(`axes ${show(axes)} do not name all ${rank} axes`);
+  if (order.length !== rank) {
+    if (Array.isArray(axes)) throw rangeError(`axes ${show(axes)} do not name all ${rank} axes`);
+    throw typeError(`the axes must be an array of all ${rank}, not ${show(axes)}; swapaxes swaps two`);
+  }
   return apply(PERMUTE, [t], { axes: order })[0];
 }, { surplus: "refusedLast" });
 

@@ -43,6 +43,7 @@ const TYPE_ERRORS = [
   [() => astype(1, "int8"), "astype: expected a tensor, not 1"],
   [() => t.astype(), `astype: undefined is not a dtype; the dtypes are ${DTYPES}`],
   [() => t.reshape(6), "reshape: the shape must be an array of numbers, not 6"],
+  [() => t.transpose(0, 1), "transpose: the axes must be an array of all 2, not 0; swapaxes swaps two"],
   [() => t.reshape(["6"]), 'reshape: each entry of the shape must be a number, not "6"'],
   [() => t.slice([0]), "slice: a spec is an integer, a string, a range, an integer tensor or null, not [0]"],
   [() => t.slice({ end: 1 }), 'slice: unknown option "end"; the options are start, stop, step'],
