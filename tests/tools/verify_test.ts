@@ -4,11 +4,15 @@ import { checkJob } from "../../tools/verify/check_job.ts";
 import { JOBS } from "../../tools/verify/jobs.ts";
 import { CPU } from "../support/backends.ts";
 
-async function verify(...flags) {
-  const args = ["run", "-A", fileURLToPath(new URL("../../tools/verify.ts", import.meta.url)), ...flags];
+const PROGRAM = fileURLToPath(new URL("../../tools/verify.ts", import.meta.url));
+
+async function denoRun(...rest) {
+  const args = ["run", "-A", ...rest];
   const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args }).output();
   return `${new TextDecoder().decode(stdout)}${new TextDecoder().decode(stderr)}status ${code}`;
 }
+
+const verify = (...flags) => denoRun(PROGRAM, ...flags);
 
 Deno.test("verify checks the table, programs and pairs of the device that it is given (cpu)", async () => {
   assert.match(
@@ -16,6 +20,14 @@ Deno.test("verify checks the table, programs and pairs of the device that it is 
     /^Device: CPU[^]*\ntraining, portable: ok\n[^]*\nTenon .*Deno.*\nDevice: CPU.*\nChecked 4 .*--seed 0.*\nEvery result matches.*\nstatus 0$/,
   );
   assert.match(await verify("--device", "cpu", "--pairs", "5000"), /No bit is wrong.\nstatus 0$/);
+});
+
+Deno.test("verify gives the versions when it finds no adapter", async () => {
+  const preload = "data:text/javascript,navigator.gpu.requestAdapter = async () => null";
+  assert.match(
+    await denoRun("--preload", preload, PROGRAM, "--short"),
+    /^Tenon .*Deno.*\nThe check of --device webgpu stopped\. .*no WebGPU adapter[^]*status 1$/,
+  );
 });
 
 Deno.test("verify does not compare the reference with itself", async () => {

@@ -107,6 +107,10 @@ async function checkJobs(options: VerifyOptions, print: Print): Promise<Fault[]>
   return faults;
 }
 
+const VERSIONS = `Tenon ${manifest.version}, ${navigator.userAgent}${
+  "Deno" in globalThis ? ` on ${Deno.build.target}` : ""
+}`;
+
 /** All that a bug report needs. */
 function summaryOf(
   options: VerifyOptions,
@@ -115,10 +119,9 @@ function summaryOf(
   ms: number,
 ): string {
   const { device, depth, seed, runs, ops } = options, wrong = [...new Set(faults.map(({ name }) => name))];
-  const system = "Deno" in globalThis ? ` on ${Deno.build.target}` : "";
   const flags = `--device ${device} --seed ${seed} --runs ${runs}${depth === "usual" ? "" : ` --${depth}`}`;
   return [
-    `\nTenon ${manifest.version}, ${navigator.userAgent}${system}`,
+    `\n${VERSIONS}`,
     `Device: ${description}`,
     `Checked ${ops.length} ops and programs in ${(ms / 1000).toFixed(0)} s, with ${flags}`,
     faults.length === 0
@@ -144,7 +147,7 @@ export async function verify(options: VerifyOptions, print: Print): Promise<bool
     print(summaryOf(options, await describe(), faults, performance.now() - start));
     return faults.length === 0;
   } catch (error) {
-    print(showError(error));
+    print(`${VERSIONS}\nThe check of --device ${options.device} stopped. ${showError(error)}`);
     return false;
   }
 }
